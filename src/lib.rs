@@ -1,0 +1,32 @@
+//! Trains stochastic neural networks and proves how often they will be wrong.
+
+#![no_std]
+#![allow(dead_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+// Each module uses only those above it.
+
+mod error;
+
+mod bytes;
+
+mod simd;
+
+mod kernel;
+
+mod noise;
+
+pub mod bound;
+
+mod preprocess;
+
+#[cfg(feature = "alloc")]
+pub mod data;
+
+#[cfg(feature = "alloc")]
+pub use error::{Error, ErrorKind};
+pub use error::{InputError, ModelError};
