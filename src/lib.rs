@@ -30,3 +30,9 @@ pub mod data;
 #[cfg(feature = "alloc")]
 pub use error::{Error, ErrorKind};
 pub use error::{InputError, ModelError};
+pub use noise::Seed;
+pub use simd::{InstructionSet, ParseInstructionSetError};
+
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub mod internals;

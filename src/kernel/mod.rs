@@ -1,1 +1,36 @@
-//! The kernel layer.
+//! The hot loops, each written once over a [`Simd`] token.
+//!
+//! Nothing here allocates. A wrong shape is a debug assertion; a release build does less work.
+
+mod adam;
+mod gemm;
+pub mod math;
+mod transpose;
+
+pub use adam::{AdamStep, adam};
+pub use gemm::{Start, Strided, gemm};
+pub use transpose::transpose;
+
+use crate::simd::{Isa, Simd, dispatch};
+
+/// How many rows go through a network together. Values are laid out `[feature][BLOCK]`.
+pub const BLOCK: usize = 32;
+
+/// Replaces each value by its image under `f`, which should be an `#[inline(always)]` closure.
+#[inline(always)]
+pub fn map<S: Simd>(s: S, values: &mut [f32], f: impl Fn(S::F32) -> S::F32) {
+    for chunk in values.chunks_mut(S::LANES) {
+        s.store_partial(f(s.load_partial(chunk)), chunk);
+    }
+}
+
+macro_rules! on_slices {
+    ($($name:ident),*) => {$(
+        #[doc = concat!("Applies [`math::", stringify!($name), "`] to each value.")]
+        pub fn $name(isa: Isa, values: &mut [f32]) {
+            dispatch!(isa, |s| map(s, values, #[inline(always)] |x| math::$name(s, x)))
+        }
+    )*};
+}
+
+on_slices!(erf, erfc, exp, ln);

@@ -1,1 +1,149 @@
-//! The noise layer.
+//! Seeded ChaCha8 streams, as draws from the distributions that networks need.
+
+mod draws;
+mod seed;
+mod words;
+
+pub use seed::{Purpose, Seed};
+
+use crate::simd::{Isa, MAX_LANES, Simd, dispatch, skip};
+use draws::NORMALS;
+use words::Words;
+
+/// At most the probability that an ideal normal draw is one that [`Noise::normal`] cannot make:
+/// that the radius of its pair exceeds √(48 ln 2) = 5.77.
+pub const NORMAL_MISSING_MASS: f64 = 1.0 / (1_u64 << 24) as f64;
+
+/// The probability that an ideal Laplace draw is beyond the ±31 ln 2 of [`Noise::laplace`].
+pub const LAPLACE_MISSING_MASS: f64 = 1.0 / (1_u64 << 31) as f64;
+
+/// One stream of random draws.
+///
+/// The same calls give the same draws on every instruction set, up to rounding.
+#[derive(Clone, Debug)]
+pub struct Noise {
+    isa: Isa,
+    words: Words,
+    /// The last `spare` of these have not been handed out.
+    normals: [f32; NORMALS],
+    spare: usize,
+}
+
+impl Noise {
+    /// The stream at an address. Those at different addresses are independent.
+    pub fn new(isa: Isa, seed: Seed, purpose: Purpose, step: u64, block: u64) -> Self {
+        let words = Words::new(seed.key(purpose, step, block));
+        Self { isa, words, normals: [0.0; NORMALS], spare: 0 }
+    }
+
+    /// Standard normal draws, by Box and Muller's method on uniforms of 24 bits.
+    ///
+    /// Cutting one call into several gives the same draws.
+    pub fn normal(&mut self, out: &mut [f32]) {
+        let (groups, rest) = self.hand_out_spare(out).as_chunks_mut();
+        if !groups.is_empty() {
+            fill_normals(self.isa, &mut self.words, groups);
+        }
+        if !rest.is_empty() {
+            fill_normals(self.isa, &mut self.words, core::slice::from_mut(&mut self.normals));
+            self.spare = NORMALS;
+            self.hand_out_spare(rest);
+        }
+    }
+
+    /// Fills the start of `out` with spare normals, and returns the rest of it.
+    fn hand_out_spare<'a>(&mut self, out: &'a mut [f32]) -> &'a mut [f32] {
+        let (start, rest) = out.split_at_mut(self.spare.min(out.len()));
+        for (out, &normal) in start.iter_mut().zip(skip(&self.normals, NORMALS - self.spare)) {
+            *out = normal;
+        }
+        self.spare -= start.len();
+        rest
+    }
+
+    /// Laplace draws of scale 1, from 32 bits each.
+    pub fn laplace(&mut self, out: &mut [f32]) {
+        dispatch!(self.isa, |s| fill::<_, 1>(
+            s,
+            &mut self.words,
+            out,
+            #[inline(always)]
+            |word| draws::laplace(s, word)
+        ))
+    }
+
+    /// Uniform draws strictly between 0 and 1.
+    pub fn uniform(&mut self, out: &mut [f32]) {
+        dispatch!(self.isa, |s| fill::<_, 1>(
+            s,
+            &mut self.words,
+            out,
+            #[inline(always)]
+            |word| draws::uniform(s, word)
+        ))
+    }
+
+    /// Zeros with probability `drop_rate`, rounded to a multiple of 2⁻¹⁶, and otherwise ones.
+    pub fn keep_mask(&mut self, drop_rate: f32, out: &mut [f32]) {
+        dispatch!(self.isa, |s| fill::<_, 2>(
+            s,
+            &mut self.words,
+            out,
+            #[inline(always)]
+            |word| draws::keep(s, word, drop_rate)
+        ))
+    }
+
+    /// −1 or 1 with equal probability, from one bit each.
+    pub fn signs(&mut self, out: &mut [f32]) {
+        dispatch!(self.isa, |s| for out in out.chunks_mut(u32::BITS as usize) {
+            draws::signs(self.words.word(), out);
+        })
+    }
+
+    /// A number under `n`, each exactly as likely (Lemire, 2019); zero if `n` is.
+    pub fn below(&mut self, n: u64) -> u64 {
+        loop {
+            let word = u64::from(self.words.word()) | u64::from(self.words.word()) << 32;
+            let product = u128::from(word) * u128::from(n);
+            let fraction = product as u64;
+            if fraction >= n || fraction >= n.wrapping_neg() % n {
+                return (product >> 64) as u64;
+            }
+        }
+    }
+
+    /// Puts `items` in a uniformly random order (Fisher and Yates). Model files depend on which.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last as u64 + 1) as usize);
+        }
+    }
+}
+
+#[inline(never)]
+fn fill_normals(isa: Isa, words: &mut Words, groups: &mut [[f32; NORMALS]]) {
+    dispatch!(isa, |s| for group in groups {
+        draws::normals(s, &[words.line(), words.line(), words.line()], group);
+    })
+}
+
+/// Fills `out` with `PARTS` draws from each word: `draw` finds its share in the low bits.
+///
+/// What is left of the last line is dropped.
+#[inline(always)]
+fn fill<S: Simd, const PARTS: usize>(
+    s: S,
+    words: &mut Words,
+    out: &mut [f32],
+    draw: impl Fn(S::Int) -> S::F32,
+) {
+    for out in out.chunks_mut(PARTS * MAX_LANES) {
+        let line = words.line();
+        for (part, out) in out.chunks_mut(MAX_LANES).enumerate() {
+            for (out, words) in out.chunks_mut(S::LANES).zip(line.chunks_exact(S::LANES)) {
+                s.store_partial(draw(s.shr(s.load_int(words), (32 / PARTS * part) as u32)), out);
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Seeds, and the tree of keys below one.
+
+use rand_chacha::ChaCha8Rng;
+use rand_core::{Rng, SeedableRng};
+
+/// The 32 bytes from which every random choice of a run follows.
+///
+/// ```
+/// use certinet::Seed;
+///
+/// let mut bytes = [0; 32];
+/// bytes[0] = 7;
+/// assert_eq!(Seed::from(7), Seed::from(bytes));
+/// assert_ne!(Seed::from(7).derive(0), Seed::from(7).derive(1));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Seed([u8; 32]);
+
+/// What a stream of noise is for. Model files depend on these numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Purpose {
+    Split = 1,
+    Initialise = 2,
+    Shuffle = 3,
+    Train = 4,
+    Evaluate = 5,
+    Certify = 6,
+    Predict = 7,
+    Slack = 8,
+    Verify = 9,
+    Sample = 10,
+}
+
+impl Seed {
+    /// A seed for the sub-run numbered `label`, independent of this one and of other labels'.
+    #[must_use]
+    pub fn derive(self, label: u64) -> Self {
+        self.child(0, label)
+    }
+
+    /// The seed's bytes.
+    pub const fn to_bytes(self) -> [u8; 32] {
+        self.0
+    }
+
+    /// The key of one stream of noise.
+    pub(super) fn key(self, purpose: Purpose, step: u64, block: u64) -> [u8; 32] {
+        self.child(purpose as u8, step).derive(block).0
+    }
+
+    /// The start of ChaCha8's block number `branch` in the stream `label`, under this key.
+    ///
+    /// No two addresses share a block, and a key gives either children or draws, never both.
+    fn child(self, branch: u8, label: u64) -> Self {
+        let mut generator = ChaCha8Rng::from_seed(self.0);
+        generator.set_stream(label);
+        generator.set_word_pos(16 * u128::from(branch));
+        let mut child = [0; 32];
+        for word in child.as_chunks_mut().0 {
+            *word = generator.next_u32().to_le_bytes();
+        }
+        Self(child)
+    }
+}
+
+/// The number's little-endian bytes, then zeros.
+impl From<u64> for Seed {
+    fn from(number: u64) -> Self {
+        let mut bytes = [0; 32];
+        bytes[..8].copy_from_slice(&number.to_le_bytes());
+        Self(bytes)
+    }
+}
+
+impl From<[u8; 32]> for Seed {
+    fn from(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+}
