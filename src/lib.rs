@@ -20,6 +20,8 @@ mod kernel;
 
 mod noise;
 
+mod real;
+
 pub mod bound;
 
 mod preprocess;

@@ -1,0 +1,141 @@
+//! Exact binomial limits, for held-out rows.
+
+use super::check::{self, BoundError};
+use super::divergence::divergence;
+use super::rounding::{MARGIN, above, below};
+use super::search::{furthest, furthest_count};
+use crate::real::{exp, ln};
+use core::f64::consts::TAU;
+
+/// The most terms of a tail that are summed: enough for full accuracy up to 1e12 rows.
+const MAX_TERMS: u64 = 1 << 22;
+
+/// The Clopper–Pearson upper limit on the error rate behind `errors` in independent `rows`: the p
+/// at which P(Binomial(rows, p) ≤ errors) = δ, rounded up. It fails with probability at most `delta`.
+///
+/// Beyond 1e12 rows, or with `delta` above 0.99, the limit still holds but may be looser than 1e-12.
+///
+/// ```
+/// let limit = certinet::bound::binomial_upper(30, 3000, 0.05)?;
+/// assert!(0.0135 < limit && limit < 0.0136);
+/// # Ok::<(), certinet::bound::BoundError>(())
+/// ```
+pub fn binomial_upper(errors: u64, rows: u64, delta: f64) -> Result<f64, BoundError> {
+    check_counts(errors, rows, delta)?;
+    Ok(furthest(1.0, 0.0, |p| is_rare(Tail::AtMost, errors, rows, p, delta)))
+}
+
+/// The lower limit that matches [`binomial_upper`]: the p at which
+/// P(Binomial(rows, p) ≥ errors) = δ, rounded down.
+pub fn binomial_lower(errors: u64, rows: u64, delta: f64) -> Result<f64, BoundError> {
+    check_counts(errors, rows, delta)?;
+    Ok(furthest(0.0, 1.0, |p| is_rare(Tail::AtLeast, errors, rows, p, delta)))
+}
+
+/// The most held-out `rows` that an interval may leave outside and still cover, with probability
+/// at least 1 − `delta`, the share `coverage` of new rows; `None` if the rows are too few.
+///
+/// This is the largest k with P(Binomial(rows, coverage) ≥ rows − k) ≤ δ. The interval holds every
+/// score up to and including the (rows − k)-th smallest. It covers too little only if that many
+/// scores fell below the `coverage` quantile, which is the event above (Wilks's tolerance limit).
+/// So choosing the threshold from the rows costs nothing, and ties only help. A probability that
+/// rounding cannot tell from δ counts as above it.
+///
+/// ```
+/// use certinet::bound::allowed_misses;
+///
+/// assert_eq!(allowed_misses(1000, 0.95, 0.05)?, Some(38));
+/// assert_eq!(allowed_misses(58, 0.95, 0.05)?, None);
+/// # Ok::<(), certinet::bound::BoundError>(())
+/// ```
+pub fn allowed_misses(rows: u64, coverage: f64, delta: f64) -> Result<Option<u64>, BoundError> {
+    check::coverage(coverage)?;
+    check::delta(delta)?;
+    let allows = |misses| is_rare(Tail::AtLeast, rows - misses, rows, coverage, delta);
+    Ok(allows(0).then(|| furthest_count(0, rows, allows)))
+}
+
+/// The fewest rows for which [`allowed_misses`] has an answer: the least n with coverageⁿ ≤ δ.
+///
+/// ```
+/// assert_eq!(certinet::bound::rows_for_coverage(0.95, 0.05), Ok(59));
+/// ```
+pub fn rows_for_coverage(coverage: f64, delta: f64) -> Result<u64, BoundError> {
+    check::coverage(coverage)?;
+    check::delta(delta)?;
+    // The most extreme arguments need 745·2⁵³ rows, which is below `u64::MAX`.
+    Ok(furthest_count(u64::MAX, 0, |rows| is_rare(Tail::AtLeast, rows, rows, coverage, delta)))
+}
+
+fn check_counts(errors: u64, rows: u64, delta: f64) -> Result<(), BoundError> {
+    check::rows(rows)?;
+    check::require(errors <= rows, BoundError::TooManyErrors)?;
+    check::delta(delta)
+}
+
+#[derive(Clone, Copy)]
+enum Tail {
+    AtMost,
+    AtLeast,
+}
+
+/// Whether the `tail` of Binomial(rows, p) from `count` certainly has probability at most `delta`,
+/// for 0 < p < 1.
+fn is_rare(tail: Tail, count: u64, rows: u64, p: f64, delta: f64) -> bool {
+    let (further, odds) = match tail {
+        Tail::AtMost => (count, (1.0 - p) / p),
+        Tail::AtLeast => (rows - count, p / (1.0 - p)),
+    };
+    if further == rows {
+        return false;
+    }
+    // The tail is summed outwards, in units of its first term. Less room is always safe, and the
+    // cap keeps it finite.
+    let log_room = -above(-ln(delta)) - log_mass_above(count, rows, p);
+    let room = below(exp(log_room.min(600.0)));
+    let (mut term, mut sum) = (1.0, 1.0);
+    for step in 0..further.min(MAX_TERMS) {
+        // A step adds at most 8u to the relative error of the term and 1u to that of the sum.
+        let drift = 1.0 + 5.0 * f64::EPSILON * (step + 1) as f64;
+        let left = room - sum * drift;
+        if left < 0.0 {
+            return false;
+        }
+        let ratio = odds * ((further - step) as f64 / (rows - further + step + 1) as f64);
+        term *= ratio;
+        // The ratios fall, so a geometric series bounds the rest of the tail.
+        let shrink = 1.0 - ratio * (1.0 + MARGIN);
+        if shrink > 0.0 && term * drift <= left * shrink {
+            return true;
+        }
+        sum += term;
+    }
+    further <= MAX_TERMS && sum * (1.0 + 5.0 * f64::EPSILON * further as f64) <= room
+}
+
+/// An upper limit of ln P(Binomial(rows, p) = count).
+///
+/// With Stirling's formula taken out of the factorials, what remains is −rows·kl(count/rows‖p),
+/// so no large logarithms cancel.
+fn log_mass_above(count: u64, rows: u64, p: f64) -> f64 {
+    if count == 0 || count == rows {
+        let share = if count == 0 { 0.0 } else { 1.0 };
+        return -below(rows as f64 * divergence(share, p));
+    }
+    // The share is off by up to 3u. The end of that range nearest to p has the least divergence.
+    let (share, doubt) = (count as f64 / rows as f64, 3.0 * f64::EPSILON);
+    let nearest = p.clamp(share * (1.0 - doubt), share * (1.0 + doubt));
+    let divisor = log_factorial_excess(count) + log_factorial_excess(rows - count);
+    above(log_factorial_excess(rows)) - below(divisor + rows as f64 * divergence(nearest, p))
+}
+
+/// ln(n!·eⁿ/nⁿ), within a relative 20u, for n ≥ 1.
+fn log_factorial_excess(n: u64) -> f64 {
+    let x = n as f64;
+    if n < 16 {
+        return ln((1..=n).fold(exp(x), |product, i| product * (i as f64 / x)));
+    }
+    // Stirling's series; the next term is below 1.1e-16.
+    let coefficients = [1.0 / 1188.0, -1.0 / 1680.0, 1.0 / 1260.0, -1.0 / 360.0, 1.0 / 12.0];
+    0.5 * ln(TAU * x) + coefficients.iter().fold(0.0, |sum, c| sum / (x * x) + c) / x
+}
