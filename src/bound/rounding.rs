@@ -1,6 +1,6 @@
 //! Rounding in the direction that keeps a claim true.
 //!
-//! Error counts in this module's users are in units of u = 2⁻⁵³, the relative error of one
+//! Comments throughout `bound` count rounding errors in u = 2⁻⁵³, the relative error of one
 //! operation. `ln` costs at most 3u, `exp` 5u, and `ln_1p` and `exp_m1` 7u.
 
 /// 128u: more than twice the relative error of any expression that it is applied to.

@@ -1,0 +1,5 @@
+//! The `bound` module against values and formulas that were worked out apart from it.
+
+mod arguments;
+mod properties;
+mod values;

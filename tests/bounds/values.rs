@@ -1,0 +1,62 @@
+//! Known values: ours are on the safe side of each, and close.
+
+use certinet::bound::*;
+
+#[test]
+fn everyday_values() {
+    let error = mean_upper(0.0635, 60_000 * 50, 0.001).unwrap();
+    let cases = [
+        (kl_inverse(0.05, 0.01), "0.086902149073862736"),
+        (kl_inverse(0.0, 0.001), "0.00099950016662500833"),
+        (Ok(error), "0.064024655854169515"),
+        (maurer(error, 2400.0, 60_000, 0.049), "0.15651307374776570"),
+        (catoni(0.0635, 2400.0, 60_000, 0.05, 60_000.0, CATONI_ALPHA), "0.15611742195886744"),
+        (binomial_upper(30, 3000, 0.05), "0.013539307620630"),
+        (binomial_upper(0, 100, 0.05), "0.029513049607040"),
+    ];
+    for (ours, truth) in cases {
+        let excess = ours.unwrap() - truth.parse::<f64>().unwrap();
+        assert!((0.0..1e-14).contains(&excess), "{truth}: off by {excess:e}");
+    }
+    assert_eq!(rows_for_coverage(0.95, 0.05), Ok(59));
+    assert_eq!(allowed_misses(59, 0.95, 0.05), Ok(Some(0)));
+    assert_eq!(allowed_misses(58, 0.95, 0.05), Ok(None));
+    assert_eq!(allowed_misses(0, 0.95, 0.05), Ok(None));
+}
+
+fn evaluate(name: &str, arguments: &[f64]) -> Result<f64, BoundError> {
+    match (name, arguments) {
+        ("kl", &[q, p]) => kl(q, p),
+        ("kl_inverse", &[q, budget]) => kl_inverse(q, budget),
+        ("kl_inverse_lower", &[q, budget]) => kl_inverse_lower(q, budget),
+        ("mean_upper", &[mean, terms, delta]) => mean_upper(mean, terms as u64, delta),
+        ("mean_lower", &[mean, terms, delta]) => mean_lower(mean, terms as u64, delta),
+        ("maurer", &[error, kl, rows, delta]) => maurer(error, kl, rows as u64, delta),
+        ("catoni", &[error, kl, rows, delta, lambda, alpha]) => {
+            catoni(error, kl, rows as u64, delta, lambda, alpha)
+        }
+        ("binomial_upper", &[k, rows, delta]) => binomial_upper(k as u64, rows as u64, delta),
+        ("binomial_lower", &[k, rows, delta]) => binomial_lower(k as u64, rows as u64, delta),
+        _ => panic!("no function {name} takes {arguments:?}"),
+    }
+}
+
+/// `reference.py` writes the table.
+#[test]
+fn hard_cases_match_mpmath() {
+    let lines: Vec<_> = include_str!("reference.txt").lines().collect();
+    assert!(lines.len() > 200);
+    let is_wrong = |line: &&str| {
+        let (name, numbers) = line.split_once(' ').unwrap();
+        let mut numbers: Vec<f64> = numbers.split(' ').map(|n| n.parse().unwrap()).collect();
+        let truth = numbers.pop().unwrap();
+        let ours = evaluate(name, &numbers).unwrap();
+        println!("{line}: off by {:e}", ours - truth);
+        if name == "kl" {
+            return (ours - truth).abs() > 1e-14 * truth;
+        }
+        let excess = if name.ends_with("lower") { truth - ours } else { ours - truth };
+        !(0.0..=f64::min(1e-12, 1e-9 * truth + 1e-319)).contains(&excess)
+    };
+    assert_eq!(lines.into_iter().filter(is_wrong).collect::<Vec<_>>(), [""; 0]);
+}
