@@ -5,3 +5,28 @@ pub use crate::kernel::{
 };
 pub use crate::noise::{Noise, Purpose};
 pub use crate::simd::Isa;
+
+use core::hint::black_box;
+
+use crate::simd::{Simd, dispatch};
+
+/// Runs multiply-adds on registers alone, to find the processor's peak. Returns how many
+/// floating-point operations that was.
+pub fn multiply_adds(isa: Isa, rounds: usize) -> usize {
+    dispatch!(isa, |s| multiply_adds_on(s, rounds))
+}
+
+#[inline(always)]
+fn multiply_adds_on<S: Simd>(s: S, rounds: usize) -> usize {
+    // Enough independent chains to hide the instruction's latency.
+    const CHAINS: usize = 12;
+    let [factor, term] = black_box([s.splat(0.5); 2]);
+    let mut chains = black_box([term; CHAINS]);
+    for _ in 0..rounds {
+        for chain in &mut chains {
+            *chain = s.mul_add(*chain, factor, term);
+        }
+    }
+    black_box(chains);
+    2 * S::LANES * CHAINS * rounds
+}

@@ -54,17 +54,9 @@ pub fn ln<S: Simd>(s: S, x: S::F32) -> S::F32 {
 /// Writes a positive normal float, over 2^`scale`, as 2ⁿ m with √½ ≤ m < √2; gives n and ln m.
 #[inline(always)]
 pub fn split_ln<S: Simd>(s: S, x: S::F32, scale: u32) -> (S::F32, S::F32) {
-    const LN_1P_OVER_X: [f32; 9] = [
-        1.0,
-        -0.499_999_9,
-        0.333_339_5,
-        -0.250_017_55,
-        0.199_620_72,
-        -0.165_705_08,
-        0.149_179_74,
-        -0.143_075_21,
-        0.087_348_41,
-    ];
+    // ln(1 + f) = f + f² (even(f²) + f odd(f²)): two short chains, as the sampler waits on them.
+    const EVEN: [f32; 4] = [-0.499_999_9, -0.250_017_55, -0.165_705_08, -0.143_075_21];
+    const ODD: [f32; 4] = [0.333_339_5, 0.199_620_72, 0.149_179_74, 0.087_348_41];
     const LEAST: u32 = FRAC_1_SQRT_2.to_bits();
     const FRACTION: u32 = (1 << FRACTION_BITS) - 1;
     let offset =
@@ -72,7 +64,9 @@ pub fn split_ln<S: Simd>(s: S, x: S::F32, scale: u32) -> (S::F32, S::F32) {
     let n = s.to_float(s.and(offset, s.splat_int(!FRACTION))) * s.splat(1.0 / 8_388_608.0);
     let m = s.with_bits(s.add_int(s.and(offset, s.splat_int(FRACTION)), s.splat_int(LEAST)));
     let f = m - s.splat(1.0);
-    (n, f * polynomial(s, f, &LN_1P_OVER_X))
+    let square = f * f;
+    let rest = s.mul_add(polynomial(s, square, &ODD), f, polynomial(s, square, &EVEN));
+    (n, s.mul_add(rest, square, f))
 }
 
 /// The error function, within 5e-7. It is odd, and never outside [−1, 1].
@@ -127,7 +121,7 @@ pub fn erfc<S: Simd>(s: S, x: S::F32) -> S::F32 {
     let high = s.with_bits(s.and(s.bits(size), s.splat_int(!0xfff)));
     let gaussian = exp_of_sum(s, -high * high, Some((high - size) * (high + size)));
     let tail = gaussian * (polynomial(s, size, &ABOVE) / polynomial(s, size, &BELOW));
-    let tail = s.select(s.le(limit, size), s.splat(0.0), tail);
+    let tail = s.select(s.lt(limit, s.abs(x)), s.splat(0.0), tail);
     s.select(s.lt(x, s.splat(0.0)), s.splat(2.0) - tail, tail)
 }
 

@@ -5,6 +5,8 @@
 mod adam;
 mod gemm;
 pub mod math;
+#[cfg(test)]
+mod tests;
 mod transpose;
 
 pub use adam::{AdamStep, adam};

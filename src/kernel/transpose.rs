@@ -1,6 +1,6 @@
 //! Transposition, by squares that fit in registers.
 
-use crate::simd::{Isa, Simd, View, dispatch, skip_mut};
+use crate::simd::{Isa, Simd, View, ViewMut, dispatch};
 
 /// Writes the transpose of the `rows` × `columns` matrix `from` to `to`.
 ///
@@ -13,27 +13,22 @@ pub fn transpose(
     to: &mut [f32],
     to_stride: usize,
 ) {
-    let target = View::new(to, [columns, rows], [to_stride, 1]);
-    let fits = target.is_some() && View::new(from, [rows, columns], [from_stride, 1]).is_some();
-    debug_assert!(fits, "a matrix reaches past its slice");
-    if fits {
-        dispatch!(isa, |s| transpose_on(s, [rows, columns], from, from_stride, to, to_stride));
-    }
+    let from = View::new(from, [rows, columns], [from_stride, 1]);
+    let matrices = from.zip(ViewMut::new(to, [columns, rows], [to_stride, 1]));
+    let done = matrices.and_then(|(from, to)| dispatch!(isa, |s| transpose_on(s, from, to)));
+    debug_assert!(done.is_some(), "a matrix reaches past its slice");
 }
 
 #[inline(always)]
-fn transpose_on<S: Simd>(
-    s: S,
-    [rows, columns]: [usize; 2],
-    from: &[f32],
-    from_stride: usize,
-    to: &mut [f32],
-    to_stride: usize,
-) -> Option<()> {
-    let from = View::new(from, [rows, columns], [from_stride, 1])?;
+fn transpose_on<S: Simd>(s: S, from: View, mut to: ViewMut) -> Option<()> {
+    let [rows, columns] = from.shape();
+    // Once this is known, no access in the loops needs a check.
+    if !(from.is_row_major() && to.is_row_major() && to.shape() == [columns, rows]) {
+        return None;
+    }
     if rows < S::SQUARE || columns < S::SQUARE {
         for column in 0..columns {
-            for (row, to) in skip_mut(to, column * to_stride).iter_mut().take(rows).enumerate() {
+            for (row, to) in to.row_mut(column).iter_mut().enumerate() {
                 *to = from.get(row, column);
             }
         }
@@ -45,7 +40,7 @@ fn transpose_on<S: Simd>(
         for j in 0..columns.div_ceil(S::SQUARE) {
             let left = (j * S::SQUARE).min(columns - S::SQUARE);
             let square = from.part([top, left], [S::SQUARE; 2])?;
-            s.transpose_square(square, to.get_mut(left * to_stride + top..)?, to_stride);
+            s.transpose_square(square, to.part_mut([left, top], [S::SQUARE; 2])?);
         }
     }
     Some(())

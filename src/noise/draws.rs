@@ -12,26 +12,28 @@ pub const NORMALS: usize = 4 * MAX_LANES;
 /// Cuts each three words into four uniforms of 24 bits, and makes those two pairs of normals.
 #[inline(always)]
 pub fn normals<S: Simd>(s: S, [a, b, c]: &[Line; 3], out: &mut [f32; NORMALS]) {
+    // The radii come first, side by side, because each is one long chain of dependent steps.
+    let mut radii = [[0.0; MAX_LANES]; 2];
+    for (radii, line) in radii.iter_mut().zip([a, c]) {
+        for (radii, words) in radii.chunks_exact_mut(S::LANES).zip(line.chunks_exact(S::LANES)) {
+            s.store(s.sqrt(exponential(s, s.load_int(words), 24, 2.0)), radii);
+        }
+    }
     for lane in (0..MAX_LANES / S::LANES).map(|i| i * S::LANES) {
         let (a, b, c) =
             (s.load_int(skip(a, lane)), s.load_int(skip(b, lane)), s.load_int(skip(c, lane)));
         let top_bytes = s.xor(s.shr(a, 24), s.shl(s.shr(b, 24), 8));
         let top_bytes = s.xor(top_bytes, s.shl(s.shr(c, 24), 16));
-        let (first, second) = (box_muller(s, a, b), box_muller(s, c, top_bytes));
-        for (i, &draws) in [first.0, first.1, second.0, second.1].iter().enumerate() {
-            s.store(draws, skip_mut(out, i * MAX_LANES + lane));
+        for ((radii, angle), out) in
+            radii.iter().zip([b, top_bytes]).zip(out.chunks_exact_mut(2 * MAX_LANES))
+        {
+            // 23 bits give a point on the right half of the circle, and the last may turn it by π.
+            let (sin, cos) = sin_cos_pi(s, one_to_two(s, angle) - s.splat(1.5));
+            let radius = s.flip_sign(s.load(skip(radii, lane)), s.shl(angle, 8));
+            s.store(radius * cos, skip_mut(out, lane));
+            s.store(radius * sin, skip_mut(out, MAX_LANES + lane));
         }
     }
-}
-
-/// Two independent normals, from the low 24 bits of each word.
-#[inline(always)]
-fn box_muller<S: Simd>(s: S, radius: S::Int, angle: S::Int) -> (S::F32, S::F32) {
-    let radius = s.sqrt(exponential(s, radius, 24, 2.0));
-    // 23 bits give a point on the right half of the circle, and the last may turn it by π.
-    let (sin, cos) = sin_cos_pi(s, one_to_two(s, angle) - s.splat(1.5));
-    let radius = s.flip_sign(radius, s.shl(angle, 8));
-    (radius * cos, radius * sin)
 }
 
 /// An exponential draw from the low 31 bits, with the top bit as its sign.

@@ -2,6 +2,8 @@
 
 mod draws;
 mod seed;
+#[cfg(test)]
+mod tests;
 mod words;
 
 pub use seed::{Purpose, Seed};
@@ -138,12 +140,17 @@ fn fill<S: Simd, const PARTS: usize>(
     out: &mut [f32],
     draw: impl Fn(S::Int) -> S::F32,
 ) {
+    let mut short = [[0.0; MAX_LANES]; PARTS];
     for out in out.chunks_mut(PARTS * MAX_LANES) {
         let line = words.line();
-        for (part, out) in out.chunks_mut(MAX_LANES).enumerate() {
-            for (out, words) in out.chunks_mut(S::LANES).zip(line.chunks_exact(S::LANES)) {
-                s.store_partial(draw(s.shr(s.load_int(words), (32 / PARTS * part) as u32)), out);
+        let parts = out.as_chunks_mut().0.first_chunk_mut().unwrap_or(&mut short);
+        for (i, part) in parts.iter_mut().enumerate() {
+            for (out, words) in part.chunks_exact_mut(S::LANES).zip(line.chunks_exact(S::LANES)) {
+                s.store(draw(s.shr(s.load_int(words), (32 / PARTS * i) as u32)), out);
             }
+        }
+        if out.len() < PARTS * MAX_LANES {
+            out.iter_mut().zip(short.as_flattened()).for_each(|(out, &draw)| *out = draw);
         }
     }
 }

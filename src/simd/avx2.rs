@@ -3,7 +3,7 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use super::{Simd, View, first, set_first, skip, skip_mut};
+use super::{Simd, View, ViewMut, first, set_first, skip};
 
 /// Proof that the processor has AVX2 and FMA.
 #[derive(Clone, Copy, Debug)]
@@ -134,7 +134,7 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn transpose_square(self, from: View, to: &mut [f32], to_stride: usize) {
+    fn transpose_square(self, from: View, mut to: ViewMut) {
         // Rows i and i + 4 share a register, so that only shuffles within its halves remain.
         for left in [0, 4] {
             let mut rows = [self.splat(0.0).0; 4];
@@ -162,7 +162,7 @@ impl Simd for Avx2 {
                 ]
             };
             for (j, &column) in columns.iter().enumerate() {
-                self.store(Vector(column), skip_mut(to, (left + j) * to_stride));
+                self.store(Vector(column), to.row_mut(left + j));
             }
         }
     }

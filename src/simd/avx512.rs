@@ -4,7 +4,7 @@ use core::arch::x86_64::*;
 use core::mem::transmute;
 
 use super::avx2::Avx2;
-use super::{Simd, View, first, set_first};
+use super::{Simd, View, ViewMut, first, set_first};
 
 /// Proof that the processor has AVX-512F, besides AVX2 and FMA.
 #[derive(Clone, Copy, Debug)]
@@ -122,7 +122,7 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn transpose_square(self, from: View, to: &mut [f32], to_stride: usize) {
-        self.0.transpose_square(from, to, to_stride);
+    fn transpose_square(self, from: View, to: ViewMut) {
+        self.0.transpose_square(from, to);
     }
 }

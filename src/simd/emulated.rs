@@ -3,7 +3,7 @@
 use core::array::from_fn;
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::{Scalar, Simd, View, first, set_first};
+use super::{Scalar, Simd, View, ViewMut, first, set_first};
 
 /// Sixteen lanes with FMA. Operations stay out of line, which keeps the tests quick to compile.
 #[derive(Clone, Copy, Debug)]
@@ -160,10 +160,10 @@ impl Simd for Emulated {
     }
 
     #[inline(never)]
-    fn transpose_square(self, from: View, to: &mut [f32], to_stride: usize) {
+    fn transpose_square(self, from: View, mut to: ViewMut) {
         for i in 0..Self::SQUARE {
             for j in 0..Self::SQUARE {
-                to[j * to_stride + i] = from.get(i, j);
+                to.row_mut(j)[i] = from.get(i, j);
             }
         }
     }

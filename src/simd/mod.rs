@@ -66,12 +66,14 @@ mod neon;
 #[cfg(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128"))]
 mod portable;
 mod scalar;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub(crate) use isa::dispatch;
 pub use isa::{InstructionSet, Isa, ParseInstructionSetError};
 pub use scalar::Scalar;
-pub use view::View;
+pub use view::{View, ViewMut};
 
 /// The most lanes that any token has. Every token's count divides it.
 pub const MAX_LANES: usize = 16;
@@ -193,8 +195,8 @@ pub trait Simd: Copy {
 
     /// The side of the square that [`Simd::transpose_square`] moves.
     const SQUARE: usize;
-    /// Writes the transpose of the top left square of `from` to rows `to_stride` apart.
-    fn transpose_square(self, from: View, to: &mut [f32], to_stride: usize);
+    /// Writes the transpose of one row-major square to another.
+    fn transpose_square(self, from: View, to: ViewMut);
 }
 
 /// The first `N` values, or zeros if there are fewer, which is the caller's mistake.

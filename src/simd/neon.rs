@@ -4,7 +4,7 @@ use core::arch::aarch64::*;
 use core::mem::transmute;
 
 use super::portable::Portable;
-use super::{Simd, View, first, set_first};
+use super::{Simd, View, ViewMut, first, set_first};
 
 /// NEON, which this module's target always has.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +82,7 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
-    fn transpose_square(self, from: View, to: &mut [f32], to_stride: usize) {
-        Portable.transpose_square(from, to, to_stride);
+    fn transpose_square(self, from: View, to: ViewMut) {
+        Portable.transpose_square(from, to);
     }
 }

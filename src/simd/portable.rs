@@ -2,7 +2,7 @@
 
 use wide::{f32x4, i32x4, u32x4};
 
-use super::{Simd, View, first, set_first, skip_mut};
+use super::{Simd, View, ViewMut, first, set_first};
 
 /// Four lanes without FMA.
 #[derive(Clone, Copy, Debug)]
@@ -138,10 +138,10 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn transpose_square(self, from: View, to: &mut [f32], to_stride: usize) {
+    fn transpose_square(self, from: View, mut to: ViewMut) {
         let row = |i| self.load(from.row(i));
         for (j, &column) in f32x4::transpose([row(0), row(1), row(2), row(3)]).iter().enumerate() {
-            self.store(column, skip_mut(to, j * to_stride));
+            self.store(column, to.row_mut(j));
         }
     }
 }

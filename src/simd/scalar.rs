@@ -1,6 +1,6 @@
 //! One lane of plain IEEE arithmetic.
 
-use super::{Simd, View, first, set_first};
+use super::{Simd, View, ViewMut, first, set_first};
 
 /// One lane without FMA: the same bits on every target.
 #[derive(Clone, Copy, Debug)]
@@ -134,8 +134,8 @@ impl Simd for Scalar {
     }
 
     #[inline(always)]
-    fn transpose_square(self, from: View, to: &mut [f32], _: usize) {
-        self.store(from.get(0, 0), to);
+    fn transpose_square(self, from: View, mut to: ViewMut) {
+        self.store(from.get(0, 0), to.row_mut(0));
     }
 }
 
@@ -155,10 +155,13 @@ pub(super) fn software_sqrt(x: f32) -> f32 {
         root = 0.5 * (root + x / root);
     }
 
-    // Integers settle that unit: with both significands on one scale, r is right if r² - r < x <= r² + r.
-    let split = |x: f32| (u64::from(x.to_bits() % ONE + ONE), x.to_bits() / ONE);
-    let ((square, square_exponent), (r, root_exponent)) = (split(x), split(root));
-    let square = square << (square_exponent + 150 - 2 * root_exponent);
-    let bits = root.to_bits() + u32::from(square > r * r + r) - u32::from(square <= r * r - r);
+    // Integers settle that unit: a significand r is too small if x > (r + ½)², on one scale.
+    let split = |bits: u32| (u64::from(bits % ONE + ONE), bits / ONE);
+    let (square, square_exponent) = split(x.to_bits());
+    let mut bits = root.to_bits() - 1;
+    for _ in 0..2 {
+        let (r, exponent) = split(bits);
+        bits += u32::from(square << (square_exponent + 150 - 2 * exponent) > r * r + r);
+    }
     f32::from_bits(bits) * scale
 }
