@@ -55,6 +55,11 @@ pub enum InputError {
         /// The value's position in the row.
         column: usize,
     },
+    /// Something else stands where the model takes a date.
+    NotADate {
+        /// The value's position in the row.
+        column: usize,
+    },
     /// The row's values are so large that the network overflows.
     Overflow,
     /// The scratch buffer is too short.
@@ -74,6 +79,7 @@ impl fmt::Display for InputError {
             }
             Self::NotFinite { column } => write!(f, "value {} is not finite", column + 1),
             Self::NotANumber { column } => write!(f, "value {} is text, not a number", column + 1),
+            Self::NotADate { column } => write!(f, "value {} is not a date", column + 1),
             Self::Overflow => f.write_str("the values are so large that the network overflows"),
             Self::Scratch { needed } => write!(f, "the scratch must hold {needed} values"),
             Self::Predictor => f.write_str("a predictor needs a draw, and a vote needs classes"),

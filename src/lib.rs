@@ -33,6 +33,7 @@ pub mod data;
 pub use error::{Error, ErrorKind};
 pub use error::{InputError, ModelError};
 pub use noise::Seed;
+pub use preprocess::{Column, Features, Field, Reading, Row};
 pub use simd::{InstructionSet, ParseInstructionSetError};
 
 #[cfg(feature = "std")]

@@ -1,1 +1,39 @@
-//! The data layer.
+//! Data sets, their split into the prior's rows and the bound's, and fitted preprocessing.
+
+pub(crate) mod audit;
+mod cell;
+mod dataset;
+mod encoding;
+mod fingerprint;
+mod layout;
+pub mod limits;
+mod profile;
+mod split;
+
+pub use dataset::Dataset;
+#[allow(unused_imports)]
+pub(crate) use encoding::{Encoding, EncodingOptions};
+pub use layout::Layout;
+#[allow(unused_imports)]
+pub(crate) use split::{BoundRows, PriorRows, Split};
+
+use alloc::format;
+use alloc::string::String;
+
+/// A user's text for a message: in quotes, shortened, with control characters spelled out.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// The first few of a list of texts, for a message.
+pub(crate) fn listed(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut texts = texts.into_iter();
+    let shown: alloc::vec::Vec<_> = texts.by_ref().take(12).map(|t| quoted(t.as_ref())).collect();
+    match texts.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -1,1 +1,170 @@
-//! The preprocess layer.
+//! Turns a raw row into a network's input, as a model's stored bytes prescribe.
+//!
+//! Nothing here allocates or panics. Only IEEE additions, multiplications and divisions are used,
+//! in a fixed order, so every target computes the same bits.
+
+pub(crate) mod date;
+mod dct;
+mod gradients;
+pub(crate) mod image;
+pub(crate) mod key;
+mod outcome;
+mod row;
+pub(crate) mod table;
+pub(crate) mod vocabulary;
+
+pub use image::Features;
+pub(crate) use outcome::Outcome;
+pub use row::{Field, Row};
+pub use table::{Column, Reading};
+
+#[cfg(feature = "alloc")]
+use crate::bytes::Writer;
+use crate::bytes::{Reader, well_formed};
+use crate::error::{InputError, ModelError};
+use image::Image;
+use table::Table;
+
+/// The most values in a row, before and after preprocessing.
+pub(crate) const MAX_WIDTH: usize = 1 << 24;
+
+const NUMBERS: u8 = 0;
+const IMAGE: u8 = 1;
+const TABLE: u8 = 2;
+
+/// A checked view of stored preprocessing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Preprocess<'a> {
+    kind: Kind<'a>,
+    inputs: usize,
+    shape: [usize; 3],
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind<'a> {
+    Numbers,
+    Image(Image<'a>),
+    Table(Table<'a>),
+}
+
+impl<'a> Preprocess<'a> {
+    pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, ModelError> {
+        let mut reader = Reader::new(bytes);
+        let (kind, inputs, shape) = match reader.u8()? {
+            NUMBERS => {
+                let count = reader.count()?;
+                (Kind::Numbers, count, [1, 1, count])
+            }
+            IMAGE => {
+                let image = Image::read(&mut reader)?;
+                (Kind::Image(image), volume(image.size)?, image.output_shape())
+            }
+            TABLE => {
+                let (table, width) = Table::read(&mut reader)?;
+                (Kind::Table(table), table.count, [1, 1, width])
+            }
+            _ => return Err(ModelError::Malformed),
+        };
+        reader.finish()?;
+        volume(shape)?;
+        Ok(Self { kind, inputs, shape })
+    }
+
+    /// The stored form that passes `count` numbers on as they are.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn write_numbers(count: usize) -> alloc::vec::Vec<u8> {
+        let mut writer = Writer::default();
+        writer.u8(NUMBERS).count(count);
+        writer.finish()
+    }
+
+    /// How many values a row has.
+    pub(crate) fn inputs(&self) -> usize {
+        self.inputs
+    }
+
+    /// How many features come out.
+    pub(crate) fn width(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// Height, width and channels of the features, the channel varying fastest.
+    pub(crate) fn shape(&self) -> [usize; 3] {
+        self.shape
+    }
+
+    /// How many `f32` values of scratch [`apply`](Self::apply) needs.
+    pub(crate) fn scratch_len(&self) -> usize {
+        match self.kind {
+            Kind::Image(image) => image.scratch_len(),
+            Kind::Numbers | Kind::Table(_) => 0,
+        }
+    }
+
+    /// Height, width and channels of the input, and its features, if it is an image.
+    pub(crate) fn image(&self) -> Option<([usize; 3], Features)> {
+        match self.kind {
+            Kind::Image(image) => Some((image.size, image.features())),
+            Kind::Numbers | Kind::Table(_) => None,
+        }
+    }
+
+    pub(crate) fn table(&self) -> Option<Table<'a>> {
+        match self.kind {
+            Kind::Table(table) => Some(table),
+            Kind::Numbers | Kind::Image(_) => None,
+        }
+    }
+
+    /// A table's columns in input order. Images and bare numbers have none.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = Column<'a>> + use<'a> {
+        self.table().into_iter().flat_map(Table::columns)
+    }
+
+    /// Fills the first [`width`](Self::width) values of `out` with finite features.
+    pub(crate) fn apply(
+        &self,
+        row: Row<'_>,
+        out: &mut [f32],
+        scratch: &mut [f32],
+    ) -> Result<(), InputError> {
+        if row.len() != self.inputs {
+            return Err(InputError::Length { expected: self.inputs, found: row.len() });
+        }
+        let needed = self.width();
+        let out = out.get_mut(..needed).ok_or(InputError::Scratch { needed })?;
+        match self.kind {
+            Kind::Numbers => row.load(0, 1, 1.0, out),
+            Kind::Image(image) => image.apply(row, out, scratch),
+            Kind::Table(table) => table.apply(row, out),
+        }
+    }
+}
+
+/// The number of values in a block, which must be from 1 to [`MAX_WIDTH`].
+pub(crate) fn volume(shape: [usize; 3]) -> Result<usize, ModelError> {
+    let volume = shape.into_iter().try_fold(1, usize::checked_mul).unwrap_or(0);
+    well_formed((1..=MAX_WIDTH).contains(&volume))?;
+    Ok(volume)
+}
+
+/// Without an early exit, so that it vectorises.
+fn all_finite(values: &[f32]) -> bool {
+    values.iter().fold(true, |all, value| all & value.is_finite())
+}
+
+/// Cuts the first `len` values off a buffer, or all that there are.
+fn take<'a, T>(buffer: &mut &'a mut [T], len: usize) -> &'a mut [T] {
+    let len = len.min(buffer.len());
+    buffer.split_off_mut(..len).unwrap_or_default()
+}
+
+/// A square root for fitting, with the same bits on every target. `core` has none.
+#[cfg(feature = "alloc")]
+pub(crate) fn sqrt(value: f64) -> f64 {
+    if !value.is_normal() {
+        return value;
+    }
+    let guess = f64::from_bits((value.to_bits() >> 1) + (1023 << 51));
+    (0..5).fold(guess, |root, _| 0.5 * (root + value / root))
+}

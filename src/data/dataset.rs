@@ -1,0 +1,314 @@
+//! Rows with their targets and groups.
+
+use super::cell::{Cell, Interner, Values, label};
+use super::{Layout, limits};
+use crate::error::{Result, bail};
+use crate::preprocess::key::Key;
+use crate::preprocess::{Field, Row, volume};
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt::{self, Display};
+
+/// Raw rows, with targets and groups if they have any.
+///
+/// ```
+/// use certinet::data::Dataset;
+///
+/// let readings = [0.1, 7.0, 0.3, 6.5, 2.9, 1.0];
+/// let data = Dataset::classification(&readings, 2, &["ok", "ok", "fault"])?
+///     .with_groups(&["pump A", "pump A", "pump B"])?;
+/// assert_eq!((data.len(), data.columns(), data.units()), (3, 2, 2));
+/// # Ok::<(), certinet::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Dataset {
+    pub(super) layout: Layout,
+    pub(super) values: Values,
+    pub(super) targets: Option<Vec<Cell>>,
+    pub(super) texts: Vec<Box<str>>,
+    /// Numbered from 0 in order of first appearance.
+    pub(super) groups: Option<Vec<u32>>,
+    pub(super) origin: Origin,
+}
+
+/// Where rows came from, for messages.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Origin {
+    pub(super) file: Option<String>,
+    /// Whether `numbers` count a text file's lines or an array's rows.
+    pub(super) in_lines: bool,
+    /// Each row's number, from 1. Empty if that is its position.
+    pub(super) numbers: Vec<u64>,
+}
+
+impl Origin {
+    pub(super) fn number(&self, row: usize) -> u64 {
+        self.numbers.get(row).copied().unwrap_or(row as u64 + 1)
+    }
+}
+
+impl Dataset {
+    /// Rows of `columns` numbers each, and a label for each row. NaN is a missing value.
+    pub fn classification(
+        features: &[f32],
+        columns: usize,
+        labels: &[impl Display],
+    ) -> Result<Self> {
+        Self::numbers(features, columns)?.with_labels(labels)
+    }
+
+    /// Rows of `columns` numbers each, and the number to predict for each row.
+    pub fn regression(features: &[f32], columns: usize, targets: &[f32]) -> Result<Self> {
+        let targets = targets.iter().map(|&target| Cell::number(target.into())).collect();
+        Self::numbers(features, columns)?.with_targets(targets)
+    }
+
+    /// Images of one `[height, width, channels]`, the channel varying fastest, and their labels.
+    pub fn images(pixels: &[u8], shape: [usize; 3], labels: &[impl Display]) -> Result<Self> {
+        Self::new(Layout::image(shape)?, Values::Bytes(pixels.into()))?.with_labels(labels)
+    }
+
+    /// Rows of `columns` numbers each, without targets.
+    pub fn numbers(features: &[f32], columns: usize) -> Result<Self> {
+        Self::new(Layout::unnamed(columns)?, Values::Numbers(features.into()))?.finite()
+    }
+
+    /// A table with these column names, row after row. `target` names the column to predict.
+    ///
+    /// ```
+    /// use certinet::Field::{Missing, Number, Text};
+    /// use certinet::data::Dataset;
+    ///
+    /// let fields = [Number(39.0), Text("clerk"), Text("no"), Missing, Text("pilot"), Text("yes")];
+    /// let data = Dataset::table(&["age", "job", "bought"], &fields, Some("bought"))?;
+    /// assert_eq!((data.columns(), data.target(1)), (2, Text("yes")));
+    /// # Ok::<(), certinet::Error>(())
+    /// ```
+    pub fn table(
+        names: &[impl AsRef<str>],
+        fields: &[Field<'_>],
+        target: Option<&str>,
+    ) -> Result<Self> {
+        let header = super::layout::Header::named(names.iter().map(|name| name.as_ref().into()));
+        let target = target.map(|name| header.find(name)).transpose()?;
+        let layout = header.layout(target, &[])?;
+        whole_rows(fields.len(), names.len())?;
+        let (mut texts, mut cells, mut targets) = (Interner::default(), Vec::new(), Vec::new());
+        for (index, &field) in fields.iter().enumerate() {
+            if Some(index % names.len()) == target {
+                targets.push(texts.target(field));
+            } else {
+                cells.push(texts.feature(field));
+            }
+        }
+        let table = Self { texts: texts.finish(), ..Self::new(layout, Values::Cells(cells))? };
+        if target.is_some() { table.with_targets(targets)? } else { table }.finite()
+    }
+
+    /// Declares which rows belong together, such as the readings of one machine. The split and the
+    /// certificate then count whole groups.
+    pub fn with_groups(mut self, groups: &[impl Display]) -> Result<Self> {
+        self.one_for_each_row(groups.len(), "groups")?;
+        let keys: Vec<_> = groups.iter().map(|group| group_key(&group.to_string())).collect();
+        if let Some(row) = keys.iter().position(|&key| key == Key::MISSING) {
+            bail!(Data, "{}: the group is missing", self.place(row));
+        }
+        self.groups = Some(number_groups(keys));
+        Ok(self)
+    }
+
+    /// Declares each row to be an image of this `[height, width, channels]`.
+    pub fn with_image_shape(mut self, shape: [usize; 3]) -> Result<Self> {
+        if volume(shape) != Ok(self.columns()) {
+            bail!(Data, "rows of {} values are not images of shape {shape:?}", self.columns());
+        }
+        // Byte images get a fixed divisor. A table is stored as bytes when all its rows allow it,
+        // and the divisor may not depend on that.
+        if self.image_shape().is_none() && !matches!(self.values, Values::Numbers(_)) {
+            self.values = self.values.to_numbers()?;
+        }
+        self.layout = Layout::image(shape)?;
+        self.finite()
+    }
+
+    /// A copy of the rows at these positions. Messages still give their original places.
+    pub fn select(&self, rows: &[usize]) -> Result<Self> {
+        if let Some(row) = rows.iter().find(|&&row| row >= self.len()) {
+            bail!(Data, "there is no row at position {row} among {}", self.len());
+        }
+        let numbers = rows.iter().map(|&row| self.origin.number(row)).collect();
+        Ok(Self {
+            layout: self.layout.clone(),
+            values: self.values.select(rows, self.columns()),
+            targets: self.targets.as_ref().map(|all| rows.iter().map(|&row| all[row]).collect()),
+            texts: self.texts.clone(),
+            groups: self.groups.as_ref().map(|all| number_groups(rows.iter().map(|&row| all[row]))),
+            origin: Origin { file: self.origin.file.clone(), numbers, ..self.origin },
+        })
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.values.len() / self.columns()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of independent units: groups if there are any, else rows.
+    pub fn units(&self) -> usize {
+        let last_group = self.groups.as_ref().and_then(|groups| groups.iter().max());
+        last_group.map_or(self.len(), |&group| group as usize + 1)
+    }
+
+    /// The number of values in a row, without its target and group.
+    pub fn columns(&self) -> usize {
+        self.layout.inputs
+    }
+
+    /// The names and order of the columns.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// Height, width and channels, if the rows are images.
+    pub fn image_shape(&self) -> Option<[usize; 3]> {
+        self.layout.image
+    }
+
+    /// Whether the rows come with targets.
+    pub fn has_targets(&self) -> bool {
+        self.targets.is_some()
+    }
+
+    /// Whether the rows come in groups.
+    pub fn has_groups(&self) -> bool {
+        self.groups.is_some()
+    }
+
+    /// A row's label or number. Labels that are numbers come as numbers.
+    pub fn target(&self, row: usize) -> Field<'_> {
+        let cell = self.targets.as_ref().and_then(|targets| targets.get(row));
+        cell.map_or(Field::Missing, |cell| cell.field(&self.texts))
+    }
+
+    /// A row's group. Groups are numbered from 0 in order of first appearance.
+    pub fn group(&self, row: usize) -> Option<u32> {
+        self.groups.as_ref()?.get(row).copied()
+    }
+
+    /// A row's values. Pass the same `buffer` each time, and no call but the first allocates.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such row.
+    pub fn row<'a: 'b, 'b>(&'a self, row: usize, buffer: &'b mut Vec<Field<'a>>) -> Row<'b> {
+        self.values.row(row * self.columns()..(row + 1) * self.columns(), &self.texts, buffer)
+    }
+
+    /// Where a row came from, such as `data.csv, line 7` or `row 6`.
+    pub fn place(&self, row: usize) -> String {
+        let unit = if self.origin.in_lines { "line" } else { "row" };
+        match &self.origin.file {
+            Some(file) => format!("{file}, {unit} {}", self.origin.number(row)),
+            None => format!("{unit} {}", self.origin.number(row)),
+        }
+    }
+
+    /// The file's name, or a phrase in its stead.
+    pub(crate) fn source(&self) -> &str {
+        self.origin.file.as_deref().unwrap_or("the data")
+    }
+
+    pub(super) fn cell_place(&self, row: usize, column: usize) -> String {
+        format!("{}, {}", self.place(row), self.layout.describe(column))
+    }
+
+    pub(super) fn field(&self, row: usize, column: usize) -> Field<'_> {
+        self.values.get(row * self.columns() + column).field(&self.texts)
+    }
+
+    pub(super) fn new(layout: Layout, values: Values) -> Result<Self> {
+        whole_rows(values.len(), layout.inputs)?;
+        if values.len() / layout.inputs > limits::ROWS {
+            bail!(Data, "there are more than {} rows, which is the limit", limits::ROWS);
+        }
+        let origin = Origin::default();
+        Ok(Self { layout, values, targets: None, texts: Vec::new(), groups: None, origin })
+    }
+
+    fn with_labels(mut self, labels: &[impl Display]) -> Result<Self> {
+        let mut texts = Interner::default();
+        let targets = labels.iter().map(|l| texts.target(Field::Text(&l.to_string()))).collect();
+        self.texts = texts.finish();
+        self.with_targets(targets)
+    }
+
+    pub(super) fn with_targets(mut self, targets: Vec<Cell>) -> Result<Self> {
+        self.one_for_each_row(targets.len(), "targets")?;
+        if let Some(row) = targets.iter().position(|target| target.value().is_infinite()) {
+            bail!(Data, "{}: the target is infinite", self.place(row));
+        }
+        self.targets = Some(targets);
+        Ok(self)
+    }
+
+    fn one_for_each_row(&self, count: usize, what: &str) -> Result<()> {
+        if count != self.len() {
+            bail!(Data, "there are {} rows but {count} {what}", self.len());
+        }
+        Ok(())
+    }
+
+    /// Refuses infinite values, and in images missing ones too.
+    pub(super) fn finite(self) -> Result<Self> {
+        let is_image = self.image_shape().is_some();
+        let is_bad = |value: f64| value.is_infinite() || is_image && value.is_nan();
+        let found = match &self.values {
+            Values::Bytes(_) => None,
+            Values::Numbers(values) => values.iter().position(|&value| is_bad(value.into())),
+            Values::Cells(values) => values.iter().position(|cell| is_bad(cell.value())),
+        };
+        if let Some(index) = found {
+            let place = self.cell_place(index / self.columns(), index % self.columns());
+            bail!(Data, "{place}: the value is not a finite number");
+        }
+        Ok(self)
+    }
+}
+
+impl fmt::Debug for Dataset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut summary = f.debug_struct("Dataset");
+        summary.field("rows", &self.len()).field("layout", &self.layout).finish_non_exhaustive()
+    }
+}
+
+fn whole_rows(values: usize, columns: usize) -> Result<()> {
+    if !values.is_multiple_of(columns) {
+        bail!(Data, "{values} values do not make whole rows of {columns}");
+    }
+    Ok(())
+}
+
+/// `7` and `7.0` are one group, but long serial numbers are not rounded into each other.
+pub(super) fn group_key(name: &str) -> Key {
+    match label(name) {
+        Field::Number(number) if number.abs() < 1e15 => Key::of_number(number),
+        _ => Some(Key::of_text(name)).filter(|key| !key.is_missing_label()).unwrap_or(Key::MISSING),
+    }
+}
+
+pub(super) fn number_groups<K: Ord>(keys: impl IntoIterator<Item = K>) -> Vec<u32> {
+    let mut numbers = BTreeMap::new();
+    let number = |key| {
+        let next = numbers.len() as u32;
+        *numbers.entry(key).or_insert(next)
+    };
+    keys.into_iter().map(number).collect()
+}

@@ -1,0 +1,271 @@
+//! Fits preprocessing and the list of classes.
+//!
+//! A certificate rests on this file reading no row but the prior's. So every value comes through
+//! [`column`] or [`targets`], and nothing here asks how a table is stored.
+
+use super::cell::{Values, label, spelling};
+use super::layout::Source;
+use super::profile::{self, Dates, Tally, is_whole, names_an_id, tally};
+use super::{Dataset, PriorRows, limits, quoted};
+use crate::bytes::Writer;
+use crate::error::{Result, bail};
+use crate::preprocess::date::Order;
+use crate::preprocess::image::Image;
+use crate::preprocess::key::Key;
+use crate::preprocess::table::{Scale, Table};
+use crate::preprocess::vocabulary::Vocabulary;
+use crate::preprocess::{Column, Features, Field, Outcome, Preprocess, Reading, sqrt};
+use alloc::collections::BTreeSet;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+/// What the user and the recipe ask of the preprocessing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct EncodingOptions {
+    /// Tables ignore this.
+    pub(crate) features: Features,
+    /// If false, numbers and regression targets are taken as they are.
+    pub(crate) standardise: bool,
+    pub(crate) regress: bool,
+    /// The labels that form class 1 of a binary task.
+    pub(crate) positive: Option<Vec<String>>,
+    /// All the labels, in the order of the outputs.
+    pub(crate) classes: Option<Vec<String>>,
+}
+
+impl EncodingOptions {
+    /// Whether anything must be fitted. This depends on no row's contents.
+    pub(crate) fn needs_rows(&self, dataset: &Dataset) -> bool {
+        let fits_classes = !self.regress && self.positive.is_none() && self.classes.is_none();
+        fits_classes || self.standardise && (self.regress || !has_byte_images(dataset))
+    }
+}
+
+/// Fitted preprocessing in its stored form.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Encoding {
+    /// For [`Preprocess::parse`].
+    pub(crate) preprocess: Vec<u8>,
+    /// For [`Outcome::parse`].
+    pub(crate) outcome: Vec<u8>,
+    pub(crate) split_fingerprint: u64,
+}
+
+impl Encoding {
+    pub(crate) fn fit(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Self> {
+        if rows.len() == 0 && options.needs_rows(rows.dataset()) {
+            bail!(Data, "no rows are set aside to fit the scales and the list of classes on");
+        }
+        let outcome = fit_outcome(rows, options)?;
+        let layout = &rows.dataset().layout;
+        let preprocess = match layout.image {
+            Some(size) => Image::write(size, divisor(rows, options), options.features),
+            None if !options.standardise && layout.sources.is_empty() => {
+                Preprocess::write_numbers(layout.inputs)
+            }
+            None => fit_table(rows, options.standardise)?,
+        };
+        if Preprocess::parse(&preprocess).is_err() {
+            bail!(Data, "the rows give more than {} features, the limit", limits::FEATURES);
+        }
+        Ok(Self { preprocess, outcome, split_fingerprint: rows.split_fingerprint() })
+    }
+}
+
+fn column<'s>(rows: &PriorRows<'s>, column: usize) -> impl Iterator<Item = (usize, Field<'s>)> {
+    let dataset = rows.dataset();
+    rows.indices().iter().map(move |&row| (row as usize, dataset.field(row as usize, column)))
+}
+
+fn targets<'s>(rows: &PriorRows<'s>) -> impl Iterator<Item = (usize, Field<'s>)> {
+    let dataset = rows.dataset();
+    rows.indices().iter().map(move |&row| (row as usize, dataset.target(row as usize)))
+}
+
+fn number((_, field): (usize, Field<'_>)) -> Option<f64> {
+    if let Field::Number(number) = field { Some(number) } else { None }
+}
+
+/// Images are stored as bytes only if their source declares that type.
+fn has_byte_images(dataset: &Dataset) -> bool {
+    dataset.image_shape().is_some() && matches!(dataset.values, Values::Bytes(_))
+}
+
+/// 255 for bytes. Other images are divided by the largest magnitude, if that exceeds 1.
+fn divisor(rows: &PriorRows<'_>, options: &EncodingOptions) -> f32 {
+    let dataset = rows.dataset();
+    if has_byte_images(dataset) {
+        return 255.0;
+    }
+    let rows = if options.standardise { rows.indices() } else { &[] };
+    let pixels = |&row| (0..dataset.columns()).map(move |x| (x, dataset.field(row as usize, x)));
+    rows.iter().flat_map(pixels).filter_map(number).fold(1.0, |most, x| x.abs().max(most)) as f32
+}
+
+fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8>> {
+    let name = &rows.dataset().layout.target.name;
+    if options.regress {
+        if options.positive.is_some() || options.classes.is_some() {
+            bail!(Settings, "--regress predicts a number, so it takes no --positive or --classes");
+        }
+        if !options.standardise {
+            return Ok(Outcome::write_quantity(name, 0.0, 1.0));
+        }
+        let values: Vec<f64> = targets(rows).filter_map(number).collect();
+        let (mean, spread) = moments(values.iter().copied());
+        if !mean.is_finite() || !spread.is_finite() {
+            bail!(Data, "the targets must be numbers of a size that can be squared");
+        }
+        let varies = spread.is_normal() && values.iter().any(|&value| value != values[0]);
+        return Ok(Outcome::write_quantity(name, mean, if varies { spread } else { 1.0 }));
+    }
+    if let Some(labels) = &options.positive {
+        return Ok(Outcome::write_positive(name, &listed_labels(labels, "--positive", 1)?));
+    }
+    if let Some(labels) = &options.classes {
+        return Ok(Outcome::write_classes(name, &listed_labels(labels, "--classes", 2)?));
+    }
+    let labels: Vec<_> = tally(targets(rows)).iter().map(Tally::entry).collect();
+    match labels.len() {
+        2..=limits::CLASSES => Ok(Outcome::write_classes(name, &labels)),
+        0 | 1 => bail!(
+            Data,
+            "the {} rows set aside for the prior hold one class only; list all with --classes",
+            rows.len()
+        ),
+        count => bail!(Data, "there are {count} classes; the limit is {}", limits::CLASSES),
+    }
+}
+
+/// Checks the labels that `flag` lists.
+pub(super) fn listed_labels(
+    labels: &[String],
+    flag: &str,
+    least: usize,
+) -> Result<Vec<(String, Key)>> {
+    if !(least..=limits::CLASSES).contains(&labels.len()) {
+        bail!(Settings, "{flag} takes {least} to {} labels, not {}", limits::CLASSES, labels.len());
+    }
+    let mut seen = BTreeSet::new();
+    let entry = |text: &String| {
+        let key = Key::of(label(text));
+        if key.is_missing_label() {
+            bail!(Settings, "{flag} lists {}, which marks a missing value", quoted(text));
+        }
+        if !seen.insert(key) {
+            bail!(Settings, "{flag} lists {} twice", quoted(text));
+        }
+        Ok((spelling(Field::Text(text.trim())), key))
+    };
+    labels.iter().map(entry).collect()
+}
+
+fn fit_table(rows: &PriorRows<'_>, standardise: bool) -> Result<Vec<u8>> {
+    let layout = &rows.dataset().layout;
+    let mut writer = Table::write(layout.inputs, layout.file_columns, layout.target.position);
+    let mut any_used = false;
+    for input in 0..layout.inputs {
+        let source = layout.source(input);
+        let fields: Vec<_> = if standardise { column(rows, input).collect() } else { Vec::new() };
+        let mut rule = Writer::default();
+        let reading =
+            if standardise { fit_column(&source, &fields, &mut rule) } else { Reading::Plain };
+        let has_missing = fields.iter().any(|(_, field)| *field == Field::Missing);
+        let marks_missing = has_missing && !reading.is_skipped();
+        Column::write(&mut writer, &source.name, source.position, reading, marks_missing);
+        writer.raw(&rule.finish());
+        any_used |= !reading.is_skipped();
+    }
+    if !any_used {
+        bail!(
+            Data,
+            "there is nothing to learn from: in the {} rows set aside for the prior, every column \
+             is constant or an ID",
+            rows.len()
+        );
+    }
+    Ok(writer.finish())
+}
+
+/// Chooses how to read a column, and writes what that reading needs to `rule`.
+fn fit_column(source: &Source, fields: &[(usize, Field<'_>)], rule: &mut Writer) -> Reading {
+    let first = fields.first().map(|&(_, field)| Key::of(field));
+    if fields.iter().all(|&(_, field)| Some(Key::of(field)) == first) {
+        return Reading::Constant;
+    }
+    if !fields.iter().any(|(_, field)| matches!(field, Field::Text(_))) {
+        let values = sorted(fields.iter().copied().filter_map(number));
+        if numbers_are_ids(source, fields, &values) {
+            return Reading::Identifier;
+        }
+        robust_scale(&values).write(rule);
+        return Reading::Number;
+    }
+    let tallies = tally(fields.iter().copied());
+    match profile::dates(&tallies) {
+        Dates::Ambiguous => Reading::AmbiguousDate,
+        Dates::Ordered(order) => {
+            let days = |tally: &Tally<'_>| Some((tally.moment(order)?.days(), tally.count));
+            let days = tallies.iter().filter_map(days);
+            let days = sorted(days.flat_map(|(day, count)| core::iter::repeat_n(day, count)));
+            robust_scale(&days).write(rule).flag(order == Order::MonthFirst);
+            Reading::Date
+        }
+        Dates::None => fit_categories(&tallies, rule),
+    }
+}
+
+/// Keeps the commonest values that occur twice or more. The rest train the weights of "unknown".
+fn fit_categories(tallies: &[Tally<'_>], rule: &mut Writer) -> Reading {
+    let mut kept: Vec<usize> = (0..tallies.len()).filter(|&at| tallies[at].count > 1).collect();
+    kept.sort_by_key(|&at| core::cmp::Reverse(tallies[at].count));
+    kept.truncate(limits::CATEGORIES);
+    kept.sort_unstable();
+    let covered = profile::rows(kept.iter().map(|&at| &tallies[at]));
+    if covered * 5 < profile::rows(tallies) && tallies.len() > 2 {
+        return Reading::Identifier;
+    }
+    Vocabulary::write(rule, &kept.iter().map(|&at| tallies[at].entry()).collect::<Vec<_>>());
+    Reading::Category
+}
+
+/// Whole numbers that never repeat, and are named as IDs, count the rows, or lie so densely that
+/// measurements would have repeated ten times.
+fn numbers_are_ids(source: &Source, fields: &[(usize, Field<'_>)], sorted: &[f64]) -> bool {
+    let distinct = sorted.windows(2).all(|pair| pair[0] < pair[1]);
+    if sorted.len() < 4 || !distinct || !sorted.iter().all(|&value| is_whole(value)) {
+        return false;
+    }
+    let offset = |&(row, field): &(usize, Field<'_>)| Some(number((row, field))? - row as f64);
+    let counts_rows = fields.iter().all(|field| offset(field) == offset(&fields[0]));
+    let (count, range) = (sorted.len() as f64, sorted[sorted.len() - 1] - sorted[0]);
+    names_an_id(&source.name) || counts_rows || count * count >= 20.0 * range
+}
+
+fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
+/// The mean and deviation once the outer 1 % on each side is drawn in, so that a few wild values
+/// cannot squeeze all others together. If that leaves a constant, nothing is drawn in.
+fn robust_scale(sorted: &[f64]) -> Scale {
+    let last = sorted.len() - 1;
+    let cut = if sorted.len() < 10 { 0 } else { sorted.len().div_ceil(100) };
+    let cut = if sorted[cut] < sorted[last - cut] { cut } else { 0 };
+    let (low, high) = (sorted[cut], sorted[last - cut]);
+    // Working in units of the range keeps squares from overflowing.
+    let unit = high / 2.0 - low / 2.0;
+    let (mean, spread) =
+        moments(sorted.iter().map(|x| (x.clamp(low, high) / 2.0 - low / 2.0) / unit));
+    let scale = Scale { centre: low + mean * unit + mean * unit, factor: 0.5 / spread / unit };
+    if scale.factor.is_normal() { scale } else { Scale { centre: low, factor: 1.0 } }
+}
+
+/// The mean and the standard deviation.
+fn moments(values: impl ExactSizeIterator<Item = f64> + Clone) -> (f64, f64) {
+    let count = values.len() as f64;
+    let mean = values.clone().sum::<f64>() / count;
+    (mean, sqrt(values.map(|value| (value - mean) * (value - mean)).sum::<f64>() / count))
+}

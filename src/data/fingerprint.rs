@@ -1,0 +1,64 @@
+//! Digests of parsed rows. Models store them, so their values are part of the file format.
+
+use super::Dataset;
+use crate::bytes::Crc64;
+use crate::preprocess::key::Key;
+use crate::preprocess::{Field, Row};
+use alloc::vec::Vec;
+
+impl Dataset {
+    /// A digest of the rows, targets and groups, in order. It is the same for the same table in
+    /// any file format, dialect or letter case. It detects accidents, not forgery.
+    pub fn fingerprint(&self) -> u64 {
+        let group = |row| self.group(row).map_or(u64::MAX, u64::from);
+        let rows = self.row_fingerprints().enumerate();
+        digest(rows.flat_map(|(row, fingerprint)| [fingerprint, group(row)]))
+    }
+
+    /// A digest of one row's values and target.
+    pub(crate) fn row_fingerprint(&self, row: usize) -> u64 {
+        fingerprint(self.row(row, &mut Vec::new()), self.target(row), &mut Vec::new())
+    }
+
+    /// Every row's digest, in order.
+    pub(crate) fn row_fingerprints(&self) -> impl Iterator<Item = u64> {
+        let (mut fields, mut bytes) = (Vec::new(), Vec::new());
+        (0..self.len())
+            .map(move |row| fingerprint(self.row(row, &mut fields), self.target(row), &mut bytes))
+    }
+}
+
+/// A row whose values are all bytes is digested as bytes, however it is stored.
+fn fingerprint(row: Row<'_>, target: Field<'_>, buffer: &mut Vec<u8>) -> u64 {
+    let fields = || (0..row.len()).map(|column| row.field(column));
+    let bytes = if let Row::Bytes(bytes) = row {
+        bytes
+    } else {
+        buffer.clear();
+        buffer.extend(fields().map_while(|field| match field {
+            Field::Number(number) if f64::from(number as u8) == number => Some(number as u8),
+            _ => None,
+        }));
+        if buffer.len() < row.len() {
+            buffer.clear();
+            fields().for_each(|field| buffer.extend(mix(Key::of(field).0).to_le_bytes()));
+        }
+        buffer
+    };
+    mix(digest([Crc64::new().update(bytes).finish(), Key::of(target).0]))
+}
+
+pub(super) fn digest(words: impl IntoIterator<Item = u64>) -> u64 {
+    let mut crc = Crc64::new();
+    for word in words {
+        crc.update(&mix(word).to_le_bytes());
+    }
+    crc.finish()
+}
+
+/// SplitMix64's finaliser. A CRC is linear, so without it edits to two rows could cancel.
+fn mix(word: u64) -> u64 {
+    let word = (word ^ (word >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let word = (word ^ (word >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    word ^ (word >> 31)
+}

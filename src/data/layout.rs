@@ -1,0 +1,290 @@
+//! Which columns a model takes, and how to find them in another table.
+
+use super::cell::{Cell, Values};
+use super::{Dataset, limits, listed, quoted};
+use crate::error::{Result, bail};
+use crate::preprocess::key::{Key, trim};
+use crate::preprocess::{Outcome, Preprocess, volume};
+use alloc::borrow::Cow;
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+/// The columns of a data set or a model: their names, their order, and where the target stood.
+///
+/// With it, another table's columns are matched by name, or by position if either has no names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub(super) inputs: usize,
+    pub(super) image: Option<[usize; 3]>,
+    /// One for each input; empty for bare arrays.
+    pub(super) sources: Vec<Source>,
+    /// A table without a target is laid out as if it came last.
+    pub(super) target: Source,
+    /// How many columns the file had, with the target and those left out.
+    pub(super) file_columns: usize,
+}
+
+/// A column of the original file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Source {
+    /// Empty if the file had no header.
+    pub(super) name: String,
+    pub(super) position: usize,
+    /// The model skips it, so another table need not have it.
+    pub(super) optional: bool,
+}
+
+impl Source {
+    pub(super) fn describe(&self) -> String {
+        match self.name.as_str() {
+            "" => format!("column {}", self.position + 1),
+            name => format!("column {}", quoted(name)),
+        }
+    }
+}
+
+impl Layout {
+    /// The inputs' names, in order. There are none for arrays and files without a header.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let sources = if self.is_named() { &self.sources[..] } else { &[] };
+        sources.iter().map(|source| source.name.as_str())
+    }
+
+    /// The target column's name, if it has one.
+    pub fn target_name(&self) -> Option<&str> {
+        Some(self.target.name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    pub(crate) fn of_model(preprocess: &Preprocess<'_>, outcome: &Outcome<'_>) -> Self {
+        let mut layout = Self::bare(preprocess.inputs(), preprocess.image().map(|(size, _)| size));
+        layout.target.name = outcome.name().into();
+        if let Some(table) = preprocess.table() {
+            layout.file_columns = table.file_columns;
+            layout.target.position = table.target_position;
+            layout.sources.extend(preprocess.columns().map(|column| Source {
+                name: column.name().into(),
+                position: column.position(),
+                optional: column.reading().is_skipped(),
+            }));
+        }
+        layout
+    }
+
+    fn bare(inputs: usize, image: Option<[usize; 3]>) -> Self {
+        let target = Source { position: inputs, ..Source::default() };
+        Self { inputs, image, sources: Vec::new(), target, file_columns: inputs + 1 }
+    }
+
+    pub(super) fn unnamed(columns: usize) -> Result<Self> {
+        match columns {
+            0 => bail!(Data, "there is no column to predict from"),
+            1..=limits::COLUMNS => Ok(Self::bare(columns, None)),
+            _ => bail!(Data, "there are {columns} columns; the limit is {}", limits::COLUMNS),
+        }
+    }
+
+    pub(super) fn image(shape: [usize; 3]) -> Result<Self> {
+        let Ok(inputs) = volume(shape) else {
+            bail!(Data, "an image has 1 to {} values, not shape {shape:?}", limits::FEATURES);
+        };
+        Ok(Self::bare(inputs, Some(shape)))
+    }
+
+    pub(super) fn is_named(&self) -> bool {
+        self.sources.iter().any(|source| !source.name.is_empty())
+    }
+
+    pub(super) fn source(&self, input: usize) -> Cow<'_, Source> {
+        let bare = || Cow::Owned(Source { position: input, ..Source::default() });
+        self.sources.get(input).map_or_else(bare, Cow::Borrowed)
+    }
+
+    /// An input for a message, such as `column "age"` or `column 3`.
+    pub(super) fn describe(&self, input: usize) -> String {
+        self.source(input).describe()
+    }
+
+    /// Finds this layout's inputs and target among a table's columns.
+    pub(super) fn locate(&self, header: &Header) -> Result<Selection> {
+        if self.is_named() && header.is_named() {
+            return self.locate_by_name(header);
+        }
+        let (count, target) = (header.len(), self.target.position);
+        let positions = (0..self.inputs).map(|input| self.source(input).position);
+        let (inputs, target): (Vec<_>, _) = if count == self.file_columns {
+            (positions.collect(), Some(target))
+        } else if count + 1 == self.file_columns {
+            (positions.map(|position| position - usize::from(position > target)).collect(), None)
+        } else if count == self.inputs {
+            ((0..count).collect(), None)
+        } else {
+            bail!(
+                Data,
+                "there are {count} columns and no names to match them by; the model takes {}, or \
+                 the {} of its training data",
+                self.inputs,
+                self.file_columns
+            );
+        };
+        let inputs = inputs.into_iter().map(|input| (input < count).then_some(input)).collect();
+        Ok(Selection { inputs, target })
+    }
+
+    fn locate_by_name(&self, header: &Header) -> Result<Selection> {
+        let inputs = self.sources.iter().map(|source| header.position(&source.name));
+        let inputs = inputs.collect::<Result<Vec<_>>>()?;
+        let pairs = self.sources.iter().zip(&inputs);
+        let absent = pairs.filter(|(source, found)| found.is_none() && !source.optional);
+        let absent: Vec<_> = absent.map(|(source, _)| &source.name).collect();
+        if !absent.is_empty() {
+            let (absent, present) = (listed(absent), listed(&header.names));
+            bail!(Data, "the model needs {absent}, but the columns are {present}");
+        }
+        Ok(Selection { inputs, target: header.position(&self.target.name)? })
+    }
+
+    /// Refuses rows that cannot be matched by position.
+    fn check_shape(&self, other: &Self) -> Result<()> {
+        match (self.image, other.image) {
+            (Some(wanted), Some(found)) if wanted != found => {
+                bail!(Data, "the model takes images of shape {wanted:?}, not {found:?}")
+            }
+            _ if self.inputs != other.inputs => {
+                bail!(Data, "the model takes {} values a row, not {}", self.inputs, other.inputs)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Which of a table's columns give each input, and the target.
+#[derive(Debug)]
+pub(super) struct Selection {
+    pub(super) inputs: Vec<Option<usize>>,
+    pub(super) target: Option<usize>,
+}
+
+/// The names of all a table's columns. They are empty if it has no header.
+#[derive(Debug)]
+pub(super) struct Header {
+    pub(super) names: Vec<String>,
+    /// `None` where several columns share a name.
+    positions: BTreeMap<Key, Option<usize>>,
+}
+
+impl Header {
+    pub(super) fn named(names: impl IntoIterator<Item = String>) -> Self {
+        let names: Vec<String> = names.into_iter().map(|name| trim(&name).into()).collect();
+        let mut positions = BTreeMap::new();
+        for (position, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+            positions.entry(name_key(name)).and_modify(|p| *p = None).or_insert(Some(position));
+        }
+        Self { names, positions }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    pub(super) fn is_named(&self) -> bool {
+        !self.positions.is_empty()
+    }
+
+    pub(super) fn position(&self, name: &str) -> Result<Option<usize>> {
+        match self.positions.get(&name_key(name)) {
+            Some(None) => bail!(Data, "several columns are named {}; rename them", quoted(name)),
+            found => Ok(found.copied().flatten()),
+        }
+    }
+
+    pub(super) fn find(&self, name: &str) -> Result<usize> {
+        match self.position(name)? {
+            Some(position) => Ok(position),
+            None if self.is_named() => {
+                bail!(
+                    Data,
+                    "no column is named {}; there are {}",
+                    quoted(name),
+                    listed(&self.names)
+                )
+            }
+            None => bail!(
+                Data,
+                "no header was found, so {} must be a position from 1 to {}",
+                quoted(name),
+                self.len()
+            ),
+        }
+    }
+
+    pub(super) fn source(&self, position: usize) -> Source {
+        let name = self.names.get(position).cloned().unwrap_or_default();
+        Source { name, position, optional: false }
+    }
+
+    /// The layout in which every column is an input, but for the target and those left out.
+    pub(super) fn layout(&self, target: Option<usize>, left_out: &[usize]) -> Result<Layout> {
+        let is_input = |position: &usize| Some(*position) != target && !left_out.contains(position);
+        let sources: Vec<_> = (0..self.len()).filter(is_input).map(|p| self.source(p)).collect();
+        for source in &sources {
+            if self.position(&source.name)?.is_none() && self.is_named() {
+                bail!(Data, "{} has no name; name it, or leave it out", source.describe());
+            }
+        }
+        let bare = Layout::unnamed(sources.len())?;
+        let file_columns = self.len() + usize::from(target.is_none());
+        let target = self.source(target.unwrap_or(self.len()));
+        Ok(Layout { sources, target, file_columns, ..bare })
+    }
+}
+
+/// Letter case does not matter, nor how words are joined: R turns `max speed` into `max.speed`.
+pub(super) fn name_key(name: &str) -> Key {
+    let words = name.split(|letter: char| letter.is_whitespace() || matches!(letter, '_' | '.'));
+    let joined = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    Key::of_text(if joined.is_empty() { name } else { &joined })
+}
+
+impl Dataset {
+    /// These rows with the columns that a model or another data set has, in its order.
+    ///
+    /// Columns are matched by name if both sides have names. Others are dropped, and the target
+    /// may be absent.
+    pub fn aligned(&self, layout: &Layout) -> Result<Cow<'_, Self>> {
+        if !layout.is_named() || !self.layout.is_named() {
+            layout.check_shape(&self.layout).map_err(|error| error.at(self.source()))?;
+            return Ok(Cow::Borrowed(self));
+        }
+        // The target takes part as a last column, since the model may have it as an input.
+        let own_target = self.targets.as_ref().map(|_| self.layout.target.name.as_str());
+        let header = Header::named(self.layout.names().chain(own_target).map(String::from));
+        let found = layout.locate(&header).map_err(|error| error.at(self.source()))?;
+        let is_input = found.inputs.contains(&Some(self.columns()));
+        let target = found.target.or(own_target.filter(|_| !is_input).map(|_| self.columns()));
+        let in_order = found.inputs.iter().copied().eq((0..self.columns()).map(Some));
+        if in_order && target.is_none_or(|target| target == self.columns()) {
+            return Ok(Cow::Borrowed(self));
+        }
+        let cell = |row: usize, column: usize| match &self.targets {
+            Some(targets) if column == self.columns() => targets[row],
+            _ => self.values.get(row * self.columns() + column),
+        };
+        let (mut values, mut cells) = (Values::default(), Vec::new());
+        for row in 0..self.len() {
+            cells.clear();
+            cells
+                .extend(found.inputs.iter().map(|at| at.map_or(Cell::MISSING, |at| cell(row, at))));
+            values.extend(&cells)?;
+        }
+        Ok(Cow::Owned(Self {
+            layout: layout.clone(),
+            values,
+            targets: target.map(|column| (0..self.len()).map(|row| cell(row, column)).collect()),
+            texts: self.texts.clone(),
+            groups: self.groups.clone(),
+            origin: self.origin.clone(),
+        }))
+    }
+}

@@ -1,0 +1,122 @@
+//! The split of a data set into the prior's rows and the bound's.
+
+use super::Dataset;
+use super::fingerprint::digest;
+use crate::noise::{Noise, Purpose, Seed};
+use crate::simd::Isa;
+use alloc::vec;
+use alloc::vec::Vec;
+
+/// A seeded, uniform shuffle of units, cut in two. A unit is a row, or a whole group.
+///
+/// The shuffle reads no value and no label. How a seed gives it is part of the file format.
+#[derive(Clone, Debug)]
+pub(crate) struct Split<'d> {
+    dataset: &'d Dataset,
+    indices: Vec<u32>,
+    /// Where each unit starts in `indices`, and where the last one ends.
+    starts: Vec<u32>,
+    prior_units: usize,
+    fingerprint: u64,
+}
+
+impl<'d> Split<'d> {
+    /// Gives the prior `prior_units` units, or all if there are fewer.
+    pub(crate) fn new(dataset: &'d Dataset, seed: u64, prior_units: usize) -> Self {
+        let units = dataset.units();
+        let mut order: Vec<u32> = (0..units as u32).collect();
+        Noise::new(Isa::scalar(), Seed::from(seed), Purpose::Split, 0, 0).shuffle(&mut order);
+
+        // A counting sort of the rows by their unit's place in that order.
+        let unit_of = |row: usize| dataset.group(row).map_or(row, |group| group as usize);
+        let mut cursors = vec![0; units];
+        (0..dataset.len()).for_each(|row| cursors[unit_of(row)] += 1);
+        let (mut starts, mut end) = (vec![0], 0);
+        for unit in order {
+            end += core::mem::replace(&mut cursors[unit as usize], end);
+            starts.push(end);
+        }
+        let mut indices = vec![0; dataset.len()];
+        for row in 0..dataset.len() {
+            let cursor = &mut cursors[unit_of(row)];
+            indices[*cursor as usize] = row as u32;
+            *cursor += 1;
+        }
+
+        let prior_units = prior_units.min(units);
+        let fingerprint = digest([dataset.fingerprint(), seed, prior_units as u64]);
+        Self { dataset, indices, starts, prior_units, fingerprint }
+    }
+
+    pub(crate) fn dataset(&self) -> &'d Dataset {
+        self.dataset
+    }
+
+    /// A digest of the data, the seed and the prior's size.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    pub(crate) fn prior(&self) -> PriorRows<'_> {
+        PriorRows { split: self, starts: &self.starts[..=self.prior_units] }
+    }
+
+    pub(crate) fn bound(&self) -> BoundRows<'_> {
+        BoundRows { split: self, starts: &self.starts[self.prior_units..] }
+    }
+}
+
+macro_rules! side_of_split {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) struct $name<'s> {
+            split: &'s Split<'s>,
+            starts: &'s [u32],
+        }
+
+        impl<'s> $name<'s> {
+            pub(crate) fn dataset(&self) -> &'s Dataset {
+                self.split.dataset
+            }
+
+            /// The rows in shuffled order, those of a group next to each other.
+            pub(crate) fn indices(&self) -> &'s [u32] {
+                &self.split.indices[self.starts[0] as usize..self.starts[self.units()] as usize]
+            }
+
+            pub(crate) fn units(&self) -> usize {
+                self.starts.len() - 1
+            }
+
+            pub(crate) fn len(&self) -> usize {
+                self.indices().len()
+            }
+
+            pub(crate) fn split_fingerprint(&self) -> u64 {
+                self.split.fingerprint
+            }
+        }
+    };
+}
+
+side_of_split! {
+    /// The only rows that the prior and the preprocessing may be fitted on.
+    PriorRows
+}
+
+side_of_split! {
+    /// The rows that a certificate counts.
+    BoundRows
+}
+
+impl PriorRows<'_> {
+    /// The rest, and the last `share` of the units, rounded to the nearest whole one.
+    pub(crate) fn split_off(&self, share: f64) -> (Self, Self) {
+        let cut = self.units().saturating_sub((self.units() as f64 * share + 0.5) as usize);
+        (
+            Self { starts: &self.starts[..=cut], ..*self },
+            Self { starts: &self.starts[cut..], ..*self },
+        )
+    }
+}
