@@ -9,29 +9,40 @@ use crate::simd::{MAX_LANES, SIGN_BIT, Simd, skip, skip_mut};
 /// How many normal draws three lines make.
 pub const NORMALS: usize = 4 * MAX_LANES;
 
-/// Cuts each three words into four uniforms of 24 bits, and makes those two pairs of normals.
+/// Cuts each three words into four uniforms of 24 bits, which wait in `out` as the bits of floats.
 #[inline(always)]
-pub fn normals<S: Simd>(s: S, [a, b, c]: &[Line; 3], out: &mut [f32; NORMALS]) {
-    // The radii come first, side by side, because each is one long chain of dependent steps.
-    let mut radii = [[0.0; MAX_LANES]; 2];
-    for (radii, line) in radii.iter_mut().zip([a, c]) {
-        for (radii, words) in radii.chunks_exact_mut(S::LANES).zip(line.chunks_exact(S::LANES)) {
-            s.store(s.sqrt(exponential(s, s.load_int(words), 24, 2.0)), radii);
+pub fn uniform_bits<S: Simd>(s: S, [a, b, c]: &[Line; 3], out: &mut [f32; NORMALS]) {
+    for lane in (0..MAX_LANES / S::LANES).map(|i| i * S::LANES) {
+        let mut top_bytes = s.splat_int(0);
+        for (i, line) in [a, b, c].into_iter().enumerate() {
+            let word = s.load_int(skip(line, lane));
+            top_bytes = s.xor(top_bytes, s.shl(s.shr(word, 24), 8 * i as u32));
+            let low_bytes = s.and(word, s.splat_int(0xff_ffff));
+            s.store(s.with_bits(low_bytes), skip_mut(out, i * MAX_LANES + lane));
+        }
+        s.store(s.with_bits(top_bytes), skip_mut(out, 3 * MAX_LANES + lane));
+    }
+}
+
+/// Makes each two lines of [`uniform_bits`], for radii and for angles, into independent normals.
+///
+/// It takes two passes, because the constants of both do not fit in AVX2's registers.
+#[inline(always)]
+pub fn box_muller<S: Simd>(s: S, values: &mut [f32]) {
+    let pairs = values.as_chunks_mut::<MAX_LANES>().0.as_chunks_mut().0;
+    for [radii, _] in pairs.iter_mut() {
+        for radii in radii.chunks_exact_mut(S::LANES) {
+            s.store(exponential(s, s.bits(s.load(radii)), 24, 2.0), radii);
         }
     }
-    for lane in (0..MAX_LANES / S::LANES).map(|i| i * S::LANES) {
-        let (a, b, c) =
-            (s.load_int(skip(a, lane)), s.load_int(skip(b, lane)), s.load_int(skip(c, lane)));
-        let top_bytes = s.xor(s.shr(a, 24), s.shl(s.shr(b, 24), 8));
-        let top_bytes = s.xor(top_bytes, s.shl(s.shr(c, 24), 16));
-        for ((radii, angle), out) in
-            radii.iter().zip([b, top_bytes]).zip(out.chunks_exact_mut(2 * MAX_LANES))
-        {
+    for [radii, angles] in pairs {
+        for (x, y) in radii.chunks_exact_mut(S::LANES).zip(angles.chunks_exact_mut(S::LANES)) {
             // 23 bits give a point on the right half of the circle, and the last may turn it by π.
+            let angle = s.bits(s.load(y));
             let (sin, cos) = sin_cos_pi(s, one_to_two(s, angle) - s.splat(1.5));
-            let radius = s.flip_sign(s.load(skip(radii, lane)), s.shl(angle, 8));
-            s.store(radius * cos, skip_mut(out, lane));
-            s.store(radius * sin, skip_mut(out, MAX_LANES + lane));
+            let radius = s.flip_sign(s.sqrt(s.load(x)), s.shl(angle, 8));
+            s.store(radius * cos, x);
+            s.store(radius * sin, y);
         }
     }
 }

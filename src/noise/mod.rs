@@ -125,8 +125,13 @@ impl Noise {
 
 #[inline(never)]
 fn fill_normals(isa: Isa, words: &mut Words, groups: &mut [[f32; NORMALS]]) {
-    dispatch!(isa, |s| for group in groups {
-        draws::normals(s, &[words.line(), words.line(), words.line()], group);
+    /// As many groups as stay in the first-level cache between passes.
+    const CACHED: usize = 16;
+    dispatch!(isa, |s| for groups in groups.chunks_mut(CACHED) {
+        for group in groups.iter_mut() {
+            draws::uniform_bits(s, &[words.line(), words.line(), words.line()], group);
+        }
+        draws::box_muller(s, groups.as_flattened_mut());
     })
 }
 

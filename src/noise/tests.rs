@@ -81,7 +81,8 @@ fn normals_are_box_muller_to_within_rounding_out_to_the_extremes() {
     for (isa, lines) in Isa::under_test().flat_map(|isa| cases.iter().map(move |case| (isa, case)))
     {
         let mut out = [f32::NAN; NORMALS];
-        dispatch!(isa, |s| draws::normals(s, lines, &mut out));
+        dispatch!(isa, |s| draws::uniform_bits(s, lines, &mut out));
+        dispatch!(isa, |s| draws::box_muller(s, &mut out));
         for lane in 0..16 {
             let [a, b, c] = lines.map(|line| line[lane]);
             let fourth = u32::from_le_bytes([a, b, c, 0].map(|word| word.to_le_bytes()[3]));
@@ -101,7 +102,7 @@ fn normals_are_box_muller_to_within_rounding_out_to_the_extremes() {
 #[test]
 fn missing_masses_are_those_beyond_the_largest_draws() {
     let mut out = [0.0; NORMALS];
-    draws::normals(Scalar, &[[0; 16]; 3], &mut out);
+    draws::box_muller(Scalar, &mut out);
     let radius = f64::from(out[0].hypot(out[16]));
     assert!(((-radius * radius / 2.0).exp() / NORMAL_MISSING_MASS - 1.0).abs() < 1e-4);
     let largest = f64::from(draws::laplace(Scalar, 0));
