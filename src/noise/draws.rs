@@ -4,7 +4,7 @@ use core::f32::consts::LN_2;
 
 use super::words::Line;
 use crate::kernel::math::{sin_cos_pi, split_ln};
-use crate::simd::{MAX_LANES, SIGN_BIT, Simd, skip, skip_mut};
+use crate::simd::{MAX_LANES, SIGN_BIT, Simd, skip, skip_mut, vector_starts};
 
 /// How many normal draws three lines make.
 pub const NORMALS: usize = 4 * MAX_LANES;
@@ -12,7 +12,7 @@ pub const NORMALS: usize = 4 * MAX_LANES;
 /// Cuts each three words into four uniforms of 24 bits, which wait in `out` as the bits of floats.
 #[inline(always)]
 pub fn uniform_bits<S: Simd>(s: S, [a, b, c]: &[Line; 3], out: &mut [f32; NORMALS]) {
-    for lane in (0..MAX_LANES / S::LANES).map(|i| i * S::LANES) {
+    for lane in vector_starts::<S>(MAX_LANES) {
         let mut top_bytes = s.splat_int(0);
         for (i, line) in [a, b, c].into_iter().enumerate() {
             let word = s.load_int(skip(line, lane));
@@ -36,7 +36,8 @@ pub fn box_muller<S: Simd>(s: S, values: &mut [f32]) {
         }
     }
     for [radii, angles] in pairs {
-        for (x, y) in radii.chunks_exact_mut(S::LANES).zip(angles.chunks_exact_mut(S::LANES)) {
+        for lane in vector_starts::<S>(MAX_LANES) {
+            let (x, y) = (skip_mut(radii, lane), skip_mut(angles, lane));
             // 23 bits give a point on the right half of the circle, and the last may turn it by π.
             let angle = s.bits(s.load(y));
             let (sin, cos) = sin_cos_pi(s, one_to_two(s, angle) - s.splat(1.5));

@@ -8,7 +8,7 @@ mod words;
 
 pub use seed::{Purpose, Seed};
 
-use crate::simd::{Isa, MAX_LANES, Simd, dispatch, skip};
+use crate::simd::{Isa, MAX_LANES, Simd, dispatch, skip, skip_mut, vector_starts};
 use draws::NORMALS;
 use words::Words;
 
@@ -98,6 +98,7 @@ impl Noise {
 
     /// −1 or 1 with equal probability, from one bit each.
     pub fn signs(&mut self, out: &mut [f32]) {
+        // The compiler vectorises this itself, given the token's features.
         dispatch!(self.isa, |s| for out in out.chunks_mut(u32::BITS as usize) {
             draws::signs(self.words.word(), out);
         })
@@ -150,8 +151,9 @@ fn fill<S: Simd, const PARTS: usize>(
         let line = words.line();
         let parts = out.as_chunks_mut().0.first_chunk_mut().unwrap_or(&mut short);
         for (i, part) in parts.iter_mut().enumerate() {
-            for (out, words) in part.chunks_exact_mut(S::LANES).zip(line.chunks_exact(S::LANES)) {
-                s.store(draw(s.shr(s.load_int(words), (32 / PARTS * i) as u32)), out);
+            for lane in vector_starts::<S>(MAX_LANES) {
+                let share = s.shr(s.load_int(skip(&line, lane)), (32 / PARTS * i) as u32);
+                s.store(draw(share), skip_mut(part, lane));
             }
         }
         if out.len() < PARTS * MAX_LANES {

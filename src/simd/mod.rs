@@ -91,7 +91,7 @@ pub const SIGN_BIT: u32 = 1 << 31;
 pub trait Simd: Copy {
     /// How many values a vector holds.
     const LANES: usize;
-    /// The rows, and vectors per row, of the largest tile of a product that fits in registers.
+    /// The rows, and vectors per row, of a product's main tile: `[6, 2]` or `[4, 4]`.
     const TILE: [usize; 2];
 
     /// A vector of floats.
@@ -213,6 +213,14 @@ fn set_first<const N: usize>(values: &mut [f32], lanes: [f32; N]) {
     if let Some(first) = values.first_chunk_mut() {
         *first = lanes;
     }
+}
+
+/// Where each whole vector starts in `length` values.
+///
+/// A zip of `chunks_exact` does the same, but links a panic when optimised for size.
+#[inline(always)]
+pub fn vector_starts<S: Simd>(length: usize) -> impl Iterator<Item = usize> {
+    (0..length / S::LANES).map(|i| i * S::LANES)
 }
 
 /// The values from `start` on; none if that is past the end.

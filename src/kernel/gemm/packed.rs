@@ -1,6 +1,7 @@
 //! Large products, through copies of their blocks on the stack.
 //!
 //! Rows that lie far apart compete for the same few cache sets and pages; a copy's rows do not.
+//! The copies take 160 KB.
 
 use super::{Product, blocks, tile};
 use crate::simd::{Isa, View};
