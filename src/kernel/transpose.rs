@@ -34,13 +34,18 @@ fn transpose_on<S: Simd>(s: S, from: View, mut to: ViewMut) -> Option<()> {
         }
         return Some(());
     }
-    // A square that would cross an edge moves back, and overlaps its neighbour.
-    for i in 0..rows.div_ceil(S::SQUARE) {
-        let top = (i * S::SQUARE).min(rows - S::SQUARE);
+    // Going down a band before going across writes whole cache lines.
+    const BAND: usize = 32;
+    let (squares_down, per_band) = (rows.div_ceil(S::SQUARE), BAND / S::SQUARE);
+    for band in 0..rows.div_ceil(BAND) {
         for j in 0..columns.div_ceil(S::SQUARE) {
-            let left = (j * S::SQUARE).min(columns - S::SQUARE);
-            let square = from.part([top, left], [S::SQUARE; 2])?;
-            s.transpose_square(square, to.part_mut([left, top], [S::SQUARE; 2])?);
+            for i in band * per_band..squares_down.min((band + 1) * per_band) {
+                // A square that would cross an edge moves back, and overlaps its neighbour.
+                let top = (i * S::SQUARE).min(rows - S::SQUARE);
+                let left = (j * S::SQUARE).min(columns - S::SQUARE);
+                let square = from.part([top, left], [S::SQUARE; 2])?;
+                s.transpose_square(square, to.part_mut([left, top], [S::SQUARE; 2])?);
+            }
         }
     }
     Some(())

@@ -110,7 +110,7 @@ fn a_product_with_a_short_operand_is_refused() {
 
 #[test]
 fn transposes_are_right_around_every_edge() {
-    let sizes = || (0..=18).chain([32, 100]);
+    let sizes = || (0..=18).chain([31, 32, 33, 100]);
     for (rows, columns) in sizes().flat_map(|rows| sizes().map(move |columns| (rows, columns))) {
         let (from_stride, to_stride) = (columns + 2, rows + 5);
         let from = values(span([rows, columns], [from_stride, 1]), 5);
