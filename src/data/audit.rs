@@ -136,6 +136,9 @@ fn targets(dataset: &Dataset) -> Result<Vec<Tally<'_>>> {
     if dataset.is_empty() {
         bail!(Data, "{}: there are no rows", dataset.source());
     }
+    if !dataset.has_targets() && dataset.image_shape().is_some() {
+        bail!(Data, "{}: the images have no labels; give them with --labels", dataset.source());
+    }
     if !dataset.has_targets() {
         let name = dataset.layout.target_name().map(|name| format!(" {}", quoted(name)));
         bail!(Data, "{}: there is no target column{}", dataset.source(), name.unwrap_or_default());

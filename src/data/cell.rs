@@ -25,6 +25,13 @@ impl Cell {
         f64::from_bits(self.0)
     }
 
+    /// The same cell, once `count` other texts stand before its own.
+    #[cfg(feature = "io")]
+    pub(super) fn after(self, count: usize) -> Self {
+        let is_text = self.0 >= Self::FIRST_TEXT && self != Self::MISSING;
+        if is_text { Self(self.0 + count as u64) } else { self }
+    }
+
     pub(super) fn field(self, texts: &[Box<str>]) -> Field<'_> {
         match self.0.checked_sub(Self::FIRST_TEXT) {
             None => Field::Number(self.value()),
@@ -39,6 +46,7 @@ impl Cell {
 pub(super) struct Interner(BTreeMap<Box<str>, Cell>);
 
 impl Interner {
+    #[inline]
     pub(super) fn feature(&mut self, field: Field<'_>) -> Cell {
         self.cell(field, Key::is_missing)
     }
@@ -48,6 +56,7 @@ impl Interner {
         self.cell(field, Key::is_missing_label)
     }
 
+    #[inline]
     fn cell(&mut self, field: Field<'_>, is_missing: fn(Key) -> bool) -> Cell {
         match field {
             Field::Number(number) => Cell::number(number),

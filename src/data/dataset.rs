@@ -94,7 +94,7 @@ impl Dataset {
     ) -> Result<Self> {
         let header = super::layout::Header::named(names.iter().map(|name| name.as_ref().into()));
         let target = target.map(|name| header.find(name)).transpose()?;
-        let layout = header.layout(target, &[])?;
+        let layout = header.layout(target, |_| true)?;
         whole_rows(fields.len(), names.len())?;
         let (mut texts, mut cells, mut targets) = (Interner::default(), Vec::new(), Vec::new());
         for (index, &field) in fields.iter().enumerate() {
@@ -110,9 +110,12 @@ impl Dataset {
 
     /// Declares which rows belong together, such as the readings of one machine. The split and the
     /// certificate then count whole groups.
-    pub fn with_groups(mut self, groups: &[impl Display]) -> Result<Self> {
-        self.one_for_each_row(groups.len(), "groups")?;
-        let keys: Vec<_> = groups.iter().map(|group| group_key(&group.to_string())).collect();
+    pub fn with_groups(self, groups: &[impl Display]) -> Result<Self> {
+        self.with_group_keys(groups.iter().map(|group| group_key(&group.to_string())).collect())
+    }
+
+    pub(super) fn with_group_keys(mut self, keys: Vec<Key>) -> Result<Self> {
+        self.one_for_each_row(keys.len(), "groups")?;
         if let Some(row) = keys.iter().position(|&key| key == Key::MISSING) {
             bail!(Data, "{}: the group is missing", self.place(row));
         }

@@ -106,30 +106,47 @@ impl Layout {
         self.source(input).describe()
     }
 
-    /// Finds this layout's inputs and target among a table's columns.
-    pub(super) fn locate(&self, header: &Header) -> Result<Selection> {
+    /// Whether a table without names may have this many columns.
+    #[cfg(feature = "io")]
+    pub(super) fn takes(&self, count: usize) -> bool {
+        [self.inputs, self.file_columns - 1, self.file_columns].contains(&count)
+    }
+
+    /// Finds this layout's inputs and target among a table's columns, of which `padding`, in
+    /// ascending order, hold no data.
+    #[cfg(feature = "io")]
+    pub(super) fn locate(
+        &self,
+        header: &Header,
+        padding: &[usize],
+        lacks_target: bool,
+    ) -> Result<Selection> {
         if self.is_named() && header.is_named() {
             return self.locate_by_name(header);
         }
-        let (count, target) = (header.len(), self.target.position);
+        let is_data = |column: &usize| padding.binary_search(column).is_err();
+        let columns: Vec<usize> = (0..header.len()).filter(is_data).collect();
+        let (count, target) = (columns.len(), self.target.position);
         let positions = (0..self.inputs).map(|input| self.source(input).position);
-        let (inputs, target): (Vec<_>, _) = if count == self.file_columns {
-            (positions.collect(), Some(target))
-        } else if count + 1 == self.file_columns {
-            (positions.map(|position| position - usize::from(position > target)).collect(), None)
-        } else if count == self.inputs {
+        // A table with names may have had an index, which a copy without names may lack.
+        let is_ambiguous = self.is_named() && count == self.inputs + 1 && !lacks_target;
+        let (inputs, target): (Vec<_>, _) = if count == self.inputs {
             ((0..count).collect(), None)
+        } else if count == self.file_columns && !lacks_target {
+            (positions.collect(), Some(target))
+        } else if count + 1 == self.file_columns && !is_ambiguous {
+            (positions.map(|position| position - usize::from(position > target)).collect(), None)
         } else {
             bail!(
                 Data,
-                "there are {count} columns and no names to match them by; the model takes {}, or \
-                 the {} of its training data",
+                "there are {count} columns and no names to match them by; the model takes its {} \
+                 inputs alone, or all {} columns of its training data",
                 self.inputs,
                 self.file_columns
             );
         };
-        let inputs = inputs.into_iter().map(|input| (input < count).then_some(input)).collect();
-        Ok(Selection { inputs, target })
+        let inputs = inputs.into_iter().map(|input| columns.get(input).copied()).collect();
+        Ok(Selection { inputs, target: target.map(|target| columns[target]) })
     }
 
     fn locate_by_name(&self, header: &Header) -> Result<Selection> {
@@ -146,7 +163,7 @@ impl Layout {
     }
 
     /// Refuses rows that cannot be matched by position.
-    fn check_shape(&self, other: &Self) -> Result<()> {
+    pub(super) fn check_shape(&self, other: &Self) -> Result<()> {
         match (self.image, other.image) {
             (Some(wanted), Some(found)) if wanted != found => {
                 bail!(Data, "the model takes images of shape {wanted:?}, not {found:?}")
@@ -182,6 +199,12 @@ impl Header {
             positions.entry(name_key(name)).and_modify(|p| *p = None).or_insert(Some(position));
         }
         Self { names, positions }
+    }
+
+    #[cfg(feature = "io")]
+    pub(super) fn unnamed(count: usize) -> Result<Self> {
+        Layout::unnamed(count)?;
+        Ok(Self::named(alloc::vec![String::new(); count]))
     }
 
     pub(super) fn len(&self) -> usize {
@@ -224,9 +247,13 @@ impl Header {
         Source { name, position, optional: false }
     }
 
-    /// The layout in which every column is an input, but for the target and those left out.
-    pub(super) fn layout(&self, target: Option<usize>, left_out: &[usize]) -> Result<Layout> {
-        let is_input = |position: &usize| Some(*position) != target && !left_out.contains(position);
+    /// The layout in which every used column but the target is an input.
+    pub(super) fn layout(
+        &self,
+        target: Option<usize>,
+        is_used: impl Fn(usize) -> bool,
+    ) -> Result<Layout> {
+        let is_input = |&position: &usize| Some(position) != target && is_used(position);
         let sources: Vec<_> = (0..self.len()).filter(is_input).map(|p| self.source(p)).collect();
         for source in &sources {
             if self.position(&source.name)?.is_none() && self.is_named() {
@@ -260,7 +287,7 @@ impl Dataset {
         // The target takes part as a last column, since the model may have it as an input.
         let own_target = self.targets.as_ref().map(|_| self.layout.target.name.as_str());
         let header = Header::named(self.layout.names().chain(own_target).map(String::from));
-        let found = layout.locate(&header).map_err(|error| error.at(self.source()))?;
+        let found = layout.locate_by_name(&header).map_err(|error| error.at(self.source()))?;
         let is_input = found.inputs.contains(&Some(self.columns()));
         let target = found.target.or(own_target.filter(|_| !is_input).map(|_| self.columns()));
         let in_order = found.inputs.iter().copied().eq((0..self.columns()).map(Some));

@@ -5,6 +5,8 @@ mod cell;
 mod dataset;
 mod encoding;
 mod fingerprint;
+#[cfg(feature = "io")]
+pub mod io;
 mod layout;
 pub mod limits;
 mod profile;

@@ -1,0 +1,327 @@
+//! The contents of IDX and NPY files: tables, images and labels.
+
+use super::input::{Format, Input};
+use super::plan::{Plan, Table};
+use super::{Labels, Purpose, Reader, Rows, idx, npy};
+use crate::data::cell::{Cell, Interner, Values, append, label, spelling};
+use crate::data::dataset::{Origin, group_key};
+use crate::data::layout::Header;
+use crate::data::{Dataset, Layout, limits};
+use crate::error::{Result, bail};
+use crate::preprocess::Field;
+use crate::preprocess::key::Key;
+use std::boxed::Box;
+use std::io::Cursor;
+use std::string::{String, ToString};
+use std::vec::Vec;
+
+/// About this many bytes are decoded at a time.
+const BLOCK: usize = 1 << 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Bool,
+    Unsigned,
+    Signed,
+    Float,
+    Ascii,
+    Unicode,
+}
+
+/// What a header says.
+#[derive(Clone, Debug)]
+pub(super) struct Description {
+    pub(super) kind: Kind,
+    /// Bytes for each element.
+    pub(super) size: usize,
+    pub(super) big_endian: bool,
+    pub(super) fortran_order: bool,
+    pub(super) shape: Vec<usize>,
+}
+
+impl Description {
+    fn word(&self, bytes: &[u8]) -> u64 {
+        let push = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
+        if self.big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) }
+    }
+
+    fn signed(&self, bytes: &[u8]) -> i64 {
+        let spare = 64 - 8 * bytes.len();
+        (self.word(bytes) << spare) as i64 >> spare
+    }
+
+    fn is_text(&self) -> bool {
+        matches!(self.kind, Kind::Ascii | Kind::Unicode)
+    }
+
+    /// NaN for text.
+    fn number(&self, bytes: &[u8]) -> f64 {
+        match (self.kind, self.size) {
+            (Kind::Bool | Kind::Unsigned, _) => self.word(bytes) as f64,
+            (Kind::Signed, _) => self.signed(bytes) as f64,
+            (Kind::Float, 2) => half(self.word(bytes)),
+            (Kind::Float, 4) => f32::from_bits(self.word(bytes) as u32).into(),
+            (Kind::Float, _) => f64::from_bits(self.word(bytes)),
+            (Kind::Ascii | Kind::Unicode, _) => f64::NAN,
+        }
+    }
+
+    fn text(&self, bytes: &[u8]) -> String {
+        let letter = |bytes| char::from_u32(self.word(bytes) as u32).unwrap_or('\u{FFFD}');
+        match self.kind {
+            Kind::Ascii => String::from_utf8_lossy(bytes).trim_end_matches('\0').into(),
+            Kind::Unicode => bytes.chunks(4).map(letter).take_while(|&c| c != '\0').collect(),
+            Kind::Bool => if bytes == [0] { "False" } else { "True" }.into(),
+            Kind::Unsigned => self.word(bytes).to_string(),
+            Kind::Signed => self.signed(bytes).to_string(),
+            Kind::Float => spelling(Field::Number(self.number(bytes))),
+        }
+    }
+
+    fn feature(&self, bytes: &[u8], texts: &mut Interner) -> Cell {
+        if self.is_text() {
+            texts.feature(label(&self.text(bytes)))
+        } else {
+            Cell::number(self.number(bytes))
+        }
+    }
+
+    fn target(&self, bytes: &[u8], texts: &mut Interner) -> Cell {
+        if self.is_text() {
+            texts.target(Field::Text(&self.text(bytes)))
+        } else {
+            Cell::number(self.number(bytes))
+        }
+    }
+}
+
+/// An IEEE 754 half-precision number.
+fn half(bits: u64) -> f64 {
+    let fraction = (bits & 0x3FF) as f64;
+    let magnitude = match bits >> 10 & 0x1F {
+        0 => fraction * 2.0,
+        31 if fraction == 0.0 => f64::INFINITY,
+        31 => f64::NAN,
+        exponent => (1024.0 + fraction) * f64::from(1 << exponent),
+    } / f64::from(1 << 25);
+    if bits >> 15 == 0 { magnitude } else { -magnitude }
+}
+
+/// An array whose rows are read in order, with an image's channel varying fastest.
+pub(super) struct Array<'a> {
+    input: Input<'a>,
+    element: Description,
+    rows: usize,
+    row_bytes: usize,
+    rows_read: usize,
+}
+
+impl<'a> Array<'a> {
+    pub(super) fn open(mut input: Input<'a>) -> Result<Self> {
+        let element = match input.format {
+            Format::Idx => idx::describe(&mut input)?,
+            Format::Npy => npy::describe(&mut input)?,
+            Format::Text | Format::Zip => bail!(Data, "{} is not a single array", input.name),
+        };
+        let (name, shape) = (&input.name, &element.shape);
+        if !(1..=4).contains(&shape.len()) {
+            bail!(Data, "{name}: an array needs 1 to 4 dimensions, not {}", shape.len());
+        }
+        let width = shape[1..].iter().fold(1_usize, |width, &side| width.saturating_mul(side));
+        let (rows, row_bytes) = (shape[0], width.saturating_mul(element.size));
+        if rows == 0 || width == 0 {
+            bail!(Data, "{name}: the array is empty, with shape {shape:?}");
+        }
+        let bytes = (rows as u64).saturating_mul(row_bytes as u64);
+        if rows > limits::ROWS || width > limits::FEATURES || bytes > limits::UNPACKED_BYTES {
+            bail!(
+                Data,
+                "{name}: the header claims shape {shape:?}, past the limits of {} rows, {} values a \
+                 row and {} GiB",
+                limits::ROWS,
+                limits::FEATURES,
+                limits::UNPACKED_BYTES >> 30
+            );
+        }
+        let mut array = Self { input, element, rows, row_bytes, rows_read: 0 };
+        array.reorder()?;
+        Ok(array)
+    }
+
+    /// Brings Fortran order and PyTorch's channels-first images into our order, in memory.
+    fn reorder(&mut self) -> Result<()> {
+        let Description { fortran_order, size, ref shape, .. } = self.element;
+        let channels_first = matches!(shape[..], [_, first, _, last] if first <= 4 && last > 4);
+        if !fortran_order && !channels_first {
+            return Ok(());
+        }
+        // The length and the stride in bytes of each axis.
+        let mut axes = [(1, 0); 4];
+        for (axis, &side) in shape.iter().enumerate() {
+            let faster = if fortran_order { &shape[..axis] } else { &shape[axis + 1..] };
+            axes[axis] = (side, size * faster.iter().product::<usize>());
+        }
+        if channels_first {
+            axes[1..].rotate_left(1);
+            self.element.shape[1..].rotate_left(1);
+        }
+        let (mut stored, mut ordered) = (Vec::new(), Vec::new());
+        self.read(self.rows, &mut stored)?;
+        let offsets =
+            |axis: usize, base: usize| (0..axes[axis].0).map(move |i| base + i * axes[axis].1);
+        let lines =
+            offsets(0, 0).flat_map(|base| offsets(1, base)).flat_map(|base| offsets(2, base));
+        for start in lines.flat_map(|base| offsets(3, base)) {
+            append(&mut ordered, stored[start..start + size].iter().copied())?;
+        }
+        self.input.bytes = Box::new(Cursor::new(ordered));
+        self.rows_read = 0;
+        Ok(())
+    }
+
+    /// Appends the bytes of up to `count` rows. After the last row the file must end.
+    fn read(&mut self, count: usize, buffer: &mut Vec<u8>) -> Result<()> {
+        let count = count.min(self.rows - self.rows_read);
+        let wanted = count as u64 * self.row_bytes as u64;
+        let found = self.input.append(wanted, buffer)?;
+        self.rows_read += found / self.row_bytes;
+        if (found as u64) < wanted {
+            let (name, claimed, held) = (&self.input.name, self.rows, self.rows_read);
+            bail!(
+                Data,
+                "{name} is cut short: its header claims {claimed} rows, but it holds {held}"
+            );
+        }
+        if self.rows_read == self.rows && self.input.append(1, &mut Vec::new())? > 0 {
+            bail!(
+                Data,
+                "{} goes on after the {} rows that its header claims",
+                self.input.name,
+                self.rows
+            );
+        }
+        Ok(())
+    }
+
+    /// Calls `visit` with the number, from 1, and the bytes of each of the next `count` rows.
+    fn for_each_row(
+        &mut self,
+        count: usize,
+        mut visit: impl FnMut(&Description, u64, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let end = self.rows_read.saturating_add(count).min(self.rows);
+        let mut block = Vec::new();
+        while self.rows_read < end {
+            let first = self.rows_read as u64 + 1;
+            block.clear();
+            self.read((end - self.rows_read).min(BLOCK.div_ceil(self.row_bytes)), &mut block)?;
+            for (number, row) in (first..).zip(block.chunks(self.row_bytes)) {
+                visit(&self.element, number, row)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn single_column<T>(
+        &mut self,
+        mut convert: impl FnMut(&Description, &[u8]) -> T,
+    ) -> Result<Vec<T>> {
+        if self.row_bytes != self.element.size {
+            let (name, shape) = (&self.input.name, &self.element.shape);
+            bail!(Data, "{name} must have one value for each row, but its shape is {shape:?}");
+        }
+        let mut all = Vec::new();
+        self.for_each_row(usize::MAX, |element, _, row| {
+            append(&mut all, [convert(element, row)].into_iter())
+        })?;
+        Ok(all)
+    }
+
+    pub(super) fn labels(mut self) -> Result<Labels> {
+        let mut texts = Interner::default();
+        let cells = self.single_column(|element, bytes| element.target(bytes, &mut texts))?;
+        Ok(Labels { name: self.input.name, cells, texts: texts.finish() })
+    }
+
+    pub(super) fn group_keys(mut self) -> Result<Vec<Key>> {
+        self.single_column(|element, bytes| group_key(&element.text(bytes)))
+    }
+}
+
+/// An array as a data set.
+pub(super) struct ArrayRows<'a> {
+    array: Array<'a>,
+    contents: Contents,
+}
+
+enum Contents {
+    Images(Layout),
+    Table(Plan),
+}
+
+impl<'a> ArrayRows<'a> {
+    pub(super) fn new(array: Array<'a>, options: &Reader, purpose: Purpose) -> Result<Self> {
+        let contents = match array.element.shape[..] {
+            [_, height, width] => Self::images([height, width, 1], options),
+            [_, height, width, channels] => Self::images([height, width, channels], options),
+            _ => Header::unnamed(array.row_bytes / array.element.size)
+                .and_then(|header| Plan::new(&header, &[], options, purpose))
+                .map(Contents::Table),
+        };
+        Ok(Self { contents: contents.map_err(|error| error.at(&array.input.name))?, array })
+    }
+
+    fn images(shape: [usize; 3], options: &Reader) -> Result<Contents> {
+        if options.target.is_some() || options.group.is_some() || !options.ignore.is_empty() {
+            bail!(
+                Settings,
+                "images have no columns for --target, --group or --ignore; see --labels"
+            );
+        }
+        let layout = Layout::image(shape)?;
+        options.layout.as_ref().map_or(Ok(()), |wanted| wanted.check_shape(&layout))?;
+        Ok(Contents::Images(layout))
+    }
+}
+
+impl Rows for ArrayRows<'_> {
+    fn take(&mut self, count: usize) -> Result<Dataset> {
+        let array = &mut self.array;
+        let mut origin = Origin { file: Some(array.input.name.clone()), ..Origin::default() };
+        match &self.contents {
+            Contents::Images(layout) => {
+                let first = array.rows_read as u64 + 1;
+                let dataset = Dataset::new(layout.clone(), pixels(array, count)?)?;
+                origin.numbers.extend(first..=array.rows_read as u64);
+                Dataset { origin, ..dataset }.finite()
+            }
+            Contents::Table(plan) => {
+                let mut table = Table::new(plan, origin);
+                array.for_each_row(count, |element, number, row| {
+                    let at = |column: usize| &row[column * element.size..][..element.size];
+                    table.push(
+                        number,
+                        |column, texts| Ok(element.feature(at(column), texts)),
+                        |column, texts| Ok(element.target(at(column), texts)),
+                        |column| group_key(&element.text(at(column))),
+                    )
+                })?;
+                table.finish()
+            }
+        }
+    }
+}
+
+/// Bytes only if the header says so: how pixels are scaled must not depend on their values.
+fn pixels(array: &mut Array<'_>, count: usize) -> Result<Values> {
+    if (array.element.kind, array.element.size) == (Kind::Unsigned, 1) {
+        let mut bytes = Vec::new();
+        array.read(count, &mut bytes)?;
+        return Ok(Values::Bytes(bytes));
+    }
+    let mut numbers = Vec::new();
+    array.for_each_row(count, |element, _, row| {
+        append(&mut numbers, row.chunks(element.size).map(|bytes| element.number(bytes) as f32))
+    })?;
+    Ok(Values::Numbers(numbers))
+}

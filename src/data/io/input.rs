@@ -1,0 +1,155 @@
+//! Opens a source, unpacks gzip, and recognises the format.
+
+use crate::data::limits;
+use crate::error::{Error, ErrorKind, Result, bail};
+use flate2::read::MultiGzDecoder;
+use std::boxed::Box;
+use std::format;
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+use std::string::{String, ToString};
+use std::vec::Vec;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    Text,
+    Idx,
+    Npy,
+    Zip,
+}
+
+/// Files that people may hand us by mistake: how they begin, what they are, and what to do.
+const FOREIGN: [(&[u8], &str); 11] = [
+    (b"\x1F\x8B", "gzipped twice; unpack it first"),
+    (b"\xFD7zXZ\0", "compressed with xz; unpack it first"),
+    (b"BZh91AY", "compressed with bzip2; unpack it first"),
+    (b"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it first"),
+    (b"\xD0\xCF\x11\xE0", "an Excel workbook; save it as CSV"),
+    (b"PAR1\x15", "a Parquet file; save it as CSV"),
+    (b"\x89HDF", "an HDF5 file; save it as CSV or NPY"),
+    (b"\x89PNG", "a single picture; save the images as one NPY array"),
+    (b"\xFF\xD8\xFF", "a single picture; save the images as one NPY array"),
+    (b"\xFF\xFE\0\0", "UTF-32 text; save it as UTF-8"),
+    (b"\0\0\xFE\xFF", "UTF-32 text; save it as UTF-8"),
+];
+
+/// Unpacked bytes, from their start.
+pub(super) struct Input<'a> {
+    pub(super) name: String,
+    pub(super) format: Format,
+    /// The first few bytes, which `bytes` also has.
+    pub(super) head: Vec<u8>,
+    pub(super) bytes: Box<dyn Read + 'a>,
+}
+
+impl<'a> Input<'a> {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        if path == Path::new("-") {
+            return Self::new("standard input".into(), Box::new(io::stdin()));
+        }
+        let name = name_of(path);
+        let file = File::open(path).map_err(|error| failure(&name, &error))?;
+        Self::new(name, Box::new(file))
+    }
+
+    pub(super) fn new(name: String, bytes: Box<dyn Read + 'a>) -> Result<Self> {
+        let mut input = Self::peek(name, bytes)?;
+        if input.head.starts_with(b"\x1F\x8B") {
+            input =
+                Self::peek(input.name, Box::new(Capped::new(MultiGzDecoder::new(input.bytes))))?;
+        }
+        if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| input.head.starts_with(magic)) {
+            bail!(Data, "{} is {what}", input.name);
+        }
+        Ok(input)
+    }
+
+    fn peek(name: String, mut bytes: Box<dyn Read + 'a>) -> Result<Self> {
+        let mut head = Vec::new();
+        bytes.by_ref().take(8).read_to_end(&mut head).map_err(|error| failure(&name, &error))?;
+        let format = match head[..] {
+            [] => bail!(Data, "{name} is empty"),
+            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Format::Npy,
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Format::Zip,
+            [0, 0, 0x08..=0x0E, ..] => Format::Idx,
+            _ => Format::Text,
+        };
+        Ok(Self { name, format, bytes: Box::new(Cursor::new(head.clone()).chain(bytes)), head })
+    }
+
+    /// Appends up to `len` bytes. Memory grows with what arrives, not with what is asked for.
+    pub(super) fn append(&mut self, len: u64, buffer: &mut Vec<u8>) -> Result<usize> {
+        self.bytes
+            .by_ref()
+            .take(len)
+            .read_to_end(buffer)
+            .map_err(|error| failure(&self.name, &error))
+    }
+
+    /// The next `len` bytes of a header.
+    pub(super) fn header(&mut self, len: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        if self.append(len as u64, &mut bytes)? < len {
+            bail!(Data, "{} is cut short within its header", self.name);
+        }
+        Ok(bytes)
+    }
+}
+
+/// A path for messages, with control characters made harmless.
+pub(super) fn name_of(path: &Path) -> String {
+    path.display().to_string().replace(char::is_control, "\u{FFFD}")
+}
+
+pub(super) fn failure(name: &str, error: &io::Error) -> Error {
+    use io::ErrorKind::{FileTooLarge, InvalidData, InvalidInput, OutOfMemory, UnexpectedEof};
+    match error.kind() {
+        UnexpectedEof => Error::new(ErrorKind::Data, format!("{name} is cut short")),
+        InvalidData | InvalidInput => {
+            Error::new(ErrorKind::Data, format!("{name} is damaged: {error}"))
+        }
+        FileTooLarge => Error::new(ErrorKind::Data, format!("{name} {error}")),
+        OutOfMemory => Error::new(ErrorKind::Data, format!("{name} does not fit in memory")),
+        _ => Error::new(ErrorKind::Io, format!("cannot read {name}: {error}")),
+    }
+}
+
+/// Fails once more than the limit has been unpacked.
+pub(super) struct Capped<R> {
+    inner: R,
+    left: u64,
+}
+
+impl<R> Capped<R> {
+    pub(super) fn new(inner: R) -> Self {
+        Self { inner, left: limits::UNPACKED_BYTES }
+    }
+}
+
+impl<R: Read> Read for Capped<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.inner.read(buffer)?;
+        self.left = self.left.checked_sub(len as u64).ok_or_else(|| {
+            let message =
+                format!("unpacks to more than {} GiB, the limit", limits::UNPACKED_BYTES >> 30);
+            io::Error::new(io::ErrorKind::FileTooLarge, message)
+        })?;
+        Ok(len)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Capped, failure};
+    use std::io;
+    use std::string::ToString;
+
+    #[test]
+    fn unpacking_stops_just_past_the_limit() {
+        let unpack = |left| io::copy(&mut Capped { inner: &[0; 100][..], left }, &mut io::sink());
+        assert_eq!(unpack(100).unwrap(), 100);
+        let message = failure("a.gz", &unpack(99).unwrap_err()).to_string();
+        assert_eq!(message, "a.gz unpacks to more than 16 GiB, the limit");
+    }
+}

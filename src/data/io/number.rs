@@ -1,0 +1,135 @@
+//! Numbers as people and spreadsheets write them.
+
+use crate::preprocess::key::trim;
+use std::string::String;
+
+/// What a cell turned out to be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Parsed {
+    Number(f64),
+    /// Such as `1,234`, in a file that does not show which mark starts a fraction.
+    Ambiguous,
+    Text,
+}
+
+/// What a file's marks mean in `1.234` and `1,234`: true for a decimal mark, false for a
+/// thousands separator. Most numbers can be read one way only, and do not need this.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Marks {
+    pub(super) point_is_decimal: Option<bool>,
+    pub(super) comma_is_decimal: Option<bool>,
+}
+
+impl Marks {
+    pub(super) fn decimal_comma(is_comma: bool) -> Self {
+        Self { point_is_decimal: Some(!is_comma), comma_is_decimal: Some(is_comma) }
+    }
+
+    #[inline]
+    pub(super) fn parse(self, text: &str) -> Parsed {
+        let bytes = text.as_bytes();
+        if (1..=4).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_digit) {
+            let whole = bytes.iter().fold(0, |whole, digit| whole * 10 + u32::from(digit - b'0'));
+            return Parsed::Number(whole.into());
+        }
+        let may_group =
+            || matches!(bytes, [.., b'.', _, _, _]) && self.point_is_decimal != Some(true);
+        match plain(text) {
+            Some(number) if !may_group() => Parsed::Number(number),
+            _ => self.parse_formatted(text),
+        }
+    }
+
+    fn parse_formatted(self, text: &str) -> Parsed {
+        if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+            return Parsed::Text;
+        }
+        match (formatted(text, '.'), formatted(text, ',')) {
+            (Some(by_point), Some(by_comma)) if by_point != by_comma => {
+                let has_comma = text.contains(',');
+                match if has_comma { self.comma_is_decimal } else { self.point_is_decimal } {
+                    Some(is_decimal) if is_decimal == has_comma => Parsed::Number(by_comma),
+                    Some(_) => Parsed::Number(by_point),
+                    None => Parsed::Ambiguous,
+                }
+            }
+            // Where points are decimal, 10.100.100.100 is an address.
+            (None, Some(_)) if self.point_is_decimal == Some(true) && !text.contains(',') => {
+                Parsed::Text
+            }
+            (Some(number), _) | (_, Some(number)) => Parsed::Number(number),
+            (None, None) => Parsed::Text,
+        }
+    }
+}
+
+/// Whether a cell shows that the decimal mark is a comma (true) or a point (false).
+pub(super) fn shows_decimal_comma(text: &str) -> Option<bool> {
+    if !text.contains(['.', ',']) {
+        return None;
+    }
+    match (formatted(text, '.'), formatted(text, ',')) {
+        (Some(_), None) => text.contains('.').then_some(false),
+        (None, Some(_)) => text.contains(',').then_some(true),
+        _ => None,
+    }
+}
+
+/// `inf` and `nan` are words here.
+#[inline]
+fn plain(text: &str) -> Option<f64> {
+    fast_float2::parse(text).ok().filter(|number: &f64| number.is_finite())
+}
+
+/// A number with this decimal mark, and perhaps a sign, accountants' brackets, a currency sign,
+/// a per cent sign, and separators between thousands.
+fn formatted(text: &str, decimal: char) -> Option<f64> {
+    const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
+    let mut text = trim(text);
+    let mut negative = false;
+    if let Some(inside) = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')) {
+        (text, negative) = (inside, true);
+    }
+    // The sign may stand on either side of the currency.
+    for _ in 0..2 {
+        if let Some(rest) = text.strip_prefix(['-', '\u{2212}', '\u{2013}']).filter(|_| !negative) {
+            (text, negative) = (rest, true);
+        }
+        text = trim(text.strip_prefix(CURRENCIES).unwrap_or(text));
+    }
+    let is_percent = text.ends_with('%');
+    text = trim(text.strip_suffix('%').or(text.strip_suffix(CURRENCIES)).unwrap_or(text));
+    text = text.strip_prefix('+').unwrap_or(text);
+    if !text.starts_with(|first: char| first.is_ascii_digit() || first == decimal) {
+        return None;
+    }
+
+    let (whole, fraction) = text.split_at(text.find([decimal, 'e', 'E']).unwrap_or(text.len()));
+    let mut digits = String::with_capacity(text.len() + 3);
+    match whole.chars().find(|letter| !letter.is_ascii_digit()) {
+        None => digits.push_str(whole),
+        Some(mark @ ('.' | ',' | ' ' | '\'' | '\u{A0}' | '\u{202F}' | '\u{2009}' | '\u{2019}')) => {
+            let (first, last) = (whole.split(mark).next()?, whole.rsplit(mark).next()?);
+            // India writes 12,34,567.
+            let fits = |group: &str| group.len() == 3 || group.len() == 2 && mark == ',';
+            let is_grouped =
+                first.len() <= 3 && last.len() == 3 && whole.split(mark).skip(1).all(fits);
+            if !is_grouped || first.starts_with('0') || fraction.contains(['e', 'E']) {
+                return None;
+            }
+            digits.extend(whole.split(mark));
+        }
+        Some(_) => return None,
+    }
+    if let Some(rest) = fraction.strip_prefix(decimal) {
+        digits.push('.');
+        digits.push_str(rest);
+    } else {
+        digits.push_str(fraction);
+    }
+    // Moving the point, unlike dividing, gives exactly the number that 0.07 gives for 7 %.
+    if is_percent {
+        digits.push_str("e-2");
+    }
+    plain(&digits).map(|number| if negative { -number } else { number })
+}

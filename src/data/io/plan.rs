@@ -1,0 +1,126 @@
+//! Gives a table's columns their roles, and collects its rows.
+
+use super::{Purpose, Reader};
+use crate::data::cell::{Cell, Interner, Values, append};
+use crate::data::dataset::Origin;
+use crate::data::layout::{Header, Selection};
+use crate::data::{Dataset, Layout};
+use crate::error::{Result, bail};
+use crate::preprocess::key::Key;
+use std::vec::Vec;
+
+/// Which of a file's columns give the inputs, the target and the group.
+pub(super) struct Plan {
+    layout: Layout,
+    selection: Selection,
+    group: Option<usize>,
+}
+
+impl Plan {
+    /// `padding` lists the columns that hold no data: empty ones, and a row index.
+    pub(super) fn new(
+        header: &Header,
+        padding: &[usize],
+        options: &Reader,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let find =
+            |column: &Option<_>| column.as_deref().map(|name| find(header, name)).transpose();
+        let (target, group) = (find(&options.target)?, find(&options.group)?);
+        if target.is_some() && target == group {
+            bail!(Settings, "the target cannot also be the group");
+        }
+        if let Some(layout) = &options.layout {
+            let mut selection = layout.locate(header, padding, purpose == Purpose::Features)?;
+            if target.is_some() && selection.inputs.contains(&target) {
+                bail!(Settings, "the column given as the target is one of the model's inputs");
+            }
+            selection.target = target.or(selection.target).filter(|_| purpose == Purpose::Table);
+            return Ok(Self { layout: layout.clone(), selection, group });
+        }
+
+        let mut used = std::vec![true; header.len()];
+        padding.iter().chain(&group).for_each(|&column| used[column] = false);
+        for name in &options.ignore {
+            let column = self::find(header, name)?;
+            if Some(column) == target {
+                bail!(
+                    Settings,
+                    "{} is the target, so it cannot be ignored",
+                    header.source(column).describe()
+                );
+            }
+            used[column] = false;
+        }
+        let last = used.iter().rposition(|&used| used).filter(|_| purpose == Purpose::Table);
+        let target = target.or(last);
+        let layout = header.layout(target, |column| used[column])?;
+        let inputs = layout.sources.iter().map(|source| Some(source.position)).collect();
+        Ok(Self { layout, selection: Selection { inputs, target }, group })
+    }
+}
+
+/// A column by its name, or else by its position from 1.
+fn find(header: &Header, column: &str) -> Result<usize> {
+    match (header.position(column)?, column.trim().parse::<usize>()) {
+        (None, Ok(position)) if (1..=header.len()).contains(&position) => Ok(position - 1),
+        (None, Ok(position)) => {
+            bail!(Data, "there is no column {position}; positions go from 1 to {}", header.len())
+        }
+        _ => header.find(column),
+    }
+}
+
+/// The rows read so far.
+pub(super) struct Table<'p> {
+    plan: &'p Plan,
+    origin: Origin,
+    values: Values,
+    targets: Vec<Cell>,
+    groups: Vec<Key>,
+    texts: Interner,
+    row: Vec<Cell>,
+}
+
+impl<'p> Table<'p> {
+    pub(super) fn new(plan: &'p Plan, origin: Origin) -> Self {
+        let (values, targets, groups, texts, row) = Default::default();
+        Self { plan, origin, values, targets, groups, texts, row }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.origin.numbers.len()
+    }
+
+    /// Adds a row, given how to read a column of it in each role.
+    pub(super) fn push(
+        &mut self,
+        number: u64,
+        feature: impl Fn(usize, &mut Interner) -> Result<Cell>,
+        target: impl FnOnce(usize, &mut Interner) -> Result<Cell>,
+        group: impl FnOnce(usize) -> Key,
+    ) -> Result<()> {
+        self.row.clear();
+        for input in &self.plan.selection.inputs {
+            let cell = input.map_or(Ok(Cell::MISSING), |column| feature(column, &mut self.texts));
+            self.row.push(cell?);
+        }
+        let target = self.plan.selection.target.map(|column| target(column, &mut self.texts));
+        append(&mut self.targets, target.transpose()?.into_iter())?;
+        append(&mut self.groups, self.plan.group.map(group).into_iter())?;
+        append(&mut self.origin.numbers, [number].into_iter())?;
+        self.values.extend(&self.row)
+    }
+
+    pub(super) fn finish(self) -> Result<Dataset> {
+        let layout = self.plan.layout.clone();
+        // Only a header may declare images to be bytes.
+        let values = if layout.image.is_some() { self.values.to_numbers()? } else { self.values };
+        let (origin, texts) = (self.origin, self.texts.finish());
+        let mut dataset = Dataset { origin, texts, ..Dataset::new(layout, values)? }.finite()?;
+        if self.plan.selection.target.is_some() {
+            dataset = dataset.with_targets(self.targets)?;
+        }
+        if self.plan.group.is_some() { dataset.with_group_keys(self.groups) } else { Ok(dataset) }
+    }
+}

@@ -1,0 +1,180 @@
+//! Delimited text as rows.
+
+use super::dialect::{Sample, is_number};
+use super::header::Top;
+use super::input::Input;
+use super::number::{Marks, Parsed};
+use super::plan::{Plan, Table};
+use super::records::{Delimiter, Lines, Record};
+use super::{Labels, Purpose, Reader, Rows};
+use crate::data::cell::{Cell, Interner, append};
+use crate::data::dataset::{Origin, group_key};
+use crate::data::{Dataset, quoted};
+use crate::error::{Error, ErrorKind, Result, bail};
+use crate::preprocess::Field;
+use std::format;
+use std::string::String;
+use std::vec::Vec;
+
+pub(super) struct TextRows<'a> {
+    lines: Lines<'a>,
+    delimiter: Delimiter,
+    marks: Marks,
+    top: Top,
+    plan: Plan,
+    purpose: Purpose,
+}
+
+impl<'a> TextRows<'a> {
+    pub(super) fn open(input: Input<'a>, options: &Reader, purpose: Purpose) -> Result<Self> {
+        let mut lines = Lines::open(input)?;
+        let sample = Sample::recognise(&lines.ahead);
+        let prepare = || {
+            let top = Top::find(&sample, options)?;
+            let padding = [&top.index[..], &top.empty].concat();
+            Ok((Plan::new(&top.header, &padding, options, purpose)?, top))
+        };
+        let (plan, top) = match prepare() {
+            Ok(prepared) => prepared,
+            Err(error) => return Err(first_fault(&mut lines, &sample, error)),
+        };
+        lines.skip_to(top.last_line);
+        let marks = options.decimal_comma.map_or_else(|| sample.marks(), Marks::decimal_comma);
+        Ok(Self { lines, delimiter: sample.delimiter, marks, top, plan, purpose })
+    }
+
+    fn is_row(&self, record: &Record) -> bool {
+        let width = self.top.header.len();
+        if record.is_comment() && (record.len() < width || self.delimiter == Delimiter::Blanks) {
+            return false;
+        }
+        match self.purpose {
+            // With one column, a blank line is how a spreadsheet writes a missing value.
+            Purpose::Stream => !record.is_blank() || width == 1,
+            Purpose::Table | Purpose::Features => record.cells().any(|cell| !cell.is_empty()),
+        }
+    }
+
+    fn check_width(&self, record: &Record) -> Result<()> {
+        let (name, line, width) = (&self.lines.name, record.line, self.top.header.len());
+        let is_filled = |&column: &usize| !record.cell(column).is_empty();
+        if record.len() < width || (width..record.len()).any(|column| is_filled(&column)) {
+            let cause = if record.len() < width {
+                "is the row cut short, or a note?"
+            } else {
+                "does a value hold the delimiter, without quotes around it?"
+            };
+            bail!(
+                Data,
+                "{name}, line {line}: {} cells where the table has {width}; {cause}",
+                record.len()
+            );
+        }
+        if let Some(column) = self.top.empty.iter().copied().find(is_filled) {
+            bail!(
+                Data,
+                "{name}, line {line}, column {}: {} stands in a column that has no name and was \
+                 empty so far",
+                column + 1,
+                quoted(record.cell(column))
+            );
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn field<'r>(&self, record: &'r Record, column: usize) -> Result<Field<'r>> {
+        let place = || {
+            let column = self.top.header.source(column).describe();
+            format!("{}, line {}, {column}", self.lines.name, record.line)
+        };
+        field(record.cell(column), self.marks, place)
+    }
+}
+
+impl Rows for TextRows<'_> {
+    fn take(&mut self, count: usize) -> Result<Dataset> {
+        let origin =
+            Origin { file: Some(self.lines.name.clone()), in_lines: true, numbers: Vec::new() };
+        let (mut table, mut record) = (Table::new(&self.plan, origin), Record::default());
+        while table.len() < count && self.lines.record(self.delimiter, &mut record)? {
+            if self.is_row(&record) {
+                self.check_width(&record)?;
+                table.push(
+                    record.line,
+                    |column, texts| Ok(texts.feature(self.field(&record, column)?)),
+                    |column, texts| Ok(texts.target(self.field(&record, column)?)),
+                    |column| group_key(record.cell(column)),
+                )?;
+            }
+        }
+        table.finish()
+    }
+}
+
+/// A broken quote among the first lines hides the columns, so it is the error to report.
+fn first_fault(lines: &mut Lines<'_>, sample: &Sample, error: Error) -> Error {
+    let mut record = Record::default();
+    while sample.records.len() < 2 && !lines.ahead.is_empty() {
+        if let Err(fault) = lines.record(sample.delimiter, &mut record) {
+            return fault;
+        }
+    }
+    let is_blank = sample.records.is_empty();
+    if is_blank { Error::new(ErrorKind::Data, "there are no rows".into()) } else { error }
+        .at(&lines.name)
+}
+
+#[inline]
+fn field(text: &str, marks: Marks, place: impl FnOnce() -> String) -> Result<Field<'_>> {
+    match marks.parse(text) {
+        Parsed::Number(number) => Ok(Field::Number(number)),
+        Parsed::Text => Ok(Field::Text(text)),
+        Parsed::Ambiguous => bail!(
+            Data,
+            "{}: {} could have a decimal mark or a thousands separator, and the file's other \
+             numbers do not tell; say which with --decimal point or --decimal comma",
+            place(),
+            quoted(text)
+        ),
+    }
+}
+
+/// Reads one label from each line. One line more than `rows` means a header.
+pub(super) fn labels(input: Input<'_>, options: &Reader, rows: usize) -> Result<Labels> {
+    let mut lines = Lines::open(input)?;
+    let mut sample = Sample::recognise(&lines.ahead);
+    // The one other column that is allowed is an index, as pandas and R write it.
+    let has_index =
+        sample.width == 2 && sample.records.first().is_some_and(|top| top.cell(0).is_empty());
+    let has_decimal_commas =
+        options.decimal_comma == Some(true) && sample.delimiter == Delimiter::Mark(b',');
+    if sample.delimiter == Delimiter::Blanks
+        && !sample.records.iter().any(|r| r.cells().all(is_number))
+        || has_decimal_commas
+    {
+        sample = Sample::cut(&lines.ahead, Delimiter::None);
+    } else if sample.width > 1 && !has_index {
+        bail!(Data, "{} must have one label on each line, not {} cells", lines.name, sample.width);
+    }
+    let marks = options.decimal_comma.map_or_else(|| sample.marks(), Marks::decimal_comma);
+    let (mut texts, mut cells, mut record) = (Interner::default(), Vec::new(), Record::default());
+    while lines.record(sample.delimiter, &mut record)? {
+        if !record.is_blank() {
+            let place = || format!("{}, line {}", lines.name, record.line);
+            let label = field(record.cell(sample.width - 1), marks, place)?;
+            append(&mut cells, [texts.target(label)].into_iter())?;
+        }
+    }
+    if cells.len() == rows + 1 && (has_index || is_name(&cells)) {
+        cells.remove(0);
+    }
+    Ok(Labels { name: lines.name, cells, texts: texts.finish() })
+}
+
+/// Whether the first label is a text that never comes again.
+fn is_name(labels: &[Cell]) -> bool {
+    labels
+        .split_first()
+        .is_some_and(|(first, rest)| first.value().is_nan() && !rest.contains(first))
+}
