@@ -34,14 +34,14 @@ fn transpose_on<S: Simd>(s: S, from: View, mut to: ViewMut) -> Option<()> {
         }
         return Some(());
     }
-    // Going down a band before going across writes whole cache lines.
+    // Within a band of columns, a line of `to` stays in cache until all of it is written.
     const BAND: usize = 32;
-    let (squares_down, per_band) = (rows.div_ceil(S::SQUARE), BAND / S::SQUARE);
-    for band in 0..rows.div_ceil(BAND) {
-        for j in 0..columns.div_ceil(S::SQUARE) {
-            for i in band * per_band..squares_down.min((band + 1) * per_band) {
-                // A square that would cross an edge moves back, and overlaps its neighbour.
-                let top = (i * S::SQUARE).min(rows - S::SQUARE);
+    let (squares_across, per_band) = (columns.div_ceil(S::SQUARE), BAND / S::SQUARE);
+    for band in 0..columns.div_ceil(BAND) {
+        for i in 0..rows.div_ceil(S::SQUARE) {
+            // A square that would cross an edge moves back, and overlaps its neighbour.
+            let top = (i * S::SQUARE).min(rows - S::SQUARE);
+            for j in band * per_band..squares_across.min((band + 1) * per_band) {
                 let left = (j * S::SQUARE).min(columns - S::SQUARE);
                 let square = from.part([top, left], [S::SQUARE; 2])?;
                 s.transpose_square(square, to.part_mut([left, top], [S::SQUARE; 2])?);
