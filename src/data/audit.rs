@@ -124,11 +124,14 @@ impl Dataset {
     }
 }
 
+/// `None` if the targets are no column of a table.
+fn target_column(dataset: &Dataset) -> Option<String> {
+    (!dataset.layout.sources.is_empty()).then(|| dataset.layout.target.describe())
+}
+
 fn target_place(dataset: &Dataset, row: usize) -> String {
-    if dataset.layout.sources.is_empty() {
-        return dataset.place(row);
-    }
-    format!("{}, {}", dataset.place(row), dataset.layout.target.describe())
+    let column = target_column(dataset).map(|column| format!(", {column}"));
+    dataset.place(row) + &column.unwrap_or_default()
 }
 
 /// The distinct targets. Every row must have one.
@@ -153,6 +156,10 @@ fn targets(dataset: &Dataset) -> Result<Vec<Tally<'_>>> {
 
 fn is_text(tally: &&Tally<'_>) -> bool {
     matches!(tally.field, Field::Text(_))
+}
+
+fn is_fraction(tally: &Tally<'_>) -> bool {
+    matches!(tally.field, Field::Number(number) if !is_whole(number))
 }
 
 fn unknown_labels<'a>(targets: &[Tally<'a>], outcome: &Outcome<'_>) -> Vec<Tally<'a>> {
@@ -211,21 +218,23 @@ fn check_discrete(
     warnings: &mut Vec<String>,
 ) -> Result<()> {
     let (source, count, rows) = (dataset.source(), targets.len(), dataset.len());
+    let target =
+        target_column(dataset).map_or("the target".into(), |name| format!("the target, {name},"));
     let words: Vec<_> = targets.iter().filter(is_text).collect();
-    let fractional = targets.iter().any(|t| matches!(t.field, Field::Number(x) if !is_whole(x)));
+    let fractional = targets.iter().any(is_fraction);
     let sparse =
         count > limits::CLASSES || count > 20 && count * 5 > rows || count > 4 && count * 2 > rows;
     if words.len() * 2 < count && (sparse || fractional && count > 10) {
         bail!(
             Data,
-            "{source}: the target has {count} different numbers in {rows} rows; predict it with \
-             --regress, or list its classes with --classes"
+            "{source}: {target} has {count} different numbers in {rows} rows; predict it with \
+             --regress, list its classes with --classes, or choose another with --target"
         );
     }
     if count > limits::CLASSES || count > 20 && count * 2 > rows {
         bail!(
             Data,
-            "{source}: the target has {count} different labels in {rows} rows (the limit is {}); \
+            "{source}: {target} has {count} different labels in {rows} rows (the limit is {}); \
              choose another column with --target",
             limits::CLASSES.min(rows / 2)
         );
@@ -307,7 +316,8 @@ fn are_codes(tallies: &[Tally<'_>]) -> bool {
     tallies.iter().all(|tally| tally.name().ends_with(|letter: char| letter.is_ascii_digit()))
 }
 
-/// Refuses a column that is of one kind but for a few cells, or but for a few words.
+/// Refuses a column that is of one kind but for a few cells or a few words, or that mixes
+/// measurements with words.
 fn refuse_strays(
     dataset: &Dataset,
     column: usize,
@@ -320,7 +330,9 @@ fn refuse_strays(
     let Some(first) = strays.iter().min_by_key(|tally| tally.first_row) else { return Ok(()) };
     let (usual_rows, stray_rows) = (profile::rows(usual.clone()), profile::rows(strays.clone()));
     let few_cells = stray_rows == 1 && usual_rows > 1 || stray_rows * 20 <= usual_rows;
-    if few_cells || strays.len() <= 3 && usual.len() > 20 {
+    let measured = usual.iter().filter(|tally| is_fraction(tally)).count() > 10;
+    if few_cells || strays.len() <= 3 && usual.len() > 20 || measured && usual_rows * 3 > stray_rows
+    {
         bail!(
             Data,
             "{}: {} is not a {kind} like {usual_rows} other values of the column; correct it, \

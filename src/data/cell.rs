@@ -43,7 +43,14 @@ impl Cell {
 
 /// Stores each spelling once.
 #[derive(Debug, Default)]
-pub(super) struct Interner(BTreeMap<Box<str>, Cell>);
+pub(super) struct Interner {
+    texts: Vec<(Box<str>, Key)>,
+    positions: BTreeMap<Box<str>, usize>,
+    /// Positions by a cheap hash. Columns repeat few texts, so most look-ups end here.
+    recent: Vec<usize>,
+}
+
+const RECENT: usize = 1024;
 
 impl Interner {
     #[inline]
@@ -60,24 +67,30 @@ impl Interner {
     fn cell(&mut self, field: Field<'_>, is_missing: fn(Key) -> bool) -> Cell {
         match field {
             Field::Number(number) => Cell::number(number),
-            Field::Text(text) if !is_missing(Key::of_text(text)) => {
-                let text = trim(text);
-                self.0.get(text).copied().unwrap_or_else(|| {
-                    let cell = Cell(Cell::FIRST_TEXT + self.0.len() as u64);
-                    self.0.insert(text.into(), cell);
-                    cell
-                })
-            }
-            Field::Text(_) | Field::Missing => Cell::MISSING,
+            Field::Text("") | Field::Missing => Cell::MISSING,
+            Field::Text(text) => match self.position(trim(text)) {
+                position if is_missing(self.texts[position].1) => Cell::MISSING,
+                position => Cell(Cell::FIRST_TEXT + position as u64),
+            },
         }
     }
 
-    pub(super) fn finish(self) -> Vec<Box<str>> {
-        let mut texts = alloc::vec![Box::default(); self.0.len()];
-        for (text, cell) in self.0 {
-            texts[(cell.0 - Cell::FIRST_TEXT) as usize] = text;
+    fn position(&mut self, text: &str) -> usize {
+        let hash =
+            text.bytes().fold(0_usize, |hash, byte| hash.wrapping_mul(33) ^ usize::from(byte));
+        self.recent.resize(RECENT, 0);
+        let recent = &mut self.recent[hash % RECENT];
+        if self.texts.get(*recent).is_none_or(|(known, _)| **known != *text) {
+            *recent = *self.positions.entry(text.into()).or_insert_with(|| {
+                self.texts.push((text.into(), Key::of_text(text)));
+                self.texts.len() - 1
+            });
         }
-        texts
+        *recent
+    }
+
+    pub(super) fn finish(self) -> Vec<Box<str>> {
+        self.texts.into_iter().map(|(text, _)| text).collect()
     }
 }
 

@@ -11,6 +11,8 @@ mod layout;
 pub mod limits;
 mod profile;
 mod split;
+#[cfg(test)]
+mod tests;
 
 pub use dataset::Dataset;
 #[allow(unused_imports)]

@@ -6,6 +6,8 @@ use super::take;
 use crate::bytes::Writer;
 use crate::bytes::{Reader, well_formed};
 use crate::error::{InputError, ModelError};
+#[cfg(feature = "alloc")]
+use crate::real::{cos, sqrt};
 
 /// How many frequencies new models keep along each side.
 #[cfg(feature = "alloc")]
@@ -41,8 +43,8 @@ impl<'a> Basis<'a> {
         for pixel in 0..side {
             for frequency in 0..frequencies {
                 let turns = ((2 * pixel + 1) * frequency % (4 * side)) as f64 / (4 * side) as f64;
-                let norm = super::sqrt(if frequency == 0 { 1.0 } else { 2.0 } / side as f64);
-                writer.f32((norm * cosine(turns)) as f32);
+                let norm = sqrt(if frequency == 0 { 1.0 } else { 2.0 } / side as f64);
+                writer.f32((norm * cos(core::f64::consts::TAU * turns)) as f32);
             }
         }
     }
@@ -51,13 +53,6 @@ impl<'a> Basis<'a> {
         let weights = self.weights.get(pixel * self.frequencies..(pixel + 1) * self.frequencies);
         weights.unwrap_or_default().iter().map(|&weight| f32::from_le_bytes(weight))
     }
-}
-
-/// cos(2π · turns) for turns in [0, 1], by Taylor's series: the same bits on every target.
-#[cfg(feature = "alloc")]
-fn cosine(turns: f64) -> f64 {
-    let angle = core::f64::consts::TAU * (turns - 0.5);
-    -(1..16).rev().fold(1.0, |sum, k| 1.0 - sum * angle * angle / f64::from(2 * k * (2 * k - 1)))
 }
 
 impl<'a> Dct<'a> {

@@ -11,6 +11,8 @@ pub(crate) mod key;
 mod outcome;
 mod row;
 pub(crate) mod table;
+#[cfg(all(test, feature = "alloc"))]
+mod tests;
 pub(crate) mod vocabulary;
 
 pub use image::Features;
@@ -157,14 +159,4 @@ fn all_finite(values: &[f32]) -> bool {
 fn take<'a, T>(buffer: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     let len = len.min(buffer.len());
     buffer.split_off_mut(..len).unwrap_or_default()
-}
-
-/// A square root for fitting, with the same bits on every target. `core` has none.
-#[cfg(feature = "alloc")]
-pub(crate) fn sqrt(value: f64) -> f64 {
-    if !value.is_normal() {
-        return value;
-    }
-    let guess = f64::from_bits((value.to_bits() >> 1) + (1023 << 51));
-    (0..5).fold(guess, |root, _| 0.5 * (root + value / root))
 }

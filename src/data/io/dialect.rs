@@ -3,6 +3,7 @@
 use super::number::{Marks, Parsed, shows_decimal_comma};
 use super::records::{Delimiter, Record, Split};
 use std::collections::{BTreeMap, VecDeque};
+use std::string::String;
 use std::vec::Vec;
 
 /// The first records of a text, cut by one delimiter.
@@ -12,13 +13,15 @@ pub(super) struct Sample {
     pub(super) records: Vec<Record>,
     /// The commonest number of cells.
     pub(super) width: usize,
+    /// 1 if a first line declares the delimiter, else 0.
+    pub(super) declaration_lines: u64,
     /// How many records have that number.
     agreeing: usize,
 }
 
 impl Sample {
     /// Cuts the lines by the delimiter that makes them most like a table.
-    pub(super) fn recognise(lines: &VecDeque<std::string::String>) -> Self {
+    pub(super) fn recognise(lines: &VecDeque<String>) -> Self {
         if let Some(mark) = lines.front().and_then(|line| declared_mark(line)) {
             return Self::cut(lines, Delimiter::Mark(mark));
         }
@@ -37,19 +40,17 @@ impl Sample {
         }
     }
 
-    pub(super) fn cut(lines: &VecDeque<std::string::String>, delimiter: Delimiter) -> Self {
+    pub(super) fn cut(lines: &VecDeque<String>, delimiter: Delimiter) -> Self {
         let mut records = Vec::new();
-        let mut rest = lines.iter().zip(1..);
+        let declaration_lines = lines.front().and_then(|line| declared_mark(line)).is_some().into();
+        let mut rest = lines.iter().zip(1..).skip(declaration_lines as usize);
         while let Some((line, number)) = rest.next() {
             let mut record = Record::new(line, number);
             let split = record.split(delimiter, |line| {
                 Ok(rest.next().map(|(next, _)| line.clone_from(next)).is_some())
             });
-            let is_declaration = number == 1 && declared_mark(line).is_some();
-            if matches!(split, Ok(Split::Done | Split::TooWide))
-                && !record.is_blank()
-                && !is_declaration
-            {
+
+            if matches!(split, Ok(Split::Done | Split::TooWide)) && !record.is_blank() {
                 records.push(record);
             }
         }
@@ -59,7 +60,7 @@ impl Sample {
         }
         let (width, agreeing) =
             counts.into_iter().max_by_key(|&(_, count)| count).unwrap_or((1, 0));
-        Self { delimiter, records, width, agreeing }
+        Self { delimiter, records, width, declaration_lines, agreeing }
     }
 
     /// Whether, from the first record of the usual width on, most are cut into cells.

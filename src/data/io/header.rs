@@ -61,14 +61,18 @@ impl Top {
     fn unnamed(sample: &Sample, options: &Reader) -> Result<Self> {
         // Without a header, only a comment or a lone text above the rows can pass for a title.
         let is_title = |record: &&Record| {
-            let is_lone_text =
-                !is_number(record.cell(0)) && record.cells().skip(1).all(str::is_empty);
+            let is_lone_text = !record.cell(0).is_empty()
+                && !is_number(record.cell(0))
+                && record.cells().skip(1).all(str::is_empty);
             let is_prose = record.len() < sample.width && !record.cells().any(is_number);
             let may_be_row = record.len() == sample.width && options.layout.is_some();
             record.is_comment() || !may_be_row && (is_lone_text && sample.width > 1 || is_prose)
         };
-        let first_row = sample.records.iter().find(|record| !is_title(record));
-        let last_line = first_row.or(sample.records.first()).map_or(0, |record| record.line - 1);
+        let is_padding =
+            |record: &Record| options.layout.is_none() && record.cells().all(str::is_empty);
+        let titles =
+            sample.records.iter().take_while(|record| is_title(record) || is_padding(record));
+        let last_line = titles.last().map_or(sample.declaration_lines, Record::last_line);
         let rows = sample.records.iter().filter(|record| record.line > last_line);
         let filled = filled_columns(rows, sample.width);
         let (first, last) = (filled.iter().position(|&f| f), filled.iter().rposition(|&f| f));
@@ -107,24 +111,28 @@ fn names(sample: &Sample, options: &Reader) -> Option<(Vec<String>, u64)> {
     let has_wanted = |record: &Record| record.cells().any(|cell| wanted.contains(&name_key(cell)));
     let top = || records.iter().enumerate().take(TITLE_RECORDS).filter(|(_, r)| !r.is_comment());
     // A title fills few cells. A header fills nearly all, but for that over an index.
+    let count = |record: &Record| record.cells().filter(|cell| !cell.is_empty()).count();
     let is_full = |record: &Record| {
-        let count = record.cells().filter(|cell| !cell.is_empty()).count();
+        let count = count(record);
         let lacks_index = count + 1 == used && (record.cell(first_used).is_empty() || count > 1);
         record.len() + 1 >= *width
             && count > 0
             && (count >= used || lacks_index || count > 2 && count * 2 > used)
     };
     let (mut at, mut record) = top().find(|(_, record)| is_full(record))?;
-    // A title can have as many words or commas as the table has columns.
-    for (next_at, next) in top().skip_while(move |&(other, _)| other <= at).take(3) {
+    // A title can have nearly as many cells as the table has columns.
+    let is_top = |at: usize| {
+        records[at].len() == *width && is_header(&cells(&records[at]), &records[at + 1..])
+    };
+    for (next_at, next) in top().skip_while(move |&(other, _)| other <= at).take(8) {
         let is_better = if has_wanted(record) || has_wanted(next) {
             has_wanted(next)
                 && next.len() == *width
                 && (!has_wanted(record) || record.len() != *width)
         } else {
-            record.len() != *width
-                && next.len() == *width
-                && is_header(&cells(next), &records[next_at + 1..])
+            (record.len() != *width || count(next) > count(record))
+                && is_top(next_at)
+                && !is_top(at)
         };
         if is_better {
             (at, record) = (next_at, next);
@@ -140,9 +148,9 @@ fn names(sample: &Sample, options: &Reader) -> Option<(Vec<String>, u64)> {
             names.insert(0, String::new());
         }
     }
-    let lines = record.text.matches('\n').count() as u64;
+
     if has_wanted(record) || is_header(&names, rows) || !rows_can_tell(rows, options, &names) {
-        return Some((names, record.line + lines));
+        return Some((names, record.last_line()));
     }
 
     // NumPy writes its header as a comment.

@@ -41,7 +41,8 @@ impl Marks {
     }
 
     fn parse_formatted(self, text: &str) -> Parsed {
-        if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+        let is_wordy = |byte: u8| byte.is_ascii_alphabetic() && byte | 32 != b'e';
+        if text.bytes().any(is_wordy) {
             return Parsed::Text;
         }
         match (formatted(text, '.'), formatted(text, ',')) {
@@ -81,14 +82,16 @@ fn plain(text: &str) -> Option<f64> {
     fast_float2::parse(text).ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A number with this decimal mark, and perhaps a sign, accountants' brackets, a currency sign,
-/// a per cent sign, and separators between thousands.
+/// A number with this decimal mark, and perhaps a sign, accountants' brackets or trailing minus,
+/// a currency sign, a per cent sign, and separators between thousands.
 fn formatted(text: &str, decimal: char) -> Option<f64> {
     const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
     let mut text = trim(text);
     let mut negative = false;
     if let Some(inside) = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')) {
         (text, negative) = (inside, true);
+    } else if let Some(rest) = text.strip_suffix('-') {
+        (text, negative) = (rest, true);
     }
     // The sign may stand on either side of the currency.
     for _ in 0..2 {

@@ -14,6 +14,7 @@ use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::ops::Range;
 use std::string::String;
 use std::vec::Vec;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// The dialect is recognised from this many lines,
 const SAMPLE_LINES: usize = 1000;
@@ -54,7 +55,7 @@ impl<'a> Lines<'a> {
         };
         let mut size = 0;
         while lines.ahead.len() < SAMPLE_LINES
-            && size < limits::LINE_BYTES * 2
+            && (size < 16 * SAMPLE_BYTES || lines.ahead.len() < 3)
             && (size < SAMPLE_BYTES || lines.ahead.len() < FEWEST_SAMPLE_LINES)
         {
             let mut line = String::new();
@@ -152,6 +153,10 @@ impl<'a> Lines<'a> {
         *line = String::from_utf8(bytes).unwrap_or_else(|error| {
             WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into()
         });
+        // macOS may write "ö" as "o" and a separate accent.
+        if !line.is_ascii() && !is_nfc(line) {
+            *line = line.nfc().collect();
+        }
         // A byte-order mark, and the end-of-file mark of DOS.
         if line.starts_with('\u{FEFF}') || line == "\u{1A}" {
             *line = line.trim_start_matches(['\u{FEFF}', '\u{1A}']).into();
@@ -211,6 +216,10 @@ const QUOTED: usize = 1 << (usize::BITS - 1);
 impl Record {
     pub(super) fn new(text: &str, line: u64) -> Self {
         Self { text: text.into(), line, ..Self::default() }
+    }
+
+    pub(super) fn last_line(&self) -> u64 {
+        self.line + self.text.matches('\n').count() as u64
     }
 
     pub(super) fn len(&self) -> usize {

@@ -9,6 +9,7 @@ use super::records::{Delimiter, Lines, Record};
 use super::{Labels, Purpose, Reader, Rows};
 use crate::data::cell::{Cell, Interner, append};
 use crate::data::dataset::{Origin, group_key};
+use crate::data::layout::name_key;
 use crate::data::{Dataset, quoted};
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::preprocess::Field;
@@ -28,7 +29,11 @@ pub(super) struct TextRows<'a> {
 impl<'a> TextRows<'a> {
     pub(super) fn open(input: Input<'a>, options: &Reader, purpose: Purpose) -> Result<Self> {
         let mut lines = Lines::open(input)?;
-        let sample = Sample::recognise(&lines.ahead);
+        let sample = if has_one_column(&lines, options) {
+            Sample::cut(&lines.ahead, Delimiter::None)
+        } else {
+            Sample::recognise(&lines.ahead)
+        };
         let prepare = || {
             let top = Top::find(&sample, options)?;
             let padding = [&top.index[..], &top.empty].concat();
@@ -110,6 +115,13 @@ impl Rows for TextRows<'_> {
         }
         table.finish()
     }
+}
+
+/// Whether the first line is the name of a model's only input, so that nothing is a delimiter.
+fn has_one_column(lines: &Lines<'_>, options: &Reader) -> bool {
+    let layout = options.layout.as_ref().filter(|layout| layout.inputs == 1);
+    let (name, first) = (layout.and_then(|layout| layout.names().next()), lines.ahead.front());
+    name.zip(first).is_some_and(|(name, first)| name_key(name) == name_key(first.trim_matches('"')))
 }
 
 /// A broken quote among the first lines hides the columns, so it is the error to report.

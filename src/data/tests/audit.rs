@@ -1,0 +1,123 @@
+use super::{fit_on_all, generated, labels, standard, table};
+use crate::data::{Dataset, EncodingOptions, audit};
+use crate::error::{InputError, Result};
+use crate::preprocess::Outcome;
+use std::format;
+use std::string::{String, ToString};
+use std::vec::Vec;
+
+#[track_caller]
+fn assert_says(result: Result<Vec<String>>, start: &str, cause: &str) {
+    let said = result.map_or_else(
+        |error| format!("error: {error}"),
+        |all| format!("warning: {}", all.join("; ")),
+    );
+    assert!(said.starts_with(start) && said.contains(cause), "{said}");
+}
+
+/// A hundred rows in which `x` comes from `cell`.
+fn column(name: &str, cell: impl Fn(usize) -> String) -> Dataset {
+    generated(&format!("{name},other,y"), 100, |row| format!("{},{row}.5,{}", cell(row), row % 2))
+}
+
+#[test]
+fn clean_data_draw_no_remark() {
+    let data = column("colour", |row| ["red", "blue", ""][row % 3].into());
+    assert_eq!(audit::training(&data, &standard()), Ok(Vec::new()));
+}
+
+#[test]
+fn faults_in_columns_are_placed() {
+    let check = |data| audit::training(&data, &standard());
+    let stray = column("x", |row| if row == 41 { "twelve".into() } else { (row % 3).to_string() });
+    assert_says(check(stray), "error: row 42, column \"x\"", "\"twelve\" is not a number");
+    let censored = column("x", |row| if row % 3 == 0 { "<0.1".into() } else { row.to_string() });
+    assert_says(check(censored), "error: row 1,", "\"<0.1\" is not a number");
+    let units = column("x", |row| format!("{row}.5{}", ["", " kg"][row % 2]));
+    assert_says(check(units), "error: row 2,", "\"1.5 kg\" is not a number");
+    let date = column("x", |row| format!("2023-02-{}", if row == 6 { 30 } else { 11 }));
+    assert_says(check(date), "error: row 7,", "is not a date");
+    assert_says(
+        check(column("x", |row| ["2", "4", "more"][row % 3].into())),
+        "warning",
+        "read as text",
+    );
+    assert_says(
+        check(column("x", |row| format!("{}/2/2024", row % 9 + 1))),
+        "warning",
+        "day or the month",
+    );
+    let plain = audit::training(&column("x", |_| "red".into()), &EncodingOptions::default());
+    assert_says(plain, "error: row 1,", "plain numbers only");
+}
+
+#[test]
+fn signs_of_dependent_rows_are_warned_of_until_groups_are_given() {
+    let copies = generated("x,y", 100, |row| format!("{},{}", row / 2, row / 2 % 2));
+    let numbered = column("machine_id", |row| (row % 10).to_string());
+    let coded = column("unit", |row| format!("M{}", row % 25));
+    for (data, cause) in [(copies, "50 of 100 rows"), (numbered, "share 10"), (coded, "share 25")] {
+        assert_says(audit::training(&data, &standard()), "warning", cause);
+        let grouped = data.with_groups(&(0..100).map(|row| row / 2).collect::<Vec<_>>()).unwrap();
+        assert_eq!(audit::training(&grouped, &standard()), Ok(Vec::new()));
+    }
+}
+
+#[test]
+fn faults_in_targets_are_refused() {
+    let regress = EncodingOptions { regress: true, ..standard() };
+    let positive = |list| EncodingOptions { positive: labels(list), ..standard() };
+    let classes = EncodingOptions { classes: labels(&["a", "c"]), ..standard() };
+    let two = table(["x,y", "1,a", "2,b"]);
+    let cases = [
+        (table(["x,y", "1,a", "2,A"]), standard(), "one class only"),
+        (
+            table(["x,y", "1,a", "2,?", "3,b"]),
+            standard(),
+            "row 2, column \"y\": the target is missing",
+        ),
+        (generated("x,y", 500, |row| format!("1,{}.5", row % 30)), standard(), "--regress"),
+        (generated("x,y", 50, |row| format!("1,name{row}")), standard(), "--target"),
+        (table(["x,y", "1,3", "2,3"]), regress.clone(), "always 3"),
+        (table(["x,y", "1,3", "2,high"]), regress, "row 2, column \"y\": \"high\" is not a number"),
+        (two.clone(), positive(&["c"]), "no row has the label \"c\"; there are \"a\", \"b\""),
+        (two.clone(), positive(&["a", "b"]), "every label"),
+        (two.clone(), positive(&["a", "A"]), "twice"),
+        (two, classes, "no row has the label \"c\""),
+    ];
+    for (data, options, cause) in cases {
+        assert_says(audit::training(&data, &options), "error", cause);
+    }
+}
+
+#[test]
+fn labels_that_the_model_never_saw_are_reported() {
+    let train = table(["x,y", "1,low", "2,high"]);
+    for options in [EncodingOptions { positive: labels(&["high"]), ..standard() }, standard()] {
+        let encoding = fit_on_all(&train, &options);
+        let outcome = Outcome::parse(&encoding.outcome).unwrap();
+        assert_eq!(audit::test_targets(&train, &outcome), Ok(Vec::new()));
+        let dotted = table(["x,y", "1,high.", "2,low."]);
+        assert_says(
+            audit::test_targets(&dotted, &outcome),
+            "error: row 1,",
+            "never saw the label \"high.\"",
+        );
+    }
+    let encoding = fit_on_all(&train, &standard());
+    let outcome = Outcome::parse(&encoding.outcome).unwrap();
+    let more = generated("x,y", 20, |row| format!("1,{}", ["mid", "high", "low"][row.min(2)]));
+    assert_says(audit::test_targets(&more, &outcome), "warning", "\"mid\", so 1 rows");
+    assert!(audit::missed_classes(&more, &outcome).unwrap().contains("\"mid\""));
+    assert!(audit::rare_class(&more, &outcome).unwrap().contains("\"high\" has only 5.0 %"));
+    assert_eq!(
+        (audit::missed_classes(&train, &outcome), audit::rare_class(&train, &outcome)),
+        (None, None)
+    );
+}
+
+#[test]
+fn a_refused_row_is_explained_with_its_text_made_harmless() {
+    let error = table(["x,y", "\u{1B}[2J,a"]).explain(0, InputError::NotANumber { column: 0 });
+    assert_eq!(error.to_string(), "row 1, column \"x\": \"\\u{1b}[2J\" is not a number");
+}
