@@ -69,7 +69,7 @@ impl Moment {
     }
 
     pub(crate) fn days(self) -> f64 {
-        f64::from(self.day) + f64::from(self.second) / f64::from(DAY)
+        f64::from(self.day) + f64::from(self.second as f32 / DAY as f32)
     }
 }
 

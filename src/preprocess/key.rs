@@ -71,8 +71,23 @@ impl Key {
     }
 }
 
+/// Without ASCII's spaces and the two no-break spaces.
 pub(crate) fn trim(text: &str) -> &str {
-    text.trim_matches(|letter| matches!(letter, '\t'..='\r' | ' ' | '\u{A0}' | '\u{202F}'))
+    let mut bytes = text.as_bytes();
+    while let [b'\t'..=b'\r' | b' ', rest @ ..]
+    | [0xC2, 0xA0, rest @ ..]
+    | [0xE2, 0x80, 0xAF, rest @ ..] = bytes
+    {
+        bytes = rest;
+    }
+    let start = text.len() - bytes.len();
+    while let [rest @ .., b'\t'..=b'\r' | b' ']
+    | [rest @ .., 0xC2, 0xA0]
+    | [rest @ .., 0xE2, 0x80, 0xAF] = bytes
+    {
+        bytes = rest;
+    }
+    text.get(start..start + bytes.len()).unwrap_or(text)
 }
 
 /// Emits the trimmed text's code points in lower case.

@@ -130,9 +130,9 @@ fn names(sample: &Sample, options: &Reader) -> Option<(Vec<String>, u64)> {
                 && next.len() == *width
                 && (!has_wanted(record) || record.len() != *width)
         } else {
-            (record.len() != *width || count(next) > count(record))
-                && is_top(next_at)
-                && !is_top(at)
+            let has_index = record.cell(first_used).is_empty();
+            let is_fuller = record.len() != *width || count(next) > count(record);
+            is_fuller && is_top(next_at) && !(has_index && is_top(at))
         };
         if is_better {
             (at, record) = (next_at, next);
