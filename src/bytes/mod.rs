@@ -17,6 +17,9 @@ pub(crate) struct Reader<'a>(&'a [u8]);
 #[derive(Default)]
 pub(crate) struct Writer(Vec<u8>);
 
+/// The byte that stands for one of an enum's choices.
+pub(crate) struct Code(pub u8);
+
 macro_rules! number_fields {
     ($($number:ident)*) => {
         impl Reader<'_> {
@@ -53,6 +56,10 @@ impl<'a> Reader<'a> {
             1 => Ok(true),
             _ => Err(ModelError::Malformed),
         }
+    }
+
+    pub(crate) fn choice<T: TryFrom<Code, Error = ModelError>>(&mut self) -> Result<T, ModelError> {
+        Code(self.u8()?).try_into()
     }
 
     pub(crate) fn raw(&mut self, len: usize) -> Result<&'a [u8], ModelError> {
@@ -103,6 +110,10 @@ impl Writer {
 
     pub(crate) fn text(&mut self, text: &str) -> &mut Self {
         self.section(text.as_bytes())
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
     }
 
     pub(crate) fn finish(self) -> Vec<u8> {

@@ -1,0 +1,93 @@
+//! From a certificate's inputs to its bound. Certification and verification both come here.
+
+use super::{Certificate, Inequality, Method, Predictor};
+use crate::bound::{self, BoundError, add_up, divide_down, subtract_down};
+use crate::real;
+
+/// What a bound is made of. The parts add up to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Breakdown {
+    /// The error measured on the bound's rows.
+    pub empirical_error: f64,
+    /// The price of measuring it by Monte Carlo, in `f32`.
+    pub monte_carlo: f64,
+    /// The price of having only so many rows and, for PAC-Bayes, of moving from the prior.
+    pub complexity: f64,
+    /// The price of certifying a vote by way of the Gibbs predictor.
+    pub vote: f64,
+}
+
+pub(super) fn vote_bound(gibbs_bound: f64) -> f64 {
+    (2.0 * gibbs_bound).min(1.0)
+}
+
+impl Certificate {
+    /// Where the bound comes from.
+    pub fn breakdown(&self) -> Breakdown {
+        let voted = self.method == Method::PacBayes && self.predictor != Predictor::Gibbs;
+        let before_vote = if voted { self.bound_for(Predictor::Gibbs) } else { None };
+        let before_vote = before_vote.unwrap_or(self.bound);
+        Breakdown {
+            empirical_error: self.empirical_error,
+            monte_carlo: self.empirical_error_upper - self.empirical_error,
+            complexity: before_vote - self.empirical_error_upper,
+            vote: self.bound - before_vote,
+        }
+    }
+
+    /// What each try and class gets of a probability of failure.
+    pub(crate) fn share_of(&self, delta: f64) -> f64 {
+        divide_down(delta, f64::from(self.tries) * f64::from(self.classes))
+    }
+
+    /// The share of δ that the inequality gets, once the Monte Carlo step has had its own.
+    pub(crate) fn inequality_delta(&self) -> f64 {
+        self.share_of(subtract_down(self.delta, self.monte_carlo_delta))
+    }
+
+    /// An upper limit on the exact error on the bound's rows.
+    pub(crate) fn compute_error_upper(&self) -> Result<f64, BoundError> {
+        if self.method == Method::Holdout {
+            return Ok(self.empirical_error);
+        } else if self.rows == 0 {
+            return Ok(1.0);
+        }
+        let terms = self.rows.saturating_mul(self.draws.into());
+        let delta = self.share_of(self.monte_carlo_delta);
+        Ok(add_up(bound::mean_upper(self.empirical_error, terms, delta)?, self.slack).min(1.0))
+    }
+
+    /// The bound that follows from `empirical_error_upper`.
+    pub(crate) fn compute_bound(&self) -> Result<f64, BoundError> {
+        let Self { empirical_error_upper: error, kl, rows, lambda, alpha, .. } = *self;
+        let delta = self.inequality_delta();
+        if rows == 0 {
+            return Ok(1.0);
+        }
+        let ideal = match self.inequality {
+            Inequality::Maurer => bound::maurer(error, kl, rows, delta)?,
+            Inequality::Catoni => bound::catoni(error, kl, rows, delta, lambda, alpha)?,
+            Inequality::Chernoff => return bound::mean_upper(error, rows, delta),
+            Inequality::Binomial => {
+                return bound::binomial_upper(real::round(error * rows as f64) as u64, rows, delta);
+            }
+        };
+        // The slack again: the theorem is about exact weights, and the sampler that ships is not.
+        let gibbs = add_up(ideal, self.slack).min(1.0);
+        Ok(if self.predictor == Predictor::Gibbs { gibbs } else { vote_bound(gibbs) })
+    }
+
+    /// Fills in what follows from the inputs. Catoni's bound holds for every λ at once, so the best
+    /// one is free.
+    pub(crate) fn concluded(mut self) -> Result<Self, BoundError> {
+        self.empirical_error_upper = self.compute_error_upper()?;
+        if self.inequality == Inequality::Catoni && self.rows > 0 {
+            let (error, delta) = (self.empirical_error_upper, self.inequality_delta());
+            self.alpha = bound::CATONI_ALPHA;
+            self.lambda = bound::catoni_lambda(error, self.kl, self.rows, delta, self.alpha)?;
+        }
+        self.bound = self.compute_bound()?;
+        Ok(self)
+    }
+}

@@ -1,0 +1,56 @@
+//! The ways to turn a stochastic network into a prediction.
+
+use core::fmt;
+
+/// How a stochastic network answers. Every prediction names one, so noise is never off by accident.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Predictor {
+    /// Draws fresh weights for every prediction.
+    Gibbs,
+    /// The class that most Gibbs predictions name; the first of them on a tie.
+    Vote {
+        /// The number of predictions that vote.
+        draws: u32,
+    },
+    /// Averages class probabilities, or regression outputs, over draws: Monte Carlo dropout.
+    Average {
+        /// The number of draws.
+        draws: u32,
+    },
+    /// Sets every weight to its mean. It uses no noise.
+    MeanWeights,
+}
+
+impl Predictor {
+    /// The predictor's name, as the command and its JSON spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gibbs => "gibbs",
+            Self::Vote { .. } => "vote",
+            Self::Average { .. } => "average",
+            Self::MeanWeights => "mean-weights",
+        }
+    }
+
+    /// The passes through the network that one prediction takes.
+    pub fn draws(self) -> u32 {
+        match self {
+            Self::Vote { draws } | Self::Average { draws } => draws,
+            Self::Gibbs | Self::MeanWeights => 1,
+        }
+    }
+}
+
+impl fmt::Display for Predictor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Gibbs => f.write_str("the Gibbs predictor (fresh weights for every prediction)"),
+            Self::Vote { draws } => write!(f, "the vote of {draws} fresh draws of the weights"),
+            Self::Average { draws } => {
+                write!(f, "the average of {draws} fresh draws of the weights")
+            }
+            Self::MeanWeights => f.write_str("the network of mean weights"),
+        }
+    }
+}

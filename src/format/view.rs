@@ -1,0 +1,226 @@
+//! Opening a model without copying it.
+
+use super::{Distribution, Likelihood, MAGIC, Parameters, VERSION, checksum, node};
+use crate::bytes::{Reader, well_formed};
+use crate::certificate::{self, Certificate, Claim};
+use crate::error::ModelError;
+use crate::graph::{MAX_VALUES, Node, Shape, Value};
+use crate::preprocess::{Outcome, Preprocess};
+
+type NodeRecord = [u8; node::RECORD_LEN];
+type LayerRecord = [u8; Parameters::RECORD_LEN];
+
+/// A model in borrowed bytes, such as a device's flash. It needs no heap and no alignment.
+///
+/// An [`Engine`](crate::Engine) predicts with it.
+#[derive(Clone, Copy)]
+pub struct ModelView<'a> {
+    pub(super) bytes: &'a [u8],
+    pub(crate) preprocess: Preprocess<'a>,
+    pub(super) preprocess_bytes: &'a [u8],
+    pub(crate) outcome: Outcome<'a>,
+    pub(super) outcome_bytes: &'a [u8],
+    pub(crate) likelihood: Likelihood,
+    /// The deviation of a Gaussian likelihood, in the network's own units.
+    pub(crate) noise_deviation: f32,
+    nodes: &'a [NodeRecord],
+    /// One record per node, empty for a node without weights.
+    posterior: &'a [LayerRecord],
+    /// The same for the prior, or no records at all.
+    prior: &'a [LayerRecord],
+    certificates: &'a [[u8; certificate::RECORD_LEN]],
+    /// What verification needs to know of the data and the split. An export has none.
+    pub(crate) provenance: &'a [u8],
+    /// The settings and course of training. An export has none.
+    pub(crate) history: &'a [u8],
+    tensors: &'a [u8],
+}
+
+impl<'a> ModelView<'a> {
+    /// Checks the whole of a model file: its checksum, its graph and every weight.
+    pub fn new(bytes: &'a [u8]) -> Result<Self, ModelError> {
+        let plan_start = plan_start(bytes)?;
+        let mut plan = Reader::new(bytes.get(plan_start..).unwrap_or_default());
+        let cut = |_| ModelError::Truncated;
+        if plan.raw(MAGIC.len()).map_err(cut)? != MAGIC {
+            return Err(ModelError::NotAModel);
+        }
+        let version = plan.u32().map_err(cut)?;
+        if version != VERSION {
+            return Err(ModelError::UnknownVersion(version));
+        } else if plan.u64().map_err(cut)? > bytes.len() as u64 {
+            return Err(ModelError::Truncated);
+        } else if Some(plan.u64().map_err(cut)?) != checksum(bytes, plan_start) {
+            return Err(ModelError::Checksum);
+        }
+        let view = Self::reopen(bytes)?;
+        view.check_graph()?;
+        view.check_outputs()?;
+        Ok(view)
+    }
+
+    /// Opens bytes that [`new`](Self::new) has accepted, without reading the weights again.
+    pub(crate) fn reopen(bytes: &'a [u8]) -> Result<Self, ModelError> {
+        let mut plan = Reader::new(bytes);
+        plan.raw(plan_start(bytes)?)?;
+        plan.raw(super::CHECKSUM_OFFSET + 8)?;
+        let (preprocess_bytes, outcome_bytes) = (plan.section()?, plan.section()?);
+        Ok(Self {
+            bytes,
+            preprocess: Preprocess::parse(preprocess_bytes)?,
+            preprocess_bytes,
+            outcome: Outcome::parse(outcome_bytes)?,
+            outcome_bytes,
+            likelihood: plan.choice()?,
+            noise_deviation: plan.f32()?,
+            nodes: records(&mut plan)?,
+            posterior: records(&mut plan)?,
+            prior: records(&mut plan)?,
+            certificates: records(&mut plan)?,
+            provenance: plan.section()?,
+            history: plan.section()?,
+            // The last section pads the plan so that the tensors are aligned.
+            tensors: plan.section().map(|_| plan.rest())?,
+        })
+    }
+
+    /// The whole file.
+    pub fn as_bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// The number of values in a row.
+    pub fn inputs(&self) -> usize {
+        self.preprocess.inputs()
+    }
+
+    /// The number of classes, which is 0 for regression.
+    pub fn classes(&self) -> usize {
+        self.outcome.classes()
+    }
+
+    /// A class's label in the training data.
+    pub fn label(&self, class: usize) -> Option<&'a str> {
+        self.outcome.label(class)
+    }
+
+    /// The model's certificate. With one for each class, it is that with the largest bound.
+    pub fn certificate(&self) -> Option<Certificate> {
+        // Bounds are not negative, so their bits are in the same order as their values.
+        self.certificates().max_by_key(|certificate| certificate.bound.to_bits())
+    }
+
+    /// The model's one certificate, or one for each class. All hold at once.
+    pub fn certificates(&self) -> impl Iterator<Item = Certificate> + use<'a> {
+        self.certificates.iter().filter_map(|record| Certificate::read(record).ok())
+    }
+
+    pub(crate) fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(crate) fn node(&self, index: usize) -> Option<Node> {
+        node::read(index + 1, self.nodes.get(index)?, |id| self.value(id)).ok()
+    }
+
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node> {
+        (0..self.node_count()).filter_map(|index| self.node(index))
+    }
+
+    pub(crate) fn posterior(&self, index: usize) -> Option<Parameters<'a>> {
+        Parameters::read(self.posterior.get(index)?, self.tensors).ok()
+    }
+
+    pub(crate) fn prior(&self, index: usize) -> Option<Parameters<'a>> {
+        Parameters::read(self.prior.get(index)?, self.tensors).ok()
+    }
+
+    pub(crate) fn has_prior(&self) -> bool {
+        !self.prior.is_empty()
+    }
+
+    fn value(&self, id: usize) -> Result<Value, ModelError> {
+        let Some(index) = id.checked_sub(1) else {
+            return Ok(Value::input(Shape::from(self.preprocess.shape())));
+        };
+        let record = self.nodes.get(index).ok_or(ModelError::Malformed)?;
+        node::read_value(id, &mut Reader::new(record))
+    }
+
+    /// Builds each node again from its operands, so that a pass can trust every stored size.
+    fn check_graph(&self) -> Result<(), ModelError> {
+        let count = self.nodes.len();
+        let mut previous = self.value(0)?;
+        well_formed(previous.len() <= MAX_VALUES && self.posterior.len() == count)?;
+        well_formed(self.prior.is_empty() || self.prior.len() == count)?;
+        for index in 0..count {
+            let node = self.node(index).ok_or(ModelError::Malformed)?;
+            well_formed(node.input.id <= index && node.other.id <= index)?;
+            let rebuilt = Node::new(node.op, node.activation, [node.input, node.other], previous);
+            well_formed(rebuilt.is_ok_and(|rebuilt| rebuilt.output == node.output))?;
+            let (sizes, has_spread) = node.linear().map_or(([0, 0], false), |linear| {
+                let biases = if linear.biased { linear.units } else { 0 };
+                ([linear.units * node.patches().len(), biases], linear.weights.has_spread())
+            });
+            for table in [self.posterior, self.prior] {
+                if let Some(record) = table.get(index) {
+                    Parameters::read(record, self.tensors)?.check(sizes, has_spread)?;
+                }
+            }
+            previous = node.output;
+        }
+        Ok(())
+    }
+
+    /// The last layer, the likelihood and the certificates must all suit the outcome.
+    fn check_outputs(&self) -> Result<(), ModelError> {
+        let classes = self.classes();
+        let last = self.node(self.nodes.len().wrapping_sub(1)).ok_or(ModelError::Malformed)?;
+        well_formed(last.is_dense() && last.output.len() == Self::outputs_for(classes))?;
+        well_formed(classes != 1 && (classes == 0) == (self.likelihood == Likelihood::Gaussian))?;
+        well_formed(Distribution::SPREADS.contains(&self.noise_deviation))?;
+        for (position, record) in self.certificates.iter().enumerate() {
+            let certificate = Certificate::read(record)?;
+            let claims = if certificate.claim == Claim::ClassError { classes } else { 1 };
+            well_formed(
+                (certificate.claim == Claim::Coverage) == (classes == 0)
+                    && certificate.class as usize == position
+                    && certificate.classes as usize == claims
+                    && self.certificates.len() == claims,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Regression and two classes take one output, and more classes one each.
+    pub(crate) fn outputs_for(classes: usize) -> usize {
+        if classes > 2 { classes } else { 1 }
+    }
+}
+
+impl core::fmt::Debug for ModelView<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("ModelView")
+            .field("inputs", &self.inputs())
+            .field("classes", &self.classes())
+            .field("certificate", &self.certificate())
+            .finish_non_exhaustive()
+    }
+}
+
+/// Skips the safetensors header.
+fn plan_start(bytes: &[u8]) -> Result<usize, ModelError> {
+    /// The safetensors format allows no longer header.
+    const MAX_HEADER_LEN: u64 = 100_000_000;
+    let mut reader = Reader::new(bytes);
+    let header_len = reader.u64().map_err(|_| ModelError::NotAModel)?;
+    if header_len > MAX_HEADER_LEN || reader.u8() != Ok(b'{') {
+        return Err(ModelError::NotAModel);
+    }
+    Ok(header_len as usize + 8)
+}
+
+fn records<'a, const LEN: usize>(plan: &mut Reader<'a>) -> Result<&'a [[u8; LEN]], ModelError> {
+    let (records, rest) = plan.section()?.as_chunks();
+    well_formed(rest.is_empty()).map(|()| records)
+}

@@ -1,0 +1,201 @@
+//! Writing a model file. The same contents always give the same bytes.
+
+use super::{
+    CHECKSUM_OFFSET, Likelihood, MAGIC, ModelView, Parameters, VERSION, Values, checksum, node,
+};
+use crate::bytes::Writer;
+use crate::certificate::{Certificate, Claim, JsonText};
+use crate::graph::{Node, Weights};
+use crate::preprocess::Outcome;
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+/// Tensors start on a cache line.
+const ALIGNMENT: usize = 64;
+
+/// Everything in a model file.
+#[derive(Clone)]
+pub(crate) struct Contents<'a> {
+    pub preprocess: &'a [u8],
+    pub outcome: &'a [u8],
+    pub likelihood: Likelihood,
+    pub noise_deviation: f32,
+    pub nodes: Vec<Node>,
+    /// One for each node.
+    pub posterior: Vec<Parameters<'a>>,
+    /// One for each node, or none.
+    pub prior: Vec<Parameters<'a>>,
+    pub certificates: Vec<Certificate>,
+    pub provenance: &'a [u8],
+    pub history: &'a [u8],
+}
+
+impl<'a> ModelView<'a> {
+    pub(crate) fn contents(&self) -> Contents<'a> {
+        let indices = || 0..self.node_count();
+        Contents {
+            preprocess: self.preprocess_bytes,
+            outcome: self.outcome_bytes,
+            likelihood: self.likelihood,
+            noise_deviation: self.noise_deviation,
+            nodes: self.nodes().collect(),
+            posterior: indices().filter_map(|index| self.posterior(index)).collect(),
+            prior: indices().filter_map(|index| self.prior(index)).collect(),
+            certificates: self.certificates().collect(),
+            provenance: self.provenance,
+            history: self.history,
+        }
+    }
+
+    /// The certificate as a JSON object, as the file's header has it. With one for each class, it
+    /// is that with the largest bound, and its member `per_class` lists them all.
+    pub fn certificate_json(&self) -> Option<String> {
+        certificate_json(&self.certificates().collect::<Vec<_>>(), Some(self.outcome))
+    }
+}
+
+fn certificate_json(certificates: &[Certificate], outcome: Option<Outcome>) -> Option<String> {
+    let members = |certificate: &Certificate| {
+        let label = outcome.zip(certificate.class()).and_then(|(all, class)| all.label(class));
+        certificate.json_members(label)
+    };
+    let weakest = certificates.iter().max_by(|a, b| a.bound.total_cmp(&b.bound))?;
+    if weakest.claim != Claim::ClassError {
+        return Some(format!("{{{}}}", members(weakest)));
+    }
+    let each: Vec<_> = certificates.iter().map(|one| format!("{{{}}}", members(one))).collect();
+    Some(format!("{{{},\"per_class\":[{}]}}", members(weakest), each.join(",")))
+}
+
+impl Contents<'_> {
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let mut tensors = Tensors::default();
+        let posterior = tensors.add_layers("", &self.nodes, &self.posterior);
+        let prior = tensors.add_layers("prior.", &self.nodes, &self.prior);
+        let mut plan = self.plan(&posterior, &prior);
+
+        let mut header = self.header(plan.len(), &tensors.entries).into_bytes();
+        header.resize((8 + header.len()).next_multiple_of(ALIGNMENT) - 8, b' ');
+        let plan_start = 8 + header.len();
+        let file_len = (plan_start + plan.len() + tensors.data.len()) as u64;
+        plan[CHECKSUM_OFFSET - 8..CHECKSUM_OFFSET].copy_from_slice(&file_len.to_le_bytes());
+
+        let header_len = (header.len() as u64).to_le_bytes();
+        let mut file = [&header_len[..], &header, &plan, &tensors.data].concat();
+        let sum = checksum(&file, plan_start).unwrap_or_default();
+        file[plan_start + CHECKSUM_OFFSET..][..8].copy_from_slice(&sum.to_le_bytes());
+        file
+    }
+
+    /// The plan, with zeros for the file's length and checksum.
+    fn plan(&self, posterior: &[u8], prior: &[u8]) -> Vec<u8> {
+        let (mut nodes, mut certificates) = (Writer::default(), Writer::default());
+        self.nodes.iter().for_each(|one| node::write(one, &mut nodes));
+        self.certificates.iter().for_each(|one| one.write(&mut certificates));
+
+        let mut plan = Writer::default();
+        plan.raw(MAGIC).u32(VERSION).u64(0).u64(0);
+        plan.section(self.preprocess).section(self.outcome);
+        plan.u8(self.likelihood as u8).f32(self.noise_deviation);
+        plan.section(&nodes.finish()).section(posterior).section(prior);
+        plan.section(&certificates.finish()).section(self.provenance).section(self.history);
+        let unpadded = plan.len() + 4;
+        plan.section(&vec![0; unpadded.next_multiple_of(ALIGNMENT) - unpadded]);
+        plan.finish()
+    }
+
+    fn header(&self, plan_len: usize, entries: &[Entry]) -> String {
+        let mut metadata = format!("\"certinet\":\"{VERSION}\"");
+        if let Some(json) = certificate_json(&self.certificates, Outcome::parse(self.outcome).ok())
+        {
+            metadata += &format!(",\"certificate\":{}", JsonText(&json));
+        }
+        let plan = Entry::new("certinet.plan".into(), "U8", &[plan_len], 0..plan_len);
+        let mut members = vec![format!("\"__metadata__\":{{{metadata}}}"), plan.json(0)];
+        members.extend(entries.iter().map(|entry| entry.json(plan_len)));
+        format!("{{{}}}", members.join(","))
+    }
+}
+
+/// A tensor's line in the header.
+struct Entry {
+    name: String,
+    dtype: &'static str,
+    shape: Vec<usize>,
+    bytes: core::ops::Range<usize>,
+}
+
+impl Entry {
+    fn new(
+        name: String,
+        dtype: &'static str,
+        shape: &[usize],
+        bytes: core::ops::Range<usize>,
+    ) -> Self {
+        Self { name, dtype, shape: shape.to_vec(), bytes }
+    }
+
+    fn json(&self, shift: usize) -> String {
+        let Self { name, dtype, shape, bytes } = self;
+        let offsets = [bytes.start + shift, bytes.end + shift];
+        format!(r#""{name}":{{"dtype":"{dtype}","shape":{shape:?},"data_offsets":{offsets:?}}}"#)
+    }
+}
+
+/// The tensors that follow the plan.
+#[derive(Default)]
+struct Tensors {
+    data: Vec<u8>,
+    entries: Vec<Entry>,
+}
+
+impl Tensors {
+    /// Appends the layers' tensors, and returns the plan's table of them.
+    fn add_layers(&mut self, prefix: &str, nodes: &[Node], layers: &[Parameters]) -> Vec<u8> {
+        let mut table = Writer::default();
+        let mut number = 0;
+        for (node, layer) in nodes.iter().zip(layers) {
+            let Some(linear) = node.linear() else {
+                table.raw(&[0; Parameters::RECORD_LEN]);
+                continue;
+            };
+            let weight_shape = match linear.window {
+                Some(window) => {
+                    vec![linear.units, window.size, window.size, node.input.shape.channels]
+                }
+                None => vec![linear.units, node.input.len()],
+            };
+            let spread = if linear.weights == Weights::Laplace { "scale" } else { "std" };
+            for (part, distribution, shape) in
+                [("weight", layer.weight, &weight_shape[..]), ("bias", layer.bias, &[linear.units])]
+            {
+                let name = |tensor| format!("{prefix}layers.{number}.{part}.{tensor}");
+                let spread_shape = if distribution.spread.len() == 1 { &[1] } else { shape };
+                self.add(name("mean"), distribution.mean, shape, &mut table);
+                self.add(name(spread), distribution.spread, spread_shape, &mut table);
+            }
+            number += 1;
+        }
+        table.finish()
+    }
+
+    fn add(&mut self, name: String, values: Values, shape: &[usize], table: &mut Writer) {
+        let step = if let Values::Int8(_, step) = values { Some(step) } else { None };
+        let start = self.data.len();
+        table.flag(step.is_some()).f32(step.unwrap_or(1.0)).count(start).count(values.len());
+        match values {
+            _ if values.is_empty() => {}
+            Values::Int8(bytes, step) => {
+                self.data.extend_from_slice(bytes);
+                self.entries.push(Entry::new(name.clone(), "I8", shape, start..self.data.len()));
+                // The plan has the step too. This copy is for readers of the header.
+                self.add(name + ".step", Values::Native(&[step]), &[1], &mut Writer::default());
+            }
+            _ => {
+                self.data.extend(values.iter().flat_map(f32::to_le_bytes));
+                self.entries.push(Entry::new(name, "F32", shape, start..self.data.len()));
+            }
+        }
+    }
+}
