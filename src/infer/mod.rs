@@ -1,0 +1,48 @@
+//! Runs a graph on one row, or on a block of rows, in scratch that the caller gives.
+//!
+//! Values are laid out `[feature][row]`, so element-wise passes do not care how many rows there
+//! are; only the products do. Prediction, certification and training all run these operations.
+
+pub(crate) mod activation;
+pub(crate) mod affine;
+mod engine;
+pub(crate) mod layer;
+pub(crate) mod operation;
+mod pass;
+mod prediction;
+pub(crate) mod slices;
+mod tally;
+
+pub use engine::Engine;
+#[cfg(feature = "alloc")]
+pub(crate) use pass::{Head, Pass};
+pub use prediction::{ClassPrediction, Prediction, ValuePrediction};
+#[cfg(feature = "alloc")]
+pub(crate) use tally::Tally;
+
+use crate::kernel::BLOCK;
+use crate::simd::Isa;
+
+/// How many rows go through the graph together, and on which instructions.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lanes {
+    pub isa: Isa,
+    is_block: bool,
+}
+
+impl Lanes {
+    pub(crate) fn one(isa: Isa) -> Self {
+        Self { isa, is_block: false }
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(crate) fn block(isa: Isa) -> Self {
+        Self { isa, is_block: true }
+    }
+
+    /// Always 1 without an allocator, so that a device links no code for blocks.
+    #[inline(always)]
+    pub(crate) fn rows(self) -> usize {
+        if cfg!(feature = "alloc") && self.is_block { BLOCK } else { 1 }
+    }
+}

@@ -1,0 +1,95 @@
+//! Sums of products, along a row or down the rows of a block.
+
+use super::{BLOCK, Line};
+use crate::simd::{Isa, Simd, dispatch, skip, skip_mut};
+
+/// `Σ a·b`, or `Σ a²·b` if `square`.
+pub fn dot(isa: Isa, a: &[f32], b: &[f32], square: bool) -> f32 {
+    dispatch!(isa, |s| if square {
+        dot_on::<_, true>(s, a, b)
+    } else {
+        dot_on::<_, false>(s, a, b)
+    })
+}
+
+#[inline(always)]
+fn dot_on<S: Simd, const SQUARE: bool>(s: S, a: &[f32], b: &[f32]) -> f32 {
+    // Separate sums hide the latency of the addition.
+    let mut sums = [s.splat(0.0); 4];
+    let (a, b) = (a.chunks_exact(4 * S::LANES), b.chunks_exact(4 * S::LANES));
+    let tails = a.remainder().chunks(S::LANES).zip(b.remainder().chunks(S::LANES));
+    for (a, b) in a.zip(b) {
+        for (vector, sum) in sums.iter_mut().enumerate() {
+            let (a, b) = (s.load(skip(a, vector * S::LANES)), s.load(skip(b, vector * S::LANES)));
+            *sum = s.mul_add(if SQUARE { a * a } else { a }, b, *sum);
+        }
+    }
+    let mut sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    for (a, b) in tails {
+        let (a, b) = (s.load_partial(a), s.load_partial(b));
+        sum = s.mul_add(if SQUARE { a * a } else { a }, b, sum);
+    }
+    s.sum(sum)
+}
+
+/// Adds to each row's sum its `Σ a·b` over the features. `sums` has one row, or a block of them.
+#[inline]
+pub fn add_row_dots(isa: Isa, a: &[f32], b: &[f32], sums: &mut [f32]) {
+    if let [sum] = sums {
+        *sum += dot(isa, a, b, false);
+    } else if let Some(sums) = sums.first_chunk_mut() {
+        dispatch!(isa, |s| add_row_dots_on(s, a.as_chunks().0, b.as_chunks().0, sums));
+    }
+}
+
+#[inline(always)]
+fn add_row_dots_on<S: Simd>(s: S, a: &[Line], b: &[Line], sums: &mut Line) {
+    let vectors = (BLOCK / S::LANES).min(4);
+    for first in (0..BLOCK / S::LANES / vectors).map(|group| group * vectors * S::LANES) {
+        let lanes = (0..vectors).map(|vector| first + vector * S::LANES);
+        let mut held = [s.splat(0.0); 4];
+        for (a, b) in a.iter().zip(b) {
+            for (sum, lane) in held.iter_mut().zip(lanes.clone()) {
+                *sum = s.mul_add(s.load(skip(a, lane)), s.load(skip(b, lane)), *sum);
+            }
+        }
+        for (sum, lane) in held.into_iter().zip(lanes) {
+            s.store(s.load(skip(sums, lane)) + sum, skip_mut(sums, lane));
+        }
+    }
+}
+
+/// Adds to each feature's sum its `Σ a·b` over the rows of a block. One line of `b` serves for all.
+#[cfg(feature = "alloc")]
+pub fn add_feature_dots(isa: Isa, a: &[f32], b: &[f32], sums: &mut [f32]) {
+    let (a, b) = (a.as_chunks::<BLOCK>().0, b.as_chunks::<BLOCK>().0);
+    dispatch!(isa, |s| for ((sum, a), b) in sums.iter_mut().zip(a).zip(b.iter().cycle()) {
+        let mut products = s.splat(0.0);
+        for (a, b) in a.chunks_exact(lanes(s)).zip(b.chunks_exact(lanes(s))) {
+            products = s.mul_add(s.load(a), s.load(b), products);
+        }
+        *sum += s.sum(products);
+    });
+}
+
+/// Turns noise into weights, `centre + scale · noise`. The noise has one row, or a block of them.
+#[inline]
+pub fn shift_and_scale(isa: Isa, rows: usize, centre: &[f32], scale: &[f32], noise: &mut [f32]) {
+    if rows == 1 {
+        return super::elementwise!(isa, |s| (centre = centre, scale = scale) -> (noise = noise) [
+            s.mul_add(scale, noise, centre)
+        ]);
+    }
+    let lines = noise.as_chunks_mut::<BLOCK>().0;
+    dispatch!(isa, |s| for ((line, &centre), &scale) in lines.iter_mut().zip(centre).zip(scale) {
+        for noise in line.chunks_exact_mut(lanes(s)) {
+            s.store(s.mul_add(s.splat(scale), s.load(noise), s.splat(centre)), noise);
+        }
+    });
+}
+
+/// The width of a token whose type has no name at the place of use.
+#[inline(always)]
+pub fn lanes<S: Simd>(_: S) -> usize {
+    S::LANES
+}
