@@ -1,0 +1,70 @@
+//! `I = E[A(M + s·ε)]` in closed form, with its slopes in `M` and `s`.
+
+use super::{HeadSlopes, Outputs};
+use crate::graph::Activation;
+use crate::infer::activation::{normal_cdf, sign};
+use crate::kernel::{BLOCK, elementwise, math};
+use crate::simd::{Isa, Simd};
+use core::f32::consts::FRAC_1_SQRT_2;
+
+/// So many deviations out, `Φ` is 0 or 1 for every purpose, yet still a normal `f32`.
+const FAR: f32 = 12.0;
+
+/// `M/s` within ±12, and `1/s`. With `s = 0` it is the limit that gives `sign(M)`, and 0.
+#[inline(always)]
+pub(crate) fn standardised<S: Simd>(s: S, mean: S::F32, deviation: S::F32) -> (S::F32, S::F32) {
+    let is_certain = s.le(deviation, s.splat(0.0));
+    let inverse = s.select(is_certain, s.splat(0.0), s.splat(1.0) / deviation);
+    let z = s.select(is_certain, s.splat(FAR) * sign(s, mean), mean * inverse);
+    (s.max(s.splat(-FAR), s.min(s.splat(FAR), z)), inverse)
+}
+
+/// `φ(z)`, or 0 where it is so small that products of it would be subnormal, and slow.
+#[inline(always)]
+pub(crate) fn normal_pdf<S: Simd>(s: S, z: S::F32) -> S::F32 {
+    const PEAK: f32 = 0.398_942_3;
+    let density = s.splat(PEAK) * math::exp(s, s.splat(-0.5) * z * z);
+    s.select(s.lt(density, s.splat(1e-15)), s.splat(0.0), density)
+}
+
+/// Sigmoid and tanh have no closed form, and take outputs without deviations.
+pub(super) fn evaluate(
+    isa: Isa,
+    activation: Activation,
+    outputs: Outputs,
+    values: &mut [f32],
+    slopes: &mut HeadSlopes,
+) {
+    let deviation = if outputs.deviation.is_empty() { &[0.0; BLOCK] } else { outputs.deviation };
+    macro_rules! each {
+        (|$s:ident, $mean:ident, $deviation:ident| $value_and_slopes:expr) => {
+            elementwise!(isa, |$s| ($mean = outputs.mean, $deviation = deviation)
+                -> (_ = values, _ = slopes.mean, _ = slopes.deviation) $value_and_slopes)
+        };
+    }
+    match activation {
+        Activation::Sign => each!(|s, mean, deviation| {
+            let (z, inverse) = standardised(s, mean, deviation);
+            let slope = s.splat(2.0) * normal_pdf(s, z) * inverse;
+            [math::erf(s, z * s.splat(FRAC_1_SQRT_2)), slope, -z * slope]
+        }),
+        Activation::Relu => each!(|s, mean, deviation| {
+            let (z, _) = standardised(s, mean, deviation);
+            let (below, density) = (normal_cdf(s, z), normal_pdf(s, z));
+            [s.mul_add(mean, below, deviation * density), below, density]
+        }),
+        Activation::Probit => each!(|s, mean, deviation| {
+            let widened = s.sqrt(s.mul_add(deviation, deviation, s.splat(1.0)));
+            let (z, inverse) = standardised(s, mean, widened);
+            let slope = normal_pdf(s, z) * inverse;
+            [normal_cdf(s, z), slope, -z * slope * deviation * inverse]
+        }),
+        Activation::Identity | Activation::Sigmoid | Activation::Tanh => {
+            values.copy_from_slice(outputs.mean);
+            activation.apply(isa, values);
+            slopes.mean.fill(1.0);
+            activation.pull_back(isa, values, &mut slopes.mean);
+            slopes.deviation.fill(0.0);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! What the last layer costs each row, and the slopes of that cost.
+
+mod aggregate;
+mod error;
+mod likelihood;
+
+pub(crate) use aggregate::{normal_pdf, standardised};
+pub(crate) use error::expected_error;
+
+use crate::graph::Activation;
+use crate::kernel::{BLOCK, Line, elementwise};
+use crate::simd::{Isa, Simd};
+use crate::tensor::Buffer;
+
+/// The cost of a row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Loss {
+    /// The 0-1 error. With one output that is not a sign, the linear loss of that output.
+    Error,
+    /// The sum of the activated outputs, each times its target.
+    Outputs,
+    /// Minus the log of the softmax probability of the label.
+    Softmax,
+    /// `precision · (target − output)² / 2`.
+    Squared { precision: f32 },
+}
+
+/// The last layer's pre-activations, `[output][row]`: normals, or with no deviations, numbers.
+#[derive(Clone, Copy)]
+pub(crate) struct Outputs<'a> {
+    pub mean: &'a [f32],
+    /// A line for each output, one line for all, or none.
+    pub deviation: &'a [f32],
+}
+
+impl<'a> Outputs<'a> {
+    /// Each output's mean and deviation.
+    fn lines(self) -> impl Iterator<Item = (&'a Line, &'a Line)> {
+        let deviations = self.deviation.as_chunks().0.iter().cycle();
+        self.mean.as_chunks().0.iter().zip(deviations.chain(core::iter::repeat(&[0.0; BLOCK])))
+    }
+}
+
+/// The slopes of each row's cost, with a line for each output.
+#[derive(Clone)]
+pub(crate) struct HeadSlopes {
+    pub mean: Buffer,
+    pub deviation: Buffer,
+}
+
+/// A loss with the targets of a block.
+#[derive(Clone)]
+pub(super) struct Cost {
+    pub loss: Loss,
+    pub activation: Activation,
+    /// A line of classes or numbers; for [`Loss::Outputs`], a line of factors for each output.
+    pub targets: Buffer,
+    /// The normals that an error over several classes takes.
+    pub normals: Line,
+    /// For [`Loss::Outputs`], the activated outputs of the last evaluation.
+    pub outputs: Buffer,
+    pub slopes: HeadSlopes,
+}
+
+impl Cost {
+    pub(super) fn new(loss: Loss, activation: Activation, outputs: usize) -> Self {
+        let lines = || Buffer::zeros(outputs * BLOCK);
+        let slopes = HeadSlopes { mean: lines(), deviation: lines() };
+        Self { loss, activation, targets: lines(), normals: [0.0; BLOCK], outputs: lines(), slopes }
+    }
+
+    pub(super) fn takes_normals(&self) -> bool {
+        self.loss == Loss::Error && self.targets.len() > BLOCK
+    }
+
+    /// Each row's cost. It leaves the slopes in `self.slopes`.
+    pub(super) fn evaluate(&mut self, isa: Isa, outputs: Outputs) -> Line {
+        let Self { activation, slopes, .. } = self;
+        let targets = &self.targets.as_chunks().0[0];
+        let mut cost = [0.0; BLOCK];
+        match self.loss {
+            Loss::Error if *activation == Activation::Sign => {
+                cost = expected_error(isa, outputs, targets, &self.normals, Some(slopes));
+            }
+            Loss::Error => {
+                aggregate::evaluate(isa, *activation, outputs, &mut self.outputs, slopes);
+                // The output's range is mapped onto [0, 1], and reversed for the positive class.
+                let (centre, stretch) =
+                    if *activation == Activation::Tanh { (0.0, 0.5) } else { (0.5, 1.0) };
+                let factors = targets.map(|class| stretch * (1.0 - 2.0 * class));
+                cost =
+                    core::array::from_fn(|row| 0.5 + factors[row] * (self.outputs[row] - centre));
+                slopes.scale(isa, &factors);
+            }
+            Loss::Outputs => {
+                aggregate::evaluate(isa, *activation, outputs, &mut self.outputs, slopes);
+                elementwise!(isa, |s| (output = self.outputs, factor = self.targets) -> (sum = cost) [
+                    s.mul_add(output, factor, sum)
+                ]);
+                slopes.scale(isa, &self.targets);
+            }
+            Loss::Softmax => {
+                cost = likelihood::softmax(isa, outputs.mean, targets, &mut slopes.mean)
+            }
+            Loss::Squared { precision } => {
+                cost = likelihood::squared(isa, precision, outputs.mean, targets, &mut slopes.mean);
+            }
+        }
+        cost
+    }
+}
+
+impl HeadSlopes {
+    pub(super) fn scale(&mut self, isa: Isa, factors: &[f32]) {
+        elementwise!(isa, |s| (factor = factors) -> (mean = self.mean, deviation = self.deviation) [
+            mean * factor,
+            deviation * factor
+        ]);
+    }
+}

@@ -1,0 +1,270 @@
+//! Reverse-mode differentiation of a graph, a block of rows at a time, in buffers made once.
+//!
+//! The way forward is [`infer`](crate::infer)'s. Each draw goes forward and straight back, so that
+//! its values are still in cache, and memory does not grow with the number of draws. A first layer
+//! has the same moments in every draw, so its products run once each way.
+
+mod affine;
+mod backward;
+mod batch;
+mod layer;
+pub(crate) mod loss;
+mod plan;
+mod signs;
+mod variables;
+
+pub(crate) use batch::Streams;
+pub(crate) use loss::Loss;
+pub use plan::Sampling;
+pub(crate) use plan::{Rule, Scheme};
+pub(crate) use variables::Variables;
+
+use crate::graph::Node;
+use crate::infer::Lanes;
+use crate::infer::layer::{Draw, Layer};
+use crate::infer::operation::{self, Operands};
+use crate::kernel::{BLOCK, Line, elementwise, transpose};
+use crate::noise::Noise;
+use crate::simd::{Isa, Simd};
+use crate::tensor::Buffer;
+use alloc::vec;
+use alloc::vec::Vec;
+use loss::{Cost, Outputs};
+use plan::{Route, Step};
+
+/// Estimates a loss, and its gradient, on one block of rows after another.
+pub(crate) struct Tape {
+    isa: Isa,
+    scheme: Scheme,
+    steps: Vec<Step>,
+    draws: usize,
+    cost: Cost,
+    /// What each row's cost counts for in the gradient.
+    row_weights: Line,
+    current: Record,
+    /// Every draw of the block, if a baseline needs all the costs before any gradient.
+    history: Vec<Record>,
+    /// Laid out as the values are.
+    gradients: Buffer,
+    /// For layers drawn locally, the gradients at their moments.
+    sums: Buffer,
+    scratch: Buffer,
+    /// For [`Loss::Outputs`], the mean of the activated outputs, `[output][row]`.
+    pub mean_outputs: Buffer,
+}
+
+/// All that one draw leaves for the way back.
+#[derive(Clone)]
+struct Record {
+    values: Buffer,
+    kept: Buffer,
+    /// For each node that draws weights for each row, the noise as it stood before.
+    replays: Vec<Option<Noise>>,
+    cost: Line,
+}
+
+impl Record {
+    /// Copies everything but the values before `first_drawn`, which no draw changes.
+    fn copy_draw(&mut self, from: &Self, first_drawn: usize) {
+        self.values[first_drawn..].copy_from_slice(&from.values[first_drawn..]);
+        self.kept.copy_from_slice(&from.kept);
+        self.replays.clone_from(&from.replays);
+        self.cost = from.cost;
+    }
+}
+
+impl Step {
+    fn layer<'a>(&'a self, isa: Isa, variables: &'a Variables) -> Option<Layer<'a>> {
+        let draw = match self.route {
+            Route::Row(draw) => draw,
+            Route::Batch { .. } => Draw::None,
+        };
+        let (lanes, node, linear) = (Lanes::block(isa), &self.node, self.node.linear()?);
+        Some(Layer {
+            lanes,
+            node,
+            linear,
+            draw,
+            parameters: variables.parameters(node.output.id - 1),
+        })
+    }
+}
+
+impl Tape {
+    /// `nodes` end in a dense layer, and `scheme` has passed its checks on them.
+    pub(crate) fn new(
+        isa: Isa,
+        nodes: &[Node],
+        variables: &Variables,
+        scheme: Scheme,
+        loss: Loss,
+        draws: usize,
+    ) -> Self {
+        let mut steps = scheme.steps(nodes);
+        let (mut kept, mut sums, mut scratch) = (0..0, 0..0, nodes[0].input.len() * BLOCK);
+        for step in &mut steps {
+            let Some(layer) = step.layer(isa, variables) else { continue };
+            let (kept_len, scratch_len) = match step.route {
+                Route::Row(_) => {
+                    (layer.kept_len(), layer.scratch_len().max(layer::scratch_len(&layer)))
+                }
+                Route::Batch { .. } => (batch::kept_len(&layer), batch::scratch_len(&layer)),
+            };
+            kept = kept.end..kept.end + kept_len.next_multiple_of(BLOCK);
+            sums = sums.end..sums.end + backward::sums_len(&layer);
+            scratch = scratch.max(scratch_len);
+            (step.kept, step.sums) = (kept.start..kept.start + kept_len, sums.clone());
+        }
+        let head = nodes[nodes.len() - 1];
+        let current = Record {
+            values: Buffer::zeros(head.output.end() * BLOCK),
+            kept: Buffer::zeros(kept.end),
+            replays: vec![None; nodes.len()],
+            cost: [0.0; BLOCK],
+        };
+        let has_baseline = scheme.has_baseline() && draws > 1;
+        Self {
+            isa,
+            scheme,
+            steps,
+            draws,
+            cost: Cost::new(loss, head.activation, head.output.len()),
+            row_weights: [0.0; BLOCK],
+            history: vec![current.clone(); if has_baseline { draws } else { 0 }],
+            gradients: current.values.clone(),
+            current,
+            sums: Buffer::zeros(sums.end),
+            scratch: Buffer::zeros(scratch),
+            mean_outputs: Buffer::zeros(head.output.len() * BLOCK),
+        }
+    }
+
+    /// Takes up to a block of rows: the features, targets and weight in the gradient of each.
+    pub(crate) fn load<'r>(&mut self, rows: impl Iterator<Item = (&'r [f32], &'r [f32], f32)>) {
+        let width = self.steps[0].node.output.offset;
+        let staged = &mut self.scratch[..width * BLOCK];
+        let mut loaded = 0;
+        self.row_weights = [0.0; BLOCK];
+        for (features, targets, weight) in rows.take(BLOCK) {
+            staged[loaded * width..][..width].copy_from_slice(features);
+            let lines = self.cost.targets.chunks_exact_mut(BLOCK);
+            lines.zip(targets).for_each(|(line, &target)| line[loaded] = target);
+            self.row_weights[loaded] = weight / self.draws as f32;
+            loaded += 1;
+        }
+        staged[loaded * width..].fill(0.0);
+        transpose(self.isa, [BLOCK, width], staged, width, &mut self.current.values, BLOCK);
+    }
+
+    /// Each loaded row's mean cost over the draws. It adds the gradient of their weighted sum to
+    /// `gradient`, which is complete only after [`finish`](Self::finish).
+    pub(crate) fn run(
+        &mut self,
+        variables: &Variables,
+        streams: &mut Streams,
+        mut gradient: Option<&mut [f32]>,
+    ) -> Line {
+        let (isa, share) = (self.isa, 1.0 / self.draws as f32);
+        let first_drawn = self.steps[0].node.output.offset * BLOCK;
+        let mut total = [0.0; BLOCK];
+        self.sums.fill(0.0);
+        self.mean_outputs.fill(0.0);
+        for draw in 0..self.draws {
+            self.forward(variables, streams, draw == 0);
+            self.current.cost = self.evaluate(variables, &mut streams.rows);
+            total.iter_mut().zip(self.current.cost).for_each(|(total, cost)| *total += cost);
+            if self.cost.loss == Loss::Outputs {
+                elementwise!(isa, |s| (output = self.cost.outputs) -> (mean = self.mean_outputs) [
+                    s.mul_add(output, s.splat(share), mean)
+                ]);
+            }
+            match (&mut gradient, self.history.get_mut(draw)) {
+                (None, _) => {}
+                (Some(_), Some(record)) => record.copy_draw(&self.current, first_drawn),
+                (Some(gradient), None) => {
+                    // The paper's estimators multiply a score by the output, which is centred.
+                    let centre = if self.cost.loss == Loss::Error { 0.5 } else { 0.0 };
+                    self.backward(
+                        variables,
+                        &self.current.cost.map(|cost| cost - centre),
+                        gradient,
+                    );
+                }
+            }
+        }
+        if let Some(gradient) = gradient {
+            for draw in 0..self.history.len() {
+                self.current.copy_draw(&self.history[draw], first_drawn);
+                let (cost, others) = (self.current.cost, (self.draws - 1) as f32);
+                let excess =
+                    core::array::from_fn(|row| cost[row] - (total[row] - cost[row]) / others);
+                self.evaluate(variables, &mut streams.rows);
+                self.backward(variables, &excess, gradient);
+            }
+            self.backward_through_first_layers(variables, gradient);
+        }
+        total.map(|total| total * share)
+    }
+
+    /// Completes a gradient that any number of blocks have added to.
+    pub(crate) fn finish(&self, variables: &Variables, gradient: &mut [f32]) {
+        for (index, step) in self.steps.iter().enumerate() {
+            if step.route == Route::Row(Draw::Outputs)
+                && let Some(slopes) = variables.slopes(index, gradient).log_spreads
+            {
+                let spreads = &variables.spreads[variables.places[index].all()];
+                elementwise!(self.isa, |s| (spread = spreads) -> (d = slopes) [d * spread * spread]);
+            }
+        }
+    }
+
+    fn forward(&mut self, variables: &Variables, streams: &mut Streams, is_first_draw: bool) {
+        let (lanes, Record { values, kept, replays, .. }) =
+            (Lanes::block(self.isa), &mut self.current);
+        for (index, step) in self.steps.iter().enumerate() {
+            let is_head = index + 1 == self.steps.len();
+            let Operands { input, other, output } = Operands::new(lanes, &step.node, values);
+            let (kept, scratch) = (&mut kept[step.kept.clone()], &mut self.scratch[..]);
+            match (step.layer(self.isa, variables), step.route) {
+                (None, _) => {
+                    operation::forward(lanes, &step.node, Operands { input, other, output })
+                }
+                (Some(layer), Route::Row(draw)) => {
+                    if draw == Draw::Weights {
+                        replays[index] = Some(streams.rows.clone());
+                    }
+                    layer.forward(input, output, kept, scratch, &mut streams.rows, is_first_draw);
+                    if !(is_head && self.scheme.aggregates) {
+                        layer.sample(output, kept, &mut streams.rows);
+                    }
+                }
+                (Some(layer), Route::Batch { flips }) => {
+                    let spreads = &variables.spreads[variables.places[index].all()];
+                    batch::forward((&layer, spreads, flips), input, output, kept, scratch, streams);
+                }
+            }
+            if !is_head {
+                step.node.activation.apply(self.isa, output);
+            }
+        }
+    }
+
+    /// The cost of the current draw. Its slopes are left in `self.cost`.
+    fn evaluate(&mut self, variables: &Variables, noise: &mut Noise) -> Line {
+        if self.cost.takes_normals() && self.scheme.aggregates {
+            noise.normal(&mut self.cost.normals);
+        }
+        let head = &self.steps[self.steps.len() - 1];
+        let outputs = match head.layer(self.isa, variables) {
+            Some(layer) if self.scheme.aggregates => {
+                let moments = layer.moments(&mut self.current.kept[head.kept.clone()]);
+                Outputs { mean: moments.mean, deviation: moments.deviation }
+            }
+            _ => Outputs {
+                mean: &self.current.values[head.node.output.offset * BLOCK..],
+                deviation: &[],
+            },
+        };
+        self.cost.evaluate(self.isa, outputs)
+    }
+}

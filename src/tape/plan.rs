@@ -1,0 +1,196 @@
+//! How each node of a graph is run and differentiated, decided once.
+
+use super::Loss;
+use crate::error::{Result, bail};
+use crate::graph::{Activation, Node, Weights};
+use crate::infer::layer::Draw;
+use crate::named::named;
+use alloc::vec;
+use alloc::vec::Vec;
+
+named! {
+    /// How training draws Gaussian and Laplace weights.
+    ///
+    /// All give unbiased estimates. Certification and prediction always give each row its own draw.
+    pub enum Sampling {
+        /// Local reparameterisation: draws the pre-activations of dense Gaussian layers, and the
+        /// weights of others, for each row.
+        Local = (0, "local"),
+        /// Draws every weight for each row.
+        Direct = (1, "direct"),
+        /// Draws every weight once for the whole batch.
+        Shared = (2, "shared"),
+        /// Draws once for the batch, and flips signs for each row (Wen et al., 2018).
+        Flipout = (3, "flipout"),
+    }
+}
+
+/// Where a gradient comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rule {
+    /// The chain rule, with the noise held still.
+    Pathwise,
+    /// The cost times the score of every drawn weight.
+    WeightScores,
+    /// The cost times the score of each sign unit given its input; the chain rule elsewhere.
+    SignScores {
+        /// Subtracts the mean cost of the other draws.
+        baseline: bool,
+        /// Sums over both values of each unit in the last hidden layer.
+        summed: bool,
+    },
+}
+
+/// What sets one estimator apart from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Scheme {
+    /// Whether the last layer's weights are integrated out.
+    pub aggregates: bool,
+    pub rule: Rule,
+    pub sampling: Sampling,
+}
+
+/// How a linear node gets its noise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Route {
+    /// As in prediction.
+    Row(Draw),
+    /// From one draw of the weights for the batch.
+    Batch { flips: bool },
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub node: Node,
+    pub route: Route,
+    /// Whether the chain rule leads on from the node's input, and its other operand, to a weight.
+    pub feeds: [bool; 2],
+    /// Whether the node alone writes the gradient at its input, which then needs no clearing.
+    pub overwrites: bool,
+    /// Whether the gradient at the node's result is summed into, and so must be cleared.
+    pub is_cleared: bool,
+    /// Where its values lie among those that the tape keeps for a draw, and for a block.
+    pub kept: core::ops::Range<usize>,
+    pub sums: core::ops::Range<usize>,
+}
+
+/// Beyond this, sums over the draws would lose their accuracy in `f32`.
+const MAX_DRAWS: usize = 1 << 20;
+/// A baseline keeps every draw of a block in memory.
+const MAX_KEPT_DRAWS: usize = 1 << 12;
+
+impl Scheme {
+    pub(super) fn has_baseline(&self) -> bool {
+        matches!(self.rule, Rule::SignScores { baseline: true, .. })
+    }
+
+    fn route(&self, node: &Node, is_head: bool) -> Route {
+        let Some(linear) = node.linear() else { return Route::Row(Draw::None) };
+        match self.sampling {
+            _ if !linear.weights.has_spread() || (is_head && self.aggregates) => {
+                Route::Row(Draw::exact(linear))
+            }
+            Sampling::Local => Route::Row(Draw::exact(linear)),
+            Sampling::Direct => Route::Row(Draw::Weights),
+            Sampling::Shared => Route::Batch { flips: false },
+            Sampling::Flipout => Route::Batch { flips: true },
+        }
+    }
+
+    pub(super) fn steps(&self, nodes: &[Node]) -> Vec<Step> {
+        let mut readers = vec![0; nodes.len() + 1];
+        let mut leads_to_weights = vec![false; nodes.len() + 1];
+        let mut steps: Vec<Step> = Vec::new();
+        for node in nodes {
+            let feeds = [node.input, node.other].map(|operand| leads_to_weights[operand.id]);
+            let leads = node.linear().is_some() || feeds.contains(&true);
+            let is_cleared =
+                leads && node.activation != Activation::Sign && self.rule != Rule::WeightScores;
+            leads_to_weights[node.output.id] = is_cleared;
+            readers[node.input.id] += 1;
+            readers[node.other.id] += usize::from(node.other.id != node.input.id);
+            let route = self.route(node, node.output.id == nodes.len());
+            let (kept, sums) = Default::default();
+            steps.push(Step {
+                node: *node,
+                route,
+                feeds,
+                overwrites: false,
+                is_cleared,
+                kept,
+                sums,
+            });
+        }
+        for index in 0..steps.len() {
+            let Step { node, route, feeds, .. } = steps[index];
+            let writes_once =
+                node.is_dense() && matches!(route, Route::Row(Draw::Outputs | Draw::None));
+            if feeds[0] && writes_once && readers[node.input.id] == 1 {
+                steps[index].overwrites = true;
+                steps[node.input.id - 1].is_cleared = false;
+            }
+        }
+        steps
+    }
+
+    /// Fails unless the scheme can estimate the loss's value with so many draws.
+    pub(crate) fn check_value(&self, nodes: &[Node], loss: Loss, draws: usize) -> Result<()> {
+        let most = if self.has_baseline() { MAX_KEPT_DRAWS } else { MAX_DRAWS };
+        if !(1..=most).contains(&draws) {
+            bail!(Settings, "the number of samples must be from 1 to {most}, not {draws}");
+        }
+        let Some(head) = nodes.last().filter(|_| self.aggregates) else { return Ok(()) };
+        let weights = head.linear().map_or(Weights::Fixed, |linear| linear.weights);
+        if matches!(loss, Loss::Softmax | Loss::Squared { .. }) {
+            bail!(Settings, "a likelihood has no aggregate; use the monte-carlo estimator");
+        } else if weights != Weights::Gaussian {
+            let name = weights.name();
+            bail!(Settings, "{name} weights have no aggregate; use the monte-carlo estimator");
+        } else if matches!(head.activation, Activation::Sigmoid | Activation::Tanh) {
+            let name = head.activation;
+            bail!(
+                Settings,
+                "a {name} output has no aggregate; use probit, or the monte-carlo estimator"
+            );
+        }
+        Ok(())
+    }
+
+    /// Fails unless the scheme gives an unbiased gradient of the loss.
+    pub(crate) fn check_gradient(&self, nodes: &[Node], loss: Loss) -> Result<()> {
+        let Some((head, hidden)) = nodes.split_last() else { return Ok(()) };
+        let mut signs = hidden.iter().filter(|node| node.activation == Activation::Sign);
+        let is_step =
+            matches!(loss, Loss::Error | Loss::Outputs) && head.activation == Activation::Sign;
+        match self.rule {
+            Rule::Pathwise if signs.next().is_some() => bail!(
+                Settings,
+                "sign activations have no pathwise gradient; use the conditional-sign or reinforce estimator"
+            ),
+            Rule::Pathwise if is_step && !self.aggregates => bail!(
+                Settings,
+                "a sampled sign or argmax output has no pathwise gradient; use the partial-aggregate or \
+                 reinforce estimator"
+            ),
+            Rule::SignScores { .. }
+                if signs.any(|node| self.route(node, false) != Route::Row(Draw::Outputs)) =>
+            {
+                bail!(
+                    Settings,
+                    "conditional-sign needs its sign layers dense, Gaussian and sampled locally; use the \
+                     reinforce estimator"
+                )
+            }
+            Rule::WeightScores
+                if nodes.iter().filter_map(Node::linear).any(|l| !l.weights.has_spread()) =>
+            {
+                bail!(
+                    Settings,
+                    "reinforce needs Gaussian or Laplace weights, which have a density; use the \
+                     monte-carlo estimator"
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+}
