@@ -14,6 +14,8 @@ mod error;
 
 mod bytes;
 
+mod named;
+
 mod simd;
 
 mod kernel;
@@ -24,17 +26,65 @@ mod real;
 
 pub mod bound;
 
+mod certificate;
+
+mod graph;
+
 mod preprocess;
+
+mod format;
+
+mod infer;
+
+#[cfg(feature = "alloc")]
+mod tensor;
+
+#[cfg(feature = "alloc")]
+mod compute;
+
+#[cfg(feature = "alloc")]
+mod model;
+
+#[cfg(feature = "alloc")]
+mod tape;
+
+#[cfg(feature = "alloc")]
+mod net;
+
+#[cfg(feature = "alloc")]
+pub mod estimator;
 
 #[cfg(feature = "alloc")]
 pub mod data;
 
 #[cfg(feature = "alloc")]
-pub use error::{Error, ErrorKind};
+mod predict;
+
+#[cfg(feature = "alloc")]
+mod certify;
+
+#[cfg(feature = "alloc")]
+mod train;
+
+pub use certificate::{Breakdown, Certificate, Claim, Inequality, Method, PercentUp, Predictor};
 pub use error::{InputError, ModelError};
+pub use format::ModelView;
+pub use graph::{Activation, Pooling, Weights};
+pub use infer::{ClassPrediction, Engine, Prediction, ValuePrediction};
+pub use named::UnknownName;
 pub use noise::Seed;
 pub use preprocess::{Column, Features, Field, Reading, Row};
 pub use simd::{InstructionSet, ParseInstructionSetError};
+#[cfg(feature = "alloc")]
+pub use {
+    compute::Compute,
+    error::{Error, ErrorKind},
+    model::Model,
+    net::{Body, Handle, Layer, Network},
+    predict::{BatchEngine, ClassScore, Predictions, Score, ValueScore},
+    tape::Sampling,
+    train::{Epoch, Objective, Progress, Recipe, Stage, Trained, Trainer},
+};
 
 #[cfg(feature = "std")]
 #[doc(hidden)]

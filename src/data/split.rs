@@ -6,6 +6,7 @@ use crate::noise::{Noise, Purpose, Seed};
 use crate::simd::Isa;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 /// A seeded, uniform shuffle of units, cut in two. A unit is a row, or a whole group.
 ///
@@ -63,6 +64,15 @@ impl<'d> Split<'d> {
 
     pub(crate) fn bound(&self) -> BoundRows<'_> {
         BoundRows { split: self, starts: &self.starts[self.prior_units..] }
+    }
+}
+
+impl Dataset {
+    /// Where each unit lies in a list of rows that keeps every group together, as a split does.
+    pub(crate) fn unit_spans(&self, rows: &[u32]) -> impl Iterator<Item = Range<usize>> {
+        let group = |row: &u32| self.group(*row as usize);
+        let units = rows.chunk_by(move |a, b| group(a).is_some() && group(a) == group(b));
+        units.scan(0, |end, unit| Some(core::mem::replace(end, *end + unit.len())..*end))
     }
 }
 

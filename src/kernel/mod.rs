@@ -5,13 +5,20 @@
 mod adam;
 mod gemm;
 pub mod math;
+mod reduce;
 #[cfg(test)]
 mod tests;
 mod transpose;
+mod zip;
 
 pub use adam::{AdamStep, adam};
 pub use gemm::{Start, Strided, gemm};
+#[cfg(feature = "alloc")]
+pub use reduce::add_feature_dots;
+pub use reduce::{add_row_dots, dot, lanes, shift_and_scale};
 pub use transpose::transpose;
+pub(crate) use zip::elementwise;
+pub use zip::{Line, zip};
 
 use crate::simd::{Isa, Simd, dispatch};
 

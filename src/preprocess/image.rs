@@ -7,18 +7,20 @@ use super::{Row, all_finite, volume};
 use crate::bytes::Writer;
 use crate::bytes::{Reader, well_formed};
 use crate::error::{InputError, ModelError};
+use crate::named::named;
 
-/// What a network sees of an image. Features are fixed, not learnt, so they cost no complexity.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Features {
-    /// The pixels.
-    #[default]
-    Raw = 0,
-    /// The lowest frequencies of each channel's discrete cosine transform.
-    Dct = 1,
-    /// The strength of edges in eight directions, pooled over a coarse grid.
-    Gradients = 2,
+named! {
+    /// What a network sees of an image. Features are fixed, not learnt, so they cost no complexity.
+    #[derive(Default)]
+    pub enum Features {
+        /// The pixels.
+        #[default]
+        Raw = (0, "raw"),
+        /// The lowest frequencies of each channel's discrete cosine transform.
+        Dct = (1, "dct"),
+        /// The strength of edges in eight directions, pooled over a coarse grid.
+        Gradients = (2, "gradients"),
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,0 +1,64 @@
+//! From a model's bytes and the bound's rows to a certificate.
+//!
+//! Everything here reads the model as it ships, through [`infer`](crate::infer), and knows nothing
+//! of how it was trained.
+
+mod divergence;
+mod gibbs;
+mod holdout;
+mod pac_bayes;
+mod provenance;
+mod reference;
+mod slack;
+mod terms;
+mod units;
+
+pub(crate) use provenance::Provenance;
+pub(crate) use terms::Terms;
+
+use crate::certificate::Method;
+use crate::compute::Compute;
+use crate::data::BoundRows;
+use crate::error::{Result, bail};
+use crate::model::Model;
+use crate::noise::Seed;
+use alloc::vec::Vec;
+
+/// A model with its certificate, and what was measured on the way.
+pub(crate) struct Certified {
+    pub model: Model,
+    /// The error on the bound's rows of each class; `None` for a class that has none.
+    pub class_errors: Vec<Option<f64>>,
+}
+
+/// Certifies `model` on the bound's side of the split that it was fitted under.
+///
+/// `seed` must not have been used to certify any model that this one was chosen over.
+pub(crate) fn certify(
+    model: &Model,
+    rows: &BoundRows,
+    terms: &Terms,
+    seed: Seed,
+    compute: &Compute,
+) -> Result<Certified> {
+    let view = model.view();
+    if Provenance::read(view.provenance)?.split_fingerprint != rows.split_fingerprint() {
+        bail!(
+            Model,
+            "the model was fitted under another split, so these rows may have shaped its prior"
+        );
+    }
+    let evidence = match terms.method {
+        Method::PacBayes => pac_bayes::certify(&view, rows, terms, seed, compute)?,
+        Method::Holdout => holdout::certify(&view, rows, terms, seed, compute)?,
+    };
+    let mut contents = view.contents();
+    contents.certificates = evidence.certificates;
+    Ok(Certified { model: Model::from_contents(&contents)?, class_errors: evidence.class_errors })
+}
+
+/// What either method returns.
+struct Evidence {
+    certificates: Vec<crate::certificate::Certificate>,
+    class_errors: Vec<Option<f64>>,
+}

@@ -1,0 +1,86 @@
+//! From the losses of rows to means over independent units, which are rows or whole groups.
+
+use super::Evidence;
+use crate::certificate::{Certificate, Claim};
+use crate::data::BoundRows;
+use crate::error::Result;
+use crate::format::ModelView;
+use alloc::vec;
+use alloc::vec::Vec;
+
+/// A mean of losses in `[0, 1]`, each from an independent unit.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Mean {
+    total: f64,
+    pub units: u64,
+}
+
+impl Mean {
+    fn add(&mut self, loss: f64) {
+        self.total += loss;
+        self.units += 1;
+    }
+
+    pub(super) fn value(self) -> Option<f64> {
+        (self.units > 0).then(|| self.total / self.units as f64)
+    }
+}
+
+/// The mean loss of all units, and that of each class over the units that have rows of it.
+pub(super) struct Means {
+    pub overall: Mean,
+    pub by_class: Vec<Mean>,
+}
+
+/// The class of each of the bound's rows, if the model has it.
+pub(super) fn classes(model: &ModelView, rows: &BoundRows) -> Vec<Option<usize>> {
+    let class = |&row: &u32| model.outcome.class_of(rows.dataset().target(row as usize));
+    rows.indices().iter().map(class).collect()
+}
+
+impl Means {
+    /// `losses` has one for each of the bound's rows.
+    pub(super) fn new(model: &ModelView, rows: &BoundRows, losses: &[f64]) -> Self {
+        let classes = classes(model, rows);
+        let mut means =
+            Self { overall: Mean::default(), by_class: vec![Mean::default(); model.classes()] };
+        let mut within = means.by_class.clone();
+        for span in rows.dataset().unit_spans(rows.indices()) {
+            means.overall.add(losses[span.clone()].iter().sum::<f64>() / span.len() as f64);
+            for row in span.clone() {
+                classes[row].into_iter().for_each(|class| within[class].add(losses[row]));
+            }
+            for &class in classes[span].iter().flatten() {
+                core::mem::take(&mut within[class])
+                    .value()
+                    .into_iter()
+                    .for_each(|loss| means.by_class[class].add(loss));
+            }
+        }
+        means
+    }
+
+    /// The mean that each of the model's certificates rests on.
+    pub(super) fn for_claim(&self, claim: Claim) -> &[Mean] {
+        if claim == Claim::ClassError {
+            &self.by_class
+        } else {
+            core::slice::from_ref(&self.overall)
+        }
+    }
+
+    /// Completes `blank` once, or once for each class.
+    pub(super) fn conclude(&self, blank: Certificate) -> Result<Evidence> {
+        let conclude = |(class, mean): (u32, &Mean)| {
+            let empirical_error = mean.value().unwrap_or(1.0);
+            Certificate { class, rows: mean.units, empirical_error, ..blank }.concluded()
+        };
+        Ok(Evidence {
+            certificates: (0..)
+                .zip(self.for_claim(blank.claim))
+                .map(conclude)
+                .collect::<Result<_, _>>()?,
+            class_errors: self.by_class.iter().map(|mean| mean.value()).collect(),
+        })
+    }
+}

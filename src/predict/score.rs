@@ -1,0 +1,96 @@
+//! How predictions compare with the truth. These are measurements, not guarantees.
+
+use super::{Predictions, number};
+use crate::data::{Dataset, audit};
+use crate::error::{Result, bail};
+use crate::infer::{Prediction, ValuePrediction};
+use crate::real;
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+
+/// How well a model did on rows whose targets are known.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Score {
+    /// For a classifier.
+    pub classes: Option<ClassScore>,
+    /// For a regression model.
+    pub values: Option<ValueScore>,
+    /// What the reader of these figures should know about the targets.
+    pub warnings: Vec<String>,
+}
+
+/// A classifier's errors.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClassScore {
+    /// The share of rows that are wrong. A row of a class that the model lacks is always wrong.
+    pub error: f64,
+    /// How many rows each class has.
+    pub rows: Vec<u64>,
+    /// How many of each class's rows are wrong.
+    pub errors: Vec<u64>,
+}
+
+/// A regression model's errors, in the target's own units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ValueScore {
+    /// The root of the mean squared error.
+    pub rmse: f64,
+    /// The mean log density of the targets.
+    pub log_likelihood: f64,
+    /// The share of targets inside their certified intervals, if there are any intervals.
+    pub coverage: Option<f64>,
+    /// The mean width of those intervals.
+    pub width: Option<f64>,
+}
+
+impl Predictions<'_> {
+    /// Compares the predictions with the targets of the data set that they were made for.
+    pub fn score(&self, data: &Dataset) -> Result<Score> {
+        let data = data.aligned(&self.model.layout())?;
+        if data.len() != self.len() || self.is_empty() {
+            bail!(Data, "there are {} predictions for {} rows", self.len(), data.len());
+        }
+        let warnings = audit::test_targets(&data, &self.model.outcome)?;
+        let is_classifier = self.model.classes() > 0;
+        Ok(Score {
+            classes: is_classifier.then(|| self.score_classes(&data)),
+            values: (!is_classifier).then(|| self.score_values(&data)),
+            warnings,
+        })
+    }
+
+    fn score_classes(&self, data: &Dataset) -> ClassScore {
+        let (mut rows, mut errors) = (vec![0; self.model.classes()], vec![0; self.model.classes()]);
+        for (row, prediction) in self.iter().filter_map(|prediction| prediction.class()).enumerate()
+        {
+            if let Some(class) = self.model.outcome.class_of(data.target(row)) {
+                rows[class] += 1;
+                errors[class] += u64::from(prediction.index != class);
+            }
+        }
+        let right = rows.iter().sum::<u64>() - errors.iter().sum::<u64>();
+        ClassScore { error: (self.len() as u64 - right) as f64 / self.len() as f64, rows, errors }
+    }
+
+    fn score_values(&self, data: &Dataset) -> ValueScore {
+        let mean = |figure: &dyn Fn(ValuePrediction, f64) -> Option<f64>| {
+            let each = |(row, prediction): (usize, Prediction)| {
+                figure(prediction.value()?, number(data.target(row))?)
+            };
+            Some(self.iter().enumerate().map(each).sum::<Option<f64>>()? / self.len() as f64)
+        };
+        let squared = mean(&|value, target| Some((value.mean - target) * (value.mean - target)));
+        ValueScore {
+            rmse: real::sqrt(squared.unwrap_or(f64::NAN)),
+            log_likelihood: mean(&|value, _| value.log_likelihood).unwrap_or(f64::NAN),
+            coverage: mean(&|value, target| {
+                value.interval.map(|[lower, upper]| f64::from((lower..=upper).contains(&target)))
+            }),
+            width: mean(&|value, _| value.interval.map(|[lower, upper]| upper - lower)),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Training: objectives, the optimiser, schedules and recipes.
+
+mod descent;
+mod examples;
+mod history;
+mod objective;
+mod plan;
+mod progress;
+mod recipe;
+mod run;
+mod stage;
+mod trained;
+mod trainer;
+
+pub use history::Epoch;
+pub use objective::Objective;
+pub use progress::{Progress, Stage};
+pub use recipe::Recipe;
+pub use trained::Trained;
+pub use trainer::Trainer;

@@ -1,0 +1,94 @@
+//! The objectives. Each is `mean cost + KL/λ`; they differ in how they set λ.
+
+use super::descent::Measured;
+use super::plan::Schedule;
+use crate::bound;
+use crate::certificate::Inequality;
+use crate::named::named;
+use crate::real;
+
+named! {
+    /// What training minimises.
+    pub enum Objective {
+        /// `error + KL/λ` for one λ, by default the number of rows (Equation 12).
+        FixLambda = (0, "fix-lambda"),
+        /// The same, while `ln λ` descends Catoni's bound.
+        OptimLambda = (1, "optim-lambda"),
+        /// Maurer's bound itself.
+        Kl = (2, "kl"),
+        /// Minus the evidence lower bound: the negative log-likelihood, plus KL over the rows.
+        Elbo = (3, "elbo"),
+    }
+}
+
+/// The learning rate of `ln λ`. The paper's 1e-4 on λ itself would leave it where it is.
+const LOG_LAMBDA_RATE: f64 = 0.05;
+/// The running error forgets in about so many steps.
+const MEMORY: f64 = 100.0;
+
+/// The bound that a stage estimates: on so many units, with this δ.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Goal {
+    pub units: u64,
+    pub delta: f64,
+    pub inequality: Inequality,
+}
+
+impl Goal {
+    /// The bound at an estimate of the error, with no Monte Carlo step. It is no certificate.
+    pub(super) fn estimate(&self, error: f64, kl: f64) -> Option<f64> {
+        let (error, kl, Self { units, delta, .. }) = (error.clamp(0.0, 1.0), kl.max(0.0), *self);
+        let estimate = match self.inequality {
+            Inequality::Catoni => {
+                bound::catoni_lambda(error, kl, units, delta, bound::CATONI_ALPHA).and_then(
+                    |lambda| bound::catoni(error, kl, units, delta, lambda, bound::CATONI_ALPHA),
+                )
+            }
+            _ => bound::maurer(error, kl, units, delta),
+        };
+        estimate.ok()
+    }
+}
+
+/// Keeps λ up to date.
+pub(super) struct Tradeoff {
+    objective: Objective,
+    goal: Goal,
+    pub lambda: f64,
+    running_error: f64,
+    steps: f64,
+}
+
+impl Tradeoff {
+    pub(super) fn new(schedule: &Schedule, goal: Goal) -> Self {
+        let lambda = schedule.lambda.unwrap_or(goal.units as f64 / schedule.kl_discount);
+        Self { objective: schedule.objective, goal, lambda, running_error: 0.0, steps: 0.0 }
+    }
+
+    pub(super) fn observe(&mut self, measured: &Measured) {
+        self.steps = (self.steps + 1.0).min(MEMORY);
+        self.running_error += (measured.cost - self.running_error) / self.steps;
+        let (error, kl) = (self.running_error.clamp(0.0, 1.0), measured.kl.max(0.0));
+        let Goal { units, delta, .. } = self.goal;
+        let lambda = match self.objective {
+            Objective::FixLambda | Objective::Elbo => return,
+            Objective::Kl => bound::maurer_lambda(error, kl, units, delta),
+            Objective::OptimLambda => {
+                // Catoni's formula has a false minimum near λ = 1, far from any useful value.
+                let range = [units as f64 / 64.0 + 2.0, units as f64 * 64.0];
+                bound::catoni_log_lambda_slope(
+                    error,
+                    kl,
+                    units,
+                    delta,
+                    self.lambda,
+                    bound::CATONI_ALPHA,
+                )
+                .map(|slope| {
+                    (self.lambda * real::exp(-LOG_LAMBDA_RATE * slope)).clamp(range[0], range[1])
+                })
+            }
+        };
+        self.lambda = lambda.unwrap_or(self.lambda);
+    }
+}

@@ -1,0 +1,51 @@
+//! Telling the caller how far training has come.
+
+use super::Epoch;
+use crate::named::named;
+use core::ops::ControlFlow;
+
+named! {
+    /// A part of a run.
+    pub enum Stage {
+        /// Fitting on the rows that the bound does not count: the prior, or a hold-out's model.
+        Prior = (0, "prior"),
+        /// Moving the posterior from the prior, on the bound's rows.
+        Posterior = (1, "posterior"),
+        /// Measuring the finished model.
+        Certificate = (2, "certificate"),
+    }
+}
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What is being done.
+    pub stage: Stage,
+    /// Which try this is, from 0.
+    pub attempt: u32,
+    /// How many of the stage's steps are done.
+    pub step: u64,
+    /// How many it has.
+    pub steps: u64,
+    /// The stage's latest whole epoch.
+    pub epoch: Option<Epoch>,
+}
+
+/// The caller's callback, and whether it has asked to stop.
+pub(super) struct Watcher<'a> {
+    callback: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>,
+    pub attempt: u32,
+    pub is_stopped: bool,
+}
+
+impl<'a> Watcher<'a> {
+    pub(super) fn new(callback: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>) -> Self {
+        Self { callback, attempt: 0, is_stopped: false }
+    }
+
+    pub(super) fn report(&mut self, stage: Stage, [step, steps]: [u64; 2], epoch: Option<Epoch>) {
+        let progress = Progress { stage, attempt: self.attempt, step, steps, epoch };
+        self.is_stopped |= (self.callback)(&progress).is_break();
+    }
+}

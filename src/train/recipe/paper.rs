@@ -1,0 +1,35 @@
+//! The protocol of section 6 of Biggs and Guedj.
+
+use super::Defaults;
+use crate::estimator::PartialAggregate;
+use crate::estimator::sealed::Sealed;
+use crate::net::{Body, Style};
+use crate::tape::Loss;
+use crate::train::Objective;
+use crate::train::plan::{Annealing, Schedule};
+
+/// The learning rate and `T` are from the paper's grid.
+pub(super) fn schedule() -> Schedule {
+    Schedule {
+        objective: Objective::FixLambda,
+        loss: Loss::Error,
+        scheme: PartialAggregate::new().kind().0,
+        samples: 10,
+        epochs: 200,
+        batch: 256,
+        rate: 0.01,
+        spread_rate: 1.0 / 3.0,
+        annealing: Annealing::Halving,
+        lambda: None,
+        kl_discount: 1.0,
+    }
+}
+
+pub(super) fn defaults() -> Defaults {
+    Defaults {
+        body: Body::dense(&[100; 3]),
+        style: Style::PAPER,
+        prior: schedule(),
+        posterior: schedule(),
+    }
+}

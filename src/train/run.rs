@@ -1,0 +1,184 @@
+//! A whole run: split the rows, fit the prior's side, train the posterior, certify.
+
+use super::examples::Examples;
+use super::objective::Goal;
+use super::plan::{Plan, Schedule};
+use super::progress::Watcher;
+use super::recipe::Outline;
+use super::stage::Course;
+use super::{Epoch, Stage, Trained, Trainer, history};
+use crate::certificate::Method;
+use crate::certify::{Certified, Provenance, certify};
+use crate::compute::Compute;
+use crate::data::{BoundRows, Dataset, Encoding, PriorRows, Split, audit};
+use crate::error::{Result, bail};
+use crate::format::Contents;
+use crate::model::Model;
+use crate::net::{Network, decay_prior};
+use crate::preprocess::{Outcome, Preprocess};
+use crate::tape::Variables;
+use alloc::vec::Vec;
+
+pub(super) fn run(trainer: &Trainer, data: &Dataset, watcher: &mut Watcher) -> Result<Trained> {
+    let outline = Outline::new(trainer, data)?;
+    let mut warnings = audit::training(data, &outline.encoding)?;
+    let split = Split::new(data, trainer.seed, outline.prior_units);
+    let encoding = Encoding::fit(&split.prior(), &outline.encoding)?;
+    let (preprocess, outcome) =
+        (Preprocess::parse(&encoding.preprocess)?, Outcome::parse(&encoding.outcome)?);
+    let plan = outline.plan(&preprocess, &outcome)?;
+    let run =
+        Run { plan: &plan, encoding: &encoding, seed: trainer.seed, compute: &trainer.compute };
+
+    let mut best: Option<Certified> = None;
+    for attempt in 0..plan.terms.tries {
+        watcher.attempt = attempt;
+        let prior = run.fit_prior(&split.prior(), watcher)?;
+        // An earlier try has shown the bound's rows, so when this prior stopped may depend on them.
+        if watcher.is_stopped && attempt > 0 {
+            break;
+        }
+        let model = run.fit_posterior(prior, &split.bound(), watcher)?;
+        watcher.report(Stage::Certificate, [0, 1], None);
+        let seed = Provenance::seed_of_attempt(trainer.seed, attempt);
+        let certified = certify(&model, &split.bound(), &plan.terms, seed, &trainer.compute)?;
+        if best.as_ref().is_none_or(|best| rank(&certified) < rank(best)) {
+            best = Some(certified);
+        }
+        watcher.report(Stage::Certificate, [1, 1], None);
+        if watcher.is_stopped {
+            break;
+        }
+    }
+    warnings.extend(audit::missed_classes(data, &outcome));
+    warnings.extend(audit::rare_class(data, &outcome).filter(|_| !plan.terms.per_class));
+    match best {
+        Some(best) => Trained::new(best, &outline, &plan, data, warnings, watcher.is_stopped),
+        None => bail!(Settings, "the number of tries must be at least 1"),
+    }
+}
+
+/// Smaller is better: narrower intervals, or else a lower bound.
+fn rank(certified: &Certified) -> Option<(f64, f64)> {
+    certified
+        .model
+        .view()
+        .certificate()
+        .map(|certificate| (certificate.half_width, certificate.bound))
+}
+
+struct Run<'a> {
+    plan: &'a Plan,
+    encoding: &'a Encoding,
+    seed: u64,
+    compute: &'a Compute,
+}
+
+/// A network that has seen no row but the prior's.
+struct Prior {
+    network: Network,
+    provenance: Provenance,
+    history: Vec<Epoch>,
+}
+
+impl Run<'_> {
+    fn fit_prior(&self, rows: &PriorRows, watcher: &mut Watcher) -> Result<Prior> {
+        let (Plan { body, last, style, terms, .. }, data) = (self.plan, rows.dataset());
+        if self.encoding.split_fingerprint != rows.split_fingerprint() {
+            bail!(Model, "the preprocessing was fitted under another split");
+        }
+        let seed = Provenance::seed_of_attempt(self.seed, watcher.attempt);
+        let shape = Preprocess::parse(&self.encoding.preprocess)?.shape().into();
+        let mut network = Network::styled(body, shape, *last, style, seed)?;
+        terms.check_network(network.nodes.iter().copied())?;
+        self.plan.schedules().try_for_each(|schedule| schedule.check(&network.nodes))?;
+        let mut history = Vec::new();
+        if let Some(schedule) = &self.plan.prior {
+            let has_spreads = network
+                .nodes
+                .iter()
+                .filter_map(|node| node.linear())
+                .all(|layer| layer.weights.has_spread());
+            let start = if has_spreads {
+                network.variables.clone()
+            } else {
+                decay_prior(&network, self.plan.length_scale)
+            };
+            let examples =
+                Examples::new(data, rows.indices(), self.encoding, terms.per_class, self.compute)?;
+            let course = self.course(Stage::Prior, schedule, &examples, &start, watcher.attempt);
+            network = course.run(network, watcher, &mut history)?;
+        }
+        let provenance = Provenance {
+            seed: self.seed,
+            attempt: watcher.attempt,
+            data_rows: data.len() as u64,
+            data_fingerprint: data.fingerprint(),
+            prior_units: rows.units() as u64,
+            split_fingerprint: rows.split_fingerprint(),
+            prior_is_learnt: self.plan.prior.is_some(),
+            inits: network.inits.clone(),
+        };
+        Ok(Prior { network, provenance, history })
+    }
+
+    /// The model as it will ship, but for its certificate. A hold-out's is the prior as it stands.
+    fn fit_posterior(
+        &self,
+        mut prior: Prior,
+        rows: &BoundRows,
+        watcher: &mut Watcher,
+    ) -> Result<Model> {
+        let mut posterior = prior.network.clone();
+        if let Some(schedule) = self.plan.posterior.as_ref().filter(|_| !watcher.is_stopped) {
+            let per_class = self.plan.terms.per_class;
+            let examples = Examples::new(
+                rows.dataset(),
+                rows.indices(),
+                self.encoding,
+                per_class,
+                self.compute,
+            )?;
+            let course = self.course(
+                Stage::Posterior,
+                schedule,
+                &examples,
+                &prior.network.variables,
+                watcher.attempt,
+            );
+            posterior = course.run(posterior, watcher, &mut prior.history)?;
+        }
+        let (likelihood, noise_deviation) = self.plan.likelihood();
+        let has_prior = self.plan.terms.method == Method::PacBayes;
+        Model::from_contents(&Contents {
+            preprocess: &self.encoding.preprocess,
+            outcome: &self.encoding.outcome,
+            likelihood,
+            noise_deviation,
+            nodes: posterior.nodes.clone(),
+            posterior: posterior.parameters(),
+            prior: if has_prior { prior.network.parameters() } else { Vec::new() },
+            certificates: Vec::new(),
+            provenance: &prior.provenance.to_bytes(),
+            history: &history::to_bytes(&prior.history),
+        })
+    }
+
+    fn course<'c>(
+        &'c self,
+        stage: Stage,
+        schedule: &'c Schedule,
+        examples: &'c Examples,
+        prior: &'c Variables,
+        attempt: u32,
+    ) -> Course<'c> {
+        let terms = &self.plan.terms;
+        let goal = Goal {
+            units: examples.units,
+            delta: terms.delta / f64::from(terms.tries),
+            inequality: terms.inequality,
+        };
+        let seed = Provenance::seed_of_attempt(self.seed, attempt);
+        Course { stage, schedule, examples, prior, goal, seed, compute: self.compute }
+    }
+}

@@ -1,0 +1,80 @@
+//! What a run returns.
+
+use super::plan::Plan;
+use super::recipe::Outline;
+use crate::certificate::{Certificate, Claim, Method, PercentUp};
+use crate::certify::Certified;
+use crate::data::Dataset;
+use crate::error::{Result, bail};
+use crate::model::Model;
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+/// A certified model, with what its trainer should know about the run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trained {
+    /// The model, whose file holds the certificate.
+    pub model: Model,
+    /// Its certificate. With one for each class, it is that with the largest bound.
+    pub certificate: Certificate,
+    /// The error on the bound's rows of each class; `None` for a class that has none there.
+    pub class_errors: Vec<Option<f64>>,
+    /// The recipe's choices and the caller's, in words.
+    pub summary: String,
+    /// What may make the certificate misleading or useless, and what to change.
+    pub warnings: Vec<String>,
+    /// Whether the caller stopped the run before its end.
+    pub was_stopped: bool,
+}
+
+impl Trained {
+    pub(super) fn new(
+        Certified { model, class_errors }: Certified,
+        outline: &Outline,
+        plan: &Plan,
+        data: &Dataset,
+        mut warnings: Vec<String>,
+        was_stopped: bool,
+    ) -> Result<Self> {
+        let Some(certificate) = model.view().certificate() else {
+            bail!(Model, "the model has no certificate")
+        };
+        warnings.extend(no_better_than_guessing(&model, &certificate, data, plan.prior.is_some()));
+        let summary = outline.summary(plan, &model.view());
+        Ok(Self { model, certificate, class_errors, summary, warnings, was_stopped })
+    }
+}
+
+fn no_better_than_guessing(
+    model: &Model,
+    certificate: &Certificate,
+    data: &Dataset,
+    has_learnt_prior: bool,
+) -> Option<String> {
+    let outcome = model.view().outcome;
+    let mut counts = vec![0; outcome.classes()];
+    (0..data.len())
+        .filter_map(|row| outcome.class_of(data.target(row)))
+        .for_each(|class| counts[class] += 1);
+    let commonest = f64::from(*counts.iter().max()?) / data.len() as f64;
+    let (guess, error) = match certificate.claim {
+        Claim::ClassError => ("guessing a class at random", 1.0 - 1.0 / counts.len() as f64),
+        _ => ("always guessing the commonest class", 1.0 - commonest),
+    };
+    let parts = certificate.breakdown();
+    let advice = if parts.empirical_error >= 0.9 * error {
+        "The model has learnt little: check the target and the columns, or train for longer"
+    } else if certificate.method == Method::Holdout {
+        "Too few rows are held out: supply more, or lower --prior-fraction"
+    } else if has_learnt_prior {
+        "Most of it is the price of having few rows: supply more, or try --method holdout"
+    } else {
+        "Most of it is complexity: learn the prior with --prior-fraction 0.5, or try --method holdout"
+    };
+    (certificate.bound >= error).then(|| {
+        let (bound, error) = (PercentUp(certificate.bound), 100.0 * error);
+        format!("the bound of {bound} is no better than {guess}, which is wrong {error:.2} % of the time. {advice}")
+    })
+}

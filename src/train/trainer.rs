@@ -1,0 +1,183 @@
+//! The settings of a run.
+
+use super::progress::Watcher;
+use super::{Objective, Progress, Recipe, Trained};
+use crate::certificate::{Inequality, Method, Predictor};
+use crate::compute::Compute;
+use crate::data::Dataset;
+use crate::error::Result;
+use crate::estimator::Estimator;
+use crate::graph::{Activation, Weights};
+use crate::net::Body;
+use crate::preprocess::Features;
+use crate::tape::Scheme;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt::Display;
+use core::ops::ControlFlow;
+
+/// Trains a network and certifies it. Whatever is not set comes from the [`Recipe`].
+///
+/// The certificate holds if the settings were chosen without looking at results on these rows. To
+/// take the best of several runs, pay for them with [`tries`](Self::tries).
+///
+/// ```
+/// use certinet::{Trainer, data::Dataset};
+///
+/// let features: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = features.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let trained = Trainer::new().train(&Dataset::classification(&features, 2, &labels)?)?;
+/// println!("{}", trained.certificate);
+/// assert!(trained.certificate.bound() < 0.1);
+/// # Ok::<(), certinet::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Trainer {
+    pub(super) recipe: Option<Recipe>,
+    pub(super) seed: u64,
+    pub(super) compute: Compute,
+
+    pub(super) positive: Option<Vec<String>>,
+    pub(super) classes: Option<Vec<String>>,
+    pub(super) regress: Option<bool>,
+
+    pub(super) features: Option<Features>,
+    pub(super) body: Option<Body>,
+    pub(super) activation: Option<Activation>,
+    pub(super) output_activation: Option<Activation>,
+    pub(super) weights: Option<Weights>,
+    pub(super) learn_spreads: Option<bool>,
+    pub(super) precision: Option<f64>,
+
+    pub(super) objective: Option<Objective>,
+    pub(super) scheme: Option<Scheme>,
+    pub(super) samples: Option<usize>,
+    pub(super) epochs: Option<usize>,
+    pub(super) learning_rate: Option<f32>,
+    pub(super) batch: Option<usize>,
+    pub(super) lambda: Option<f64>,
+
+    pub(super) method: Option<Method>,
+    pub(super) inequality: Option<Inequality>,
+    pub(super) prior_fraction: Option<f64>,
+    pub(super) delta: Option<f64>,
+    pub(super) predictor: Option<Predictor>,
+    pub(super) draws: Option<u32>,
+    pub(super) tries: Option<u32>,
+    pub(super) per_class: Option<bool>,
+    pub(super) coverage: Option<f64>,
+}
+
+macro_rules! setters {
+    ($($(#[$doc:meta])* $name:ident: $type:ty,)*) => {$(
+        $(#[$doc])*
+        pub fn $name(self, $name: $type) -> Self {
+            Self { $name: Some($name), ..self }
+        }
+    )*};
+}
+
+impl Trainer {
+    /// The automatic recipe, with seed 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The seed of the split, the first weights and all noise. The same seed gives the same bytes.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Where the work runs.
+    pub fn compute(self, compute: &Compute) -> Self {
+        Self { compute: compute.clone(), ..self }
+    }
+
+    /// Makes the task binary: these labels are class 1, and all others class 0.
+    pub fn positive(self, labels: impl IntoIterator<Item = impl Display>) -> Self {
+        Self { positive: Some(texts(labels)), ..self }
+    }
+
+    /// Lists every label, so that none need be found among the prior's rows.
+    pub fn classes(self, labels: impl IntoIterator<Item = impl Display>) -> Self {
+        Self { classes: Some(texts(labels)), ..self }
+    }
+
+    /// How gradients are estimated.
+    pub fn estimator(self, estimator: impl Estimator) -> Self {
+        Self { scheme: Some(estimator.kind().0), ..self }
+    }
+
+    setters! {
+        /// The defaults that the other settings override.
+        recipe: Recipe,
+        /// Whether to predict a number, with certified intervals, and not a class.
+        regress: bool,
+        /// The fixed features that an image becomes.
+        features: Features,
+        /// The hidden layers. The last layer is added to suit the classes.
+        body: Body,
+        /// The activation of hidden layers that do not name their own.
+        activation: Activation,
+        /// For two classes, a smooth output whose linear loss is minimised in place of the error.
+        /// The class is still the sign of the last layer's sum.
+        output_activation: Activation,
+        /// The distribution of the weights in layers that do not name their own.
+        weights: Weights,
+        /// Whether each Gaussian or Laplace weight learns a spread of its own.
+        learn_spreads: bool,
+        /// For regression, τ: the inverse variance of the noise, in the target's own units.
+        precision: f64,
+        /// What training minimises.
+        objective: Objective,
+        /// The draws a row in training: the paper's `T`.
+        samples: usize,
+        /// The passes over the rows, in each stage.
+        epochs: usize,
+        /// Adam's first learning rate.
+        learning_rate: f32,
+        /// The rows in a step.
+        batch: usize,
+        /// The λ of [`Objective::FixLambda`], or where that of [`Objective::OptimLambda`] starts.
+        lambda: f64,
+        /// Where the certificate's evidence comes from.
+        method: Method,
+        /// Maurer's or Catoni's, for PAC-Bayes.
+        inequality: Inequality,
+        /// The share of the rows that the prior learns from, and the bound does not count. With 0
+        /// the prior's weights see no data. A hold-out's model learns from this share alone.
+        prior_fraction: f64,
+        /// The chance that the certificate is false. The default is 0.05.
+        delta: f64,
+        /// The predictor to certify.
+        predictor: Predictor,
+        /// The draws a row with which PAC-Bayes measures the error.
+        draws: u32,
+        /// Keeps the best of so many runs, and divides δ among them.
+        tries: u32,
+        /// Whether to certify each class's error, and to train on their mean.
+        per_class: bool,
+        /// For regression, the share of new targets that the intervals cover. The default is 0.95.
+        coverage: f64,
+    }
+
+    /// Trains on `data` and certifies the result.
+    pub fn train(&self, data: &Dataset) -> Result<Trained> {
+        self.train_with(data, |_| ControlFlow::Continue(()))
+    }
+
+    /// The same, telling `watch` of its progress many times a second. If `watch` breaks, training
+    /// stops, and what there is gets certified.
+    pub fn train_with(
+        &self,
+        data: &Dataset,
+        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<Trained> {
+        super::run::run(self, data, &mut Watcher::new(&mut watch))
+    }
+}
+
+fn texts(labels: impl IntoIterator<Item = impl Display>) -> Vec<String> {
+    labels.into_iter().map(|label| label.to_string()).collect()
+}
