@@ -63,7 +63,7 @@ impl Interner {
         self.cell(field, Key::is_missing_label)
     }
 
-    #[inline]
+    #[inline(always)]
     fn cell(&mut self, field: Field<'_>, is_missing: fn(Key) -> bool) -> Cell {
         match field {
             Field::Number(number) => Cell::number(number),
@@ -75,6 +75,7 @@ impl Interner {
         }
     }
 
+    #[inline(never)]
     fn position(&mut self, text: &str) -> usize {
         let hash =
             text.bytes().fold(0_usize, |hash, byte| hash.wrapping_mul(33) ^ usize::from(byte));

@@ -168,6 +168,12 @@ proptest! {
     }
 
     #[test]
+    fn decimals_are_rounded_as_the_standard_library_rounds_them(cell in "-?[0-9]{1,9}(\\.[0-9]{0,11})?") {
+        let data = read(format!("x,y\n1,{cell}\n")).unwrap();
+        prop_assert_eq!(data.target(0), certinet::Field::Number(cell.parse().unwrap()));
+    }
+
+    #[test]
     fn no_text_causes_a_panic(text in "[01ay,;.\"#=% \t\r\né-]{0,60}") {
         if let Ok(data) = read(&text) {
             prop_assert!(data.len() <= text.split(['\r', '\n']).count());

@@ -25,21 +25,27 @@ impl Marks {
         Self { point_is_decimal: Some(!is_comma), comma_is_decimal: Some(is_comma) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn parse(self, text: &str) -> Parsed {
         let bytes = text.as_bytes();
-        if (1..=4).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_digit) {
-            let whole = bytes.iter().fold(0, |whole, digit| whole * 10 + u32::from(digit - b'0'));
-            return Parsed::Number(whole.into());
+        // Signs are random, so a branch on them would be mispredicted half the time.
+        let negative = bytes.first() == Some(&b'-');
+        let digits = &bytes[usize::from(negative)..];
+        match digits.first() {
+            Some(b'0'..=b'9') => {}
+            Some(b'A'..=b'Z' | b'a'..=b'z') | None => return Parsed::Text,
+            Some(_) => return self.parse_formatted(text),
         }
-        let may_group =
-            || matches!(bytes, [.., b'.', _, _, _]) && self.point_is_decimal != Some(true);
-        match plain(text) {
-            Some(number) if !may_group() => Parsed::Number(number),
+        let may_group = self.point_is_decimal != Some(true) && matches!(bytes, [.., b'.', _, _, _]);
+        match short_decimal(digits).or_else(|| plain(digits)) {
+            Some(size) if !may_group => {
+                Parsed::Number(f64::from_bits(size.to_bits() | u64::from(negative) << 63))
+            }
             _ => self.parse_formatted(text),
         }
     }
 
+    #[inline(never)]
     fn parse_formatted(self, text: &str) -> Parsed {
         let is_wordy = |byte: u8| byte.is_ascii_alphabetic() && byte | 32 != b'e';
         if text.bytes().any(is_wordy) {
@@ -76,9 +82,29 @@ pub(super) fn shows_decimal_comma(text: &str) -> Option<bool> {
     }
 }
 
-/// `inf` and `nan` are words here.
-#[inline]
-fn plain(text: &str) -> Option<f64> {
+/// Up to 15 digits and a point, as most cells are. The digits and the power of ten are both exact
+/// in `f64`, so their quotient is correctly rounded.
+#[inline(always)]
+fn short_decimal(text: &[u8]) -> Option<f64> {
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    if text.len() > POWERS.len() {
+        return None;
+    }
+    let (mut digits, mut places) = (0, None);
+    for (at, &byte) in text.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
+            b'.' if places.is_none() => places = Some(text.len() - 1 - at),
+            _ => return None,
+        }
+    }
+    Some(places.map_or(digits as f64, |places| digits as f64 / POWERS[places]))
+}
+
+/// A number too large for `f64` is a word here, such as the code `12e4567`.
+#[inline(always)]
+fn plain(text: &[u8]) -> Option<f64> {
     fast_float2::parse(text).ok().filter(|number: &f64| number.is_finite())
 }
 
@@ -134,5 +160,5 @@ fn formatted(text: &str, decimal: char) -> Option<f64> {
     if is_percent {
         digits.push_str("e-2");
     }
-    plain(&digits).map(|number| if negative { -number } else { number })
+    plain(digits.as_bytes()).map(|number| if negative { -number } else { number })
 }

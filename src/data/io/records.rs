@@ -15,6 +15,7 @@ use std::ops::Range;
 use std::string::String;
 use std::vec::Vec;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
+use wide::u8x16;
 
 /// The dialect is recognised from this many lines,
 const SAMPLE_LINES: usize = 1000;
@@ -227,10 +228,10 @@ impl Record {
     }
 
     /// A cell without its quotes and spaces. Past the end, cells are empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cell(&self, column: usize) -> &str {
         match self.cells.get(column) {
-            Some(cell) if cell.start < QUOTED => self.text[cell.clone()].trim_ascii_end(),
+            Some(cell) if cell.start < QUOTED => self.text[cell.clone()].trim_ascii(),
             Some(cell) => self.unquoted[cell.start - QUOTED..cell.end - QUOTED].trim_ascii(),
             None => "",
         }
@@ -257,6 +258,13 @@ impl Record {
     ) -> Result<Split> {
         self.cells.clear();
         self.unquoted.clear();
+        if let Delimiter::Mark(mark) = delimiter
+            && self.text.len() < limits::COLUMNS
+            && memchr::memchr(b'"', self.text.as_bytes()).is_none()
+        {
+            self.split_unquoted(mark);
+            return Ok(Split::Done);
+        }
         let mut at = 0;
         while self.cells.len() <= limits::COLUMNS {
             let bytes = self.text.as_bytes();
@@ -295,6 +303,23 @@ impl Record {
             at += 1;
         }
         Ok(Split::TooWide)
+    }
+
+    /// The usual case. A bit mask of the delimiters avoids a hard-to-predict branch for each byte.
+    fn split_unquoted(&mut self, mark: u8) {
+        let (marks, mut start) = (u8x16::splat(mark), 0);
+        let (blocks, tail) = self.text.as_bytes().as_chunks::<16>();
+        let mut last = [0; 16];
+        last[..tail.len()].copy_from_slice(tail);
+        for (index, &block) in blocks.iter().chain([&last]).enumerate() {
+            let mut found = u8x16::from_array(block).simd_eq(marks).to_bitmask();
+            while found != 0 {
+                let end = 16 * index + found.trailing_zeros() as usize;
+                self.cells.push(start..end);
+                (start, found) = (end + 1, found & (found - 1));
+            }
+        }
+        self.cells.push(start..self.text.len());
     }
 
     /// Copies a quoted cell to `unquoted`, and returns the position after its closing quote.

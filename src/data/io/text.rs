@@ -14,7 +14,7 @@ use crate::data::{Dataset, quoted};
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::preprocess::Field;
 use std::format;
-use std::string::String;
+
 use std::vec::Vec;
 
 pub(super) struct TextRows<'a> {
@@ -87,13 +87,13 @@ impl<'a> TextRows<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn field<'r>(&self, record: &'r Record, column: usize) -> Result<Field<'r>> {
-        let place = || {
+        let text = record.cell(column);
+        field(text, self.marks).ok_or_else(|| {
             let column = self.top.header.source(column).describe();
-            format!("{}, line {}, {column}", self.lines.name, record.line)
-        };
-        field(record.cell(column), self.marks, place)
+            ambiguous(text).at(format_args!("{}, line {}, {column}", self.lines.name, record.line))
+        })
     }
 }
 
@@ -137,19 +137,24 @@ fn first_fault(lines: &mut Lines<'_>, sample: &Sample, error: Error) -> Error {
         .at(&lines.name)
 }
 
-#[inline]
-fn field(text: &str, marks: Marks, place: impl FnOnce() -> String) -> Result<Field<'_>> {
+/// `None` for an ambiguous number.
+#[inline(always)]
+fn field(text: &str, marks: Marks) -> Option<Field<'_>> {
     match marks.parse(text) {
-        Parsed::Number(number) => Ok(Field::Number(number)),
-        Parsed::Text => Ok(Field::Text(text)),
-        Parsed::Ambiguous => bail!(
-            Data,
-            "{}: {} could have a decimal mark or a thousands separator, and the file's other \
-             numbers do not tell; say which with --decimal point or --decimal comma",
-            place(),
-            quoted(text)
-        ),
+        Parsed::Number(number) => Some(Field::Number(number)),
+        Parsed::Text => Some(Field::Text(text)),
+        Parsed::Ambiguous => None,
     }
+}
+
+#[cold]
+fn ambiguous(text: &str) -> Error {
+    let message = format!(
+        "{} could have a decimal mark or a thousands separator, and the file's other numbers do \
+         not tell; say which with --decimal point or --decimal comma",
+        quoted(text)
+    );
+    Error::new(ErrorKind::Data, message)
 }
 
 /// Reads one label from each line. One line more than `rows` means a header.
@@ -174,7 +179,8 @@ pub(super) fn labels(input: Input<'_>, options: &Reader, rows: usize) -> Result<
     while lines.record(sample.delimiter, &mut record)? {
         if !record.is_blank() {
             let place = || format!("{}, line {}", lines.name, record.line);
-            let label = field(record.cell(sample.width - 1), marks, place)?;
+            let text = record.cell(sample.width - 1);
+            let label = field(text, marks).ok_or_else(|| ambiguous(text).at(place()))?;
             append(&mut cells, [texts.target(label)].into_iter())?;
         }
     }
