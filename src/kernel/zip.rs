@@ -11,52 +11,60 @@ pub type Line = [f32; BLOCK];
 /// The slices have one length, except that a single [`Line`] repeats along the others. As an input
 /// it is a value per row; as an output it sums over the features.
 #[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "adapters, inlined into every pass, slow the build")]
 pub fn zip<S: Simd, const I: usize, const O: usize>(
     s: S,
     inputs: [&[f32]; I],
-    mut outputs: [&mut [f32]; O],
+    outputs: [&mut [f32]; O],
     f: impl Fn([S::F32; I], [S::F32; O]) -> [S::F32; O],
 ) {
-    let lengths = inputs.iter().map(|input| input.len()).chain(outputs.iter().map(|out| out.len()));
-    let len = lengths.max().unwrap_or(0);
     let (mut read, mut written) = ([s.splat(0.0); I], [s.splat(0.0); O]);
+    let mut len = 0;
+    for i in 0..I {
+        len = len.max(inputs[i].len());
+    }
+    for o in 0..O {
+        len = len.max(outputs[o].len());
+    }
     // A scalar gains nothing from whole lines, and a device is spared a second copy of `f`.
     let lines = if S::LANES == 1 { 0 } else { len / BLOCK };
     for line in 0..lines {
         let mut from = [&[0.0; BLOCK]; I];
-        for (from, input) in from.iter_mut().zip(inputs) {
-            let whole = input.as_chunks().0;
-            *from = whole.get(line).or(whole.first()).unwrap_or(from);
+        for i in 0..I {
+            let whole = inputs[i].as_chunks().0;
+            let Some(values) = whole.get(if line < whole.len() { line } else { 0 }) else { return };
+            from[i] = values;
         }
-        for lane in (0..BLOCK / S::LANES).map(|vector| vector * S::LANES) {
-            for (vector, from) in read.iter_mut().zip(from) {
-                *vector = s.load(skip(from, lane));
+        for vector in 0..BLOCK / S::LANES {
+            let lane = vector * S::LANES;
+            for i in 0..I {
+                read[i] = s.load(skip(from[i], lane));
             }
-            for (vector, output) in written.iter_mut().zip(&mut outputs) {
-                if let Some(to) = cycle(output, line) {
-                    *vector = s.load(skip(to, lane));
-                }
+            for o in 0..O {
+                let Some(values) = cycle(outputs[o], line) else { return };
+                written[o] = s.load(skip(values, lane));
             }
-            for (vector, output) in f(read, written).into_iter().zip(&mut outputs) {
-                if let Some(to) = cycle(output, line) {
-                    s.store(vector, skip_mut(to, lane));
-                }
+            written = f(read, written);
+            for o in 0..O {
+                let Some(values) = cycle(outputs[o], line) else { return };
+                s.store(written[o], skip_mut(values, lane));
             }
         }
     }
-    for start in (lines * BLOCK / S::LANES..len.div_ceil(S::LANES)).map(|vector| vector * S::LANES)
-    {
-        let place = |own_len: usize| if own_len == len { start } else { start % BLOCK };
-        for (vector, input) in read.iter_mut().zip(inputs) {
-            *vector = s.load_partial(skip(input, place(input.len())));
+    let mut start = lines * BLOCK;
+    while start < len {
+        for i in 0..I {
+            read[i] = s.load_partial(skip(inputs[i], place(inputs[i], start)));
         }
-        for (vector, output) in written.iter_mut().zip(&outputs) {
-            *vector = s.load_partial(skip(output, place(output.len())));
+        for o in 0..O {
+            written[o] = s.load_partial(skip(outputs[o], place(outputs[o], start)));
         }
-        for (vector, output) in f(read, written).into_iter().zip(&mut outputs) {
-            let start = place(output.len());
-            s.store_partial(vector, skip_mut(output, start));
+        written = f(read, written);
+        for o in 0..O {
+            let start = place(outputs[o], start);
+            s.store_partial(written[o], skip_mut(outputs[o], start));
         }
+        start += S::LANES;
     }
 }
 
@@ -65,6 +73,11 @@ fn cycle(values: &mut [f32], line: usize) -> Option<&mut Line> {
     let whole = values.as_chunks_mut().0;
     let line = if line < whole.len() { line } else { 0 };
     whole.get_mut(line)
+}
+
+#[inline(always)]
+fn place(values: &[f32], start: usize) -> usize {
+    if start < values.len() { start } else { start % BLOCK }
 }
 
 /// `elementwise!(isa, |s| (x = xs, y = ys) -> (sum = sums) [sum + x * y])` is [`zip`] on the
