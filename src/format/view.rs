@@ -5,7 +5,7 @@ use crate::bytes::{Reader, well_formed};
 use crate::certificate::{self, Certificate, Claim};
 use crate::error::ModelError;
 use crate::graph::{MAX_VALUES, Node, Shape, Value};
-use crate::preprocess::{Outcome, Preprocess};
+use crate::preprocess::{Column, Outcome, Preprocess};
 
 type NodeRecord = [u8; node::RECORD_LEN];
 type LayerRecord = [u8; Parameters::RECORD_LEN];
@@ -92,6 +92,11 @@ impl<'a> ModelView<'a> {
     /// The number of values in a row.
     pub fn inputs(&self) -> usize {
         self.preprocess.inputs()
+    }
+
+    /// How each column of a table is read, in input order. Images have none.
+    pub fn columns(&self) -> impl Iterator<Item = Column<'a>> + use<'a> {
+        self.preprocess.columns()
     }
 
     /// The number of classes, which is 0 for regression.

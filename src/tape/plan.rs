@@ -156,6 +156,18 @@ impl Scheme {
         Ok(())
     }
 
+    /// The same scheme with the caller's way of drawing weights, if there is one.
+    pub(crate) fn sampled(self, sampling: Option<Sampling>) -> Result<Self> {
+        let sampling = sampling.unwrap_or(self.sampling);
+        if self.rule != Rule::Pathwise && sampling != self.sampling {
+            bail!(
+                Settings,
+                "{sampling} sampling needs the monte-carlo or partial-aggregate estimator"
+            );
+        }
+        Ok(Self { sampling, ..self })
+    }
+
     /// Fails unless the scheme gives an unbiased gradient of the loss.
     pub(crate) fn check_gradient(&self, nodes: &[Node], loss: Loss) -> Result<()> {
         let Some((head, hidden)) = nodes.split_last() else { return Ok(()) };

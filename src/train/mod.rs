@@ -9,6 +9,7 @@ mod progress;
 mod recipe;
 mod run;
 mod stage;
+mod test_set;
 mod trained;
 mod trainer;
 

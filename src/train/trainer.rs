@@ -10,7 +10,7 @@ use crate::estimator::Estimator;
 use crate::graph::{Activation, Weights};
 use crate::net::Body;
 use crate::preprocess::Features;
-use crate::tape::Scheme;
+use crate::tape::{Sampling, Scheme};
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::Display;
@@ -52,6 +52,7 @@ pub struct Trainer {
 
     pub(super) objective: Option<Objective>,
     pub(super) scheme: Option<Scheme>,
+    pub(super) sampling: Option<Sampling>,
     pub(super) samples: Option<usize>,
     pub(super) epochs: Option<usize>,
     pub(super) learning_rate: Option<f32>,
@@ -131,6 +132,8 @@ impl Trainer {
         precision: f64,
         /// What training minimises.
         objective: Objective,
+        /// How a pathwise estimator draws Gaussian and Laplace weights.
+        sampling: Sampling,
         /// The draws a row in training: the paper's `T`.
         samples: usize,
         /// The passes over the rows, in each stage.

@@ -213,7 +213,8 @@ impl<'a> Outline<'a> {
             loss,
             scheme: trainer
                 .scheme
-                .unwrap_or_else(|| scheme(loss, has_signs, style.weights, output)),
+                .unwrap_or_else(|| scheme(loss, has_signs, style.weights, output))
+                .sampled(trainer.sampling)?,
             samples: trainer.samples.unwrap_or(if has_signs {
                 defaults.samples.max(10)
             } else {

@@ -1,0 +1,35 @@
+//! `certinet completions`
+
+use crate::Arguments;
+use crate::failure::Result;
+use crate::output::{Output, Page, print};
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
+use serde_json::json;
+
+const EXAMPLES: &str = "\
+Examples:
+  source <(certinet completions bash)
+  certinet completions fish > ~/.config/fish/completions/certinet.fish";
+
+/// Print a script that completes certinet's flags in a shell
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Completions {
+    /// The shell to write for
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn run(self, output: &Output) -> Result {
+        // The generator panics if a write fails, so it does not get standard output.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Arguments::command(), "certinet", &mut script);
+        let script = String::from_utf8_lossy(&script);
+        if output.is_json() {
+            let object = json!({ "shell": self.shell.to_string(), "script": script });
+            return output.finish(&Page::default(), object);
+        }
+        print(&script)
+    }
+}

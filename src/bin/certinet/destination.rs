@@ -1,0 +1,67 @@
+//! Finds out, before any work is done, whether an output may be written.
+
+use crate::failure::{Failure, Result};
+use same_file::Handle;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf, is_separator};
+use std::{io, process};
+
+/// Refuses an output file that cannot be written, or that is one of `inputs` under any name.
+pub fn check(path: &Path, inputs: &[PathBuf]) -> Result {
+    let refusal =
+        |cause: String| Failure::input(format!("cannot write {}: {cause}", path.display()));
+    if path == "-" {
+        return Err(refusal("the output must be a file".into()));
+    }
+    if let Some(input) = regular_file(path).and_then(|file| find(&file, inputs)) {
+        return Err(refusal(format!("that would overwrite the input {}", input.display())));
+    }
+    // With a handler, a file-size limit is an error to report and tidy up after, not a kill.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
+    probe(path).map_err(|error| refusal(error.to_string()))
+}
+
+/// Refuses standard output if the shell has pointed it at one of `inputs`.
+pub fn check_standard_output(inputs: &[PathBuf]) -> Result {
+    match Handle::stdout().ok().filter(is_regular).and_then(|file| find(&file, inputs)) {
+        Some(input) => Err(Failure::input(format!(
+            "standard output is the input {}; send it to another file",
+            input.display()
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn find<'a>(file: &Handle, inputs: &'a [PathBuf]) -> Option<&'a PathBuf> {
+    let open = |path: &Path| if path == "-" { Handle::stdin().ok() } else { regular_file(path) };
+    inputs.iter().find(|input| open(input).as_ref() == Some(file))
+}
+
+/// Opening anything else, such as a pipe, could wait or take data away.
+fn regular_file(path: &Path) -> Option<Handle> {
+    path.is_file().then(|| Handle::from_path(path).ok())?
+}
+
+fn is_regular(file: &Handle) -> bool {
+    file.as_file().metadata().is_ok_and(|metadata| metadata.is_file())
+}
+
+/// An atomic write makes a new file beside the old one, so this makes one too.
+fn probe(path: &Path) -> io::Result<()> {
+    if path.is_dir() || path.to_string_lossy().ends_with(is_separator) {
+        return Err(io::Error::other("it is a folder; name a file"));
+    }
+    let path = match fs::metadata(path) {
+        Ok(existing) if !existing.is_file() => return Ok(()),
+        Ok(existing) if existing.permissions().readonly() => {
+            return Err(io::Error::other("it is read-only"));
+        }
+        Ok(_) => fs::canonicalize(path)?,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => path.into(),
+        Err(error) => return Err(error),
+    };
+    let probe = path.with_file_name(format!(".certinet-{}.probe", process::id()));
+    File::create(&probe)?;
+    fs::remove_file(probe)
+}

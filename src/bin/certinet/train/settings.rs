@@ -1,0 +1,242 @@
+//! The flags that become a [`Trainer`]'s settings. The library checks their values.
+
+use crate::failure::{Failure, Result};
+use crate::flags::{PredictorName, With, has_size, one_of};
+use certinet::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
+use certinet::{
+    Activation, Body, Features, Inequality, Method, Objective, Recipe, Sampling, Trainer, Weights,
+};
+use clap::{Args, ValueEnum};
+
+#[derive(Args)]
+pub struct Settings {
+    /// Predict a number, with certified intervals, and not a class
+    #[arg(long)]
+    regress: bool,
+    /// Make the task binary: these labels, between commas, are class 1 and all others class 0
+    #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
+    pub positive: Option<Vec<String>>,
+    /// Every label, between commas, so that a rare one cannot be missed
+    #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(conflicts_with = "positive", hide_short_help = true)]
+    classes: Option<Vec<String>>,
+    #[command(flatten)]
+    network: Network,
+    #[command(flatten)]
+    training: Training,
+    #[command(flatten)]
+    guarantee: Guarantee,
+}
+
+impl Settings {
+    pub fn trainer(&self) -> Result<Trainer> {
+        let trainer = Trainer::new()
+            .regress(self.regress)
+            .with(self.positive.as_ref(), Trainer::positive)
+            .with(self.classes.as_ref(), Trainer::classes);
+        Ok(self.guarantee.apply(self.training.apply(self.network.apply(trainer)?)))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Network")]
+struct Network {
+    /// A set of defaults, which other flags override [default: auto]
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Recipe>(Recipe::NAMES))]
+    recipe: Option<Recipe>,
+    /// The hidden layers: `none`, or a list such as 100,100 or conv8x5,pool2,res,100
+    #[arg(long, value_name = "LIST", hide_short_help = true)]
+    layers: Option<Body>,
+    /// The hidden layers' activation
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Activation>(Activation::NAMES))]
+    activation: Option<Activation>,
+    /// For two classes, the output whose linear loss is minimised [default: sign]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Activation>(&["sign", "tanh", "sigmoid", "probit"]))]
+    output_activation: Option<Activation>,
+    /// The fixed features that an image becomes
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Features>(Features::NAMES))]
+    features: Option<Features>,
+    /// The distribution of the weights. PAC-Bayes needs gaussian or laplace
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    weights: Option<WeightsName>,
+    /// Learn a deviation for each weight; --learn-std=false keeps one for all
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true", hide_short_help = true)]
+    learn_std: Option<bool>,
+    /// The probability of dropping, from 0 to below 1. On its own it implies --weights dropout
+    #[arg(long, value_name = "RATE", hide_short_help = true)]
+    drop_rate: Option<f32>,
+    /// For regression, the inverse variance of the noise, in the target's own units
+    #[arg(long, hide_short_help = true)]
+    tau: Option<f64>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum WeightsName {
+    Gaussian,
+    Laplace,
+    Dropout,
+    Dropconnect,
+    GaussianNoise,
+    Fixed,
+}
+
+impl Network {
+    fn apply(&self, trainer: Trainer) -> Result<Trainer> {
+        Ok(trainer
+            .with(self.recipe, Trainer::recipe)
+            .with(self.layers.clone(), Trainer::body)
+            .with(self.activation, Trainer::activation)
+            .with(self.output_activation, Trainer::output_activation)
+            .with(self.features, Trainer::features)
+            .with(self.weights()?, Trainer::weights)
+            .with(self.learn_std, Trainer::learn_spreads)
+            .with(self.tau, Trainer::precision))
+    }
+
+    fn weights(&self) -> Result<Option<Weights>> {
+        let Some(name) = self.weights.or(self.drop_rate.map(|_| WeightsName::Dropout)) else {
+            return Ok(None);
+        };
+        let drop_rate = self.drop_rate.unwrap_or(0.1);
+        let weights = match name {
+            WeightsName::Gaussian => Weights::Gaussian,
+            WeightsName::Laplace => Weights::Laplace,
+            WeightsName::Dropout => Weights::Dropout { drop_rate },
+            WeightsName::Dropconnect => Weights::DropConnect { drop_rate },
+            WeightsName::GaussianNoise => Weights::GaussianNoise { drop_rate },
+            WeightsName::Fixed => Weights::Fixed,
+        };
+        if self.drop_rate.is_some() && weights.drop_rate().is_none() {
+            return Err(Failure::input(format!("{} weights have no --drop-rate", weights.name())));
+        }
+        Ok(Some(weights))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Training")]
+struct Training {
+    /// What training minimises
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Objective>(Objective::NAMES))]
+    objective: Option<Objective>,
+    /// How gradients are estimated [default: the one of least variance]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    estimator: Option<EstimatorName>,
+    /// How training draws Gaussian and Laplace weights
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Sampling>(Sampling::NAMES))]
+    sampling: Option<Sampling>,
+    /// The draws a row in training
+    #[arg(long, value_name = "T", hide_short_help = true)]
+    samples: Option<usize>,
+    /// The passes over the rows, for the prior and again for the posterior
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    epochs: Option<usize>,
+    /// Adam's first learning rate
+    #[arg(long, value_name = "RATE", hide_short_help = true)]
+    learning_rate: Option<f32>,
+    /// The rows in a step
+    #[arg(long, value_name = "ROWS", hide_short_help = true)]
+    batch: Option<usize>,
+    /// The lambda of fix-lambda, or where that of optim-lambda starts [default: the rows]
+    #[arg(long, hide_short_help = true)]
+    lambda: Option<f64>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EstimatorName {
+    MonteCarlo,
+    PartialAggregate,
+    Reinforce,
+    ReinforceShared,
+    ConditionalSign,
+    ConditionalSignPaper,
+    ConditionalSignBaseline,
+    ConditionalSignSummed,
+}
+
+impl EstimatorName {
+    fn apply(self, trainer: Trainer) -> Trainer {
+        match self {
+            Self::MonteCarlo => trainer.estimator(MonteCarlo::new()),
+            Self::PartialAggregate => trainer.estimator(PartialAggregate::new()),
+            Self::Reinforce => trainer.estimator(Reinforce::new()),
+            Self::ReinforceShared => trainer.estimator(Reinforce::shared()),
+            Self::ConditionalSign => trainer.estimator(ConditionalSign::new()),
+            Self::ConditionalSignPaper => trainer.estimator(ConditionalSign::paper()),
+            Self::ConditionalSignBaseline => trainer.estimator(ConditionalSign::with_baseline()),
+            Self::ConditionalSignSummed => trainer.estimator(ConditionalSign::summed()),
+        }
+    }
+}
+
+impl Training {
+    fn apply(&self, trainer: Trainer) -> Trainer {
+        trainer
+            .with(self.objective, Trainer::objective)
+            .with(self.estimator, |trainer, name| name.apply(trainer))
+            .with(self.sampling, Trainer::sampling)
+            .with(self.samples, Trainer::samples)
+            .with(self.epochs, Trainer::epochs)
+            .with(self.learning_rate, Trainer::learning_rate)
+            .with(self.batch, Trainer::batch)
+            .with(self.lambda, Trainer::lambda)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Guarantee")]
+struct Guarantee {
+    /// The chance that the certificate is false [default: 0.05]
+    #[arg(long)]
+    delta: Option<f64>,
+    /// Certify the error of each class, so that a rare one cannot be neglected
+    #[arg(long)]
+    per_class: bool,
+    /// Where the evidence comes from
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Method>(Method::NAMES))]
+    method: Option<Method>,
+    /// The PAC-Bayes inequality
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Inequality>(&["maurer", "catoni"]))]
+    inequality: Option<Inequality>,
+    /// The share of the rows that the prior, or a hold-out's model, learns from. The bound counts
+    /// the rest. With 0 the prior's weights see no data
+    #[arg(long, value_name = "SHARE", hide_short_help = true)]
+    prior_fraction: Option<f64>,
+    /// The predictor to certify
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    predictor: Option<PredictorName>,
+    /// The size of a vote or an average; otherwise the draws a row that measure the error
+    #[arg(long, value_name = "T", hide_short_help = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    draws: Option<u32>,
+    /// Keep the best of K runs, and divide delta among them
+    #[arg(long, value_name = "K", hide_short_help = true)]
+    tries: Option<u32>,
+    /// For regression, the share of new targets that the intervals cover [default: 0.95]
+    #[arg(long, value_name = "SHARE", hide_short_help = true)]
+    coverage: Option<f64>,
+}
+
+impl Guarantee {
+    fn apply(&self, trainer: Trainer) -> Trainer {
+        let predictor = self.predictor.map(|name| name.with_draws(self.draws));
+        trainer
+            .per_class(self.per_class)
+            .with(self.delta, Trainer::delta)
+            .with(self.method, Trainer::method)
+            .with(self.inequality, Trainer::inequality)
+            .with(self.prior_fraction, Trainer::prior_fraction)
+            .with(predictor, Trainer::predictor)
+            .with(self.draws.filter(|_| !predictor.is_some_and(has_size)), Trainer::draws)
+            .with(self.tries, Trainer::tries)
+            .with(self.coverage, Trainer::coverage)
+    }
+}

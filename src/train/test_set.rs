@@ -1,0 +1,35 @@
+//! Finding a test set's mistakes before training, when they cost no time.
+
+use super::Trainer;
+use super::recipe::Outline;
+use crate::data::{Dataset, Encoding, Layout, Split, audit};
+use crate::error::Result;
+use crate::preprocess::{Outcome, Preprocess};
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+
+impl Trainer {
+    /// Checks that a model trained on `data` could be scored on `test`: that the columns match, the
+    /// values can be read and the labels are the same. It trains nothing, and returns warnings.
+    pub fn check_test_set(&self, data: &Dataset, test: &Dataset) -> Result<Vec<String>> {
+        let outline = Outline::new(self, data)?;
+        audit::training(data, &outline.encoding)?;
+        let split = Split::new(data, self.seed, outline.prior_units);
+        let encoding = Encoding::fit(&split.prior(), &outline.encoding)?;
+        let preprocess = Preprocess::parse(&encoding.preprocess)?;
+        let outcome = Outcome::parse(&encoding.outcome)?;
+        let test = test.aligned(&Layout::of_model(&preprocess, &outcome))?;
+        // Rows that are images were found to be finite when they were read.
+        if test.image_shape().is_none() {
+            let (mut features, mut fields) = (vec![0.0; preprocess.width()], Vec::new());
+            let mut scratch = vec![0.0; preprocess.scratch_len()];
+            for row in 0..test.len() {
+                preprocess
+                    .apply(test.row(row, &mut fields), &mut features, &mut scratch)
+                    .map_err(|error| test.explain(row, error))?;
+            }
+        }
+        audit::test_targets(&test, &outcome)
+    }
+}
