@@ -11,6 +11,8 @@ mod layer;
 pub(crate) mod loss;
 mod plan;
 mod signs;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 pub(crate) use batch::Streams;
