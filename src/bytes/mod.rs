@@ -78,6 +78,15 @@ impl<'a> Reader<'a> {
         core::str::from_utf8(self.section()?).map_err(|_| ModelError::Malformed)
     }
 
+    /// A flag, and if it is set, a field.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn optional<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, ModelError>,
+    ) -> Result<Option<T>, ModelError> {
+        self.flag()?.then(|| read(self)).transpose()
+    }
+
     pub(crate) fn rest(&self) -> &'a [u8] {
         self.0
     }
@@ -110,6 +119,17 @@ impl Writer {
 
     pub(crate) fn text(&mut self, text: &str) -> &mut Self {
         self.section(text.as_bytes())
+    }
+
+    pub(crate) fn optional<T>(
+        &mut self,
+        field: Option<T>,
+        write: impl FnOnce(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        match field {
+            Some(field) => write(self.flag(true), field),
+            None => self.flag(false),
+        }
     }
 
     pub(crate) fn len(&self) -> usize {

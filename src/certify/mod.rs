@@ -13,13 +13,14 @@ mod slack;
 mod terms;
 mod units;
 
-pub(crate) use provenance::Provenance;
+pub(crate) use provenance::{Digests, Measurement, Provenance};
 pub(crate) use terms::Terms;
 
 use crate::certificate::Method;
 use crate::compute::Compute;
-use crate::data::BoundRows;
+use crate::data::{BoundRows, Identity};
 use crate::error::{Result, bail};
+use crate::format::Contents;
 use crate::model::Model;
 use crate::noise::Seed;
 use alloc::vec::Vec;
@@ -41,20 +42,36 @@ pub(crate) fn certify(
     seed: Seed,
     compute: &Compute,
 ) -> Result<Certified> {
-    let view = model.view();
-    if Provenance::read(view.provenance)?.split_fingerprint != rows.split_fingerprint() {
+    let provenance = Provenance::of(&model.view())?;
+    if provenance.split_fingerprint != rows.split_fingerprint() {
         bail!(
             Model,
             "the model was fitted under another split, so these rows may have shaped its prior"
         );
     }
-    let evidence = match terms.method {
+    measure(model, provenance, (rows, None), terms, seed, compute)
+}
+
+/// Measures the model on the rows, and writes the result into it with a record of how.
+fn measure(
+    model: &Model,
+    mut provenance: Provenance,
+    (rows, new_rows): (&BoundRows, Option<Identity>),
+    terms: &Terms,
+    seed: Seed,
+    compute: &Compute,
+) -> Result<Certified> {
+    let view = model.view();
+    let Evidence { mut certificates, class_errors } = match terms.method {
         Method::PacBayes => pac_bayes::certify(&view, rows, terms, seed, compute)?,
         Method::Holdout => holdout::certify(&view, rows, terms, seed, compute)?,
     };
-    let mut contents = view.contents();
-    contents.certificates = evidence.certificates;
-    Ok(Certified { model: Model::from_contents(&contents)?, class_errors: evidence.class_errors })
+    certificates.iter_mut().for_each(|certificate| certificate.from_new_rows = new_rows.is_some());
+    let (instructions, digests) = (compute.instruction_set(), Digests::of(&view));
+    provenance.measurement = Some(Measurement { seed, instructions, new_rows, digests });
+    let provenance = &provenance.to_bytes();
+    let model = Model::from_contents(&Contents { certificates, provenance, ..view.contents() })?;
+    Ok(Certified { model, class_errors })
 }
 
 /// What either method returns.

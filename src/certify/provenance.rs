@@ -1,9 +1,13 @@
 //! Where a model came from: what certification and verification need beside its weights.
 
-use crate::bytes::{Reader, Writer};
-use crate::error::{ModelError, Result};
+use crate::bytes::{Crc64, Reader, Writer};
+use crate::data::{EncodingOptions, Identity, RowSample};
+use crate::error::{ModelError, Result, bail};
+use crate::format::{ModelView, Parameters};
 use crate::net::Init;
 use crate::noise::Seed;
+use crate::simd::InstructionSet;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,16 +16,40 @@ pub(crate) struct Provenance {
     pub seed: u64,
     /// Which of the tries this model is, from 0.
     pub attempt: u32,
-    pub data_rows: u64,
-    pub data_fingerprint: u64,
+    /// What trained the model. Rounding differs between instruction sets.
+    pub instructions: InstructionSet,
+    pub data: Identity,
+    pub sample: RowSample,
     /// How many rows, or groups, the split gave the prior.
     pub prior_units: u64,
     /// The split that the preprocessing and the prior were fitted under.
     pub split_fingerprint: u64,
-    /// If false, the prior is just what `inits` and the seed give.
-    pub prior_is_learnt: bool,
+    pub encoding: EncodingOptions,
     /// One for each node.
     pub inits: Vec<Init>,
+    /// How the prior was trained, as `train` writes it. Without this the prior is just what
+    /// `inits` and the seed give.
+    pub lesson: Option<Vec<u8>>,
+    /// `None` until the model is certified.
+    pub measurement: Option<Measurement>,
+}
+
+/// What the model's certificate was measured on, and with which noise.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Measurement {
+    pub seed: Seed,
+    pub instructions: InstructionSet,
+    /// Rows that were supplied after training. Without them, it is the bound's side of the split.
+    pub new_rows: Option<Identity>,
+    pub digests: Digests,
+}
+
+/// Digests of the weights. They tell which part of a file was edited, but stop no forger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Digests {
+    /// Of all that decides a prediction.
+    pub predictor: u64,
+    pub prior: u64,
 }
 
 impl Provenance {
@@ -30,29 +58,111 @@ impl Provenance {
         Seed::from(seed).derive(attempt.into())
     }
 
+    pub(crate) fn of(model: &ModelView) -> Result<Self> {
+        if model.provenance.is_empty() {
+            bail!(
+                Model,
+                "this is an export, which lacks the prior and the record of its training; use the \
+                 full model file that it was exported from"
+            );
+        }
+        Ok(Self::read(model.provenance)?)
+    }
+
     pub(crate) fn read(bytes: &[u8]) -> Result<Self, ModelError> {
-        let mut reader = Reader::new(bytes);
+        let reader = &mut Reader::new(bytes);
         let provenance = Self {
             seed: reader.u64()?,
             attempt: reader.u32()?,
-            data_rows: reader.u64()?,
-            data_fingerprint: reader.u64()?,
+            instructions: read_instructions(reader)?,
+            data: Identity::read(reader)?,
+            sample: RowSample::read(reader)?,
             prior_units: reader.u64()?,
             split_fingerprint: reader.u64()?,
-            prior_is_learnt: reader.flag()?,
-            inits: (0..reader.count()?)
-                .map(|_| Init::read(&mut reader))
-                .collect::<Result<_, _>>()?,
+            encoding: read_encoding(reader)?,
+            inits: (0..reader.count()?).map(|_| Init::read(reader)).collect::<Result<_, _>>()?,
+            lesson: reader.optional(|reader| Ok(reader.section()?.to_vec()))?,
+            measurement: reader.optional(Measurement::read)?,
         };
         reader.finish().map(|()| provenance)
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         let mut writer = Writer::default();
-        writer.u64(self.seed).u32(self.attempt).u64(self.data_rows).u64(self.data_fingerprint);
-        writer.u64(self.prior_units).u64(self.split_fingerprint).flag(self.prior_is_learnt);
+        writer.u64(self.seed).u32(self.attempt).text(&self.instructions.to_string());
+        self.data.write(&mut writer);
+        self.sample.write(&mut writer);
+        writer.u64(self.prior_units).u64(self.split_fingerprint);
+        write_encoding(&self.encoding, &mut writer);
         writer.count(self.inits.len());
         self.inits.iter().for_each(|init| init.write(&mut writer));
+        writer.optional(self.lesson.as_deref(), Writer::section);
+        writer.optional(self.measurement.as_ref(), |writer, measurement| measurement.write(writer));
         writer.finish()
+    }
+}
+
+impl Measurement {
+    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+        let seed = <[u8; 32]>::try_from(reader.raw(32)?).map_err(|_| ModelError::Malformed)?;
+        Ok(Self {
+            seed: seed.into(),
+            instructions: read_instructions(reader)?,
+            new_rows: reader.optional(Identity::read)?,
+            digests: Digests { predictor: reader.u64()?, prior: reader.u64()? },
+        })
+    }
+
+    fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
+        writer.raw(&self.seed.to_bytes()).text(&self.instructions.to_string());
+        writer.flag(self.new_rows.is_some());
+        self.new_rows.iter().for_each(|rows| rows.write(writer));
+        writer.u64(self.digests.predictor).u64(self.digests.prior)
+    }
+}
+
+impl Digests {
+    pub(crate) fn of(model: &ModelView) -> Self {
+        let contents = model.contents();
+        let (mut predictor, mut prior) = (Crc64::new(), Crc64::new());
+        predictor.update(contents.preprocess).update(contents.outcome);
+        predictor.update(&[contents.likelihood as u8]);
+        predictor.update(&contents.noise_deviation.to_le_bytes());
+        for (digest, layers) in [(&mut predictor, contents.posterior), (&mut prior, contents.prior)]
+        {
+            for Parameters { weight, bias, .. } in layers {
+                for values in [weight.mean, weight.spread, bias.mean, bias.spread] {
+                    digest.update(&values.iter().flat_map(f32::to_le_bytes).collect::<Vec<_>>());
+                }
+            }
+        }
+        Self { predictor: predictor.finish(), prior: prior.finish() }
+    }
+}
+
+fn read_instructions(reader: &mut Reader) -> Result<InstructionSet, ModelError> {
+    reader.text()?.parse().map_err(|_| ModelError::Malformed)
+}
+
+fn read_encoding(reader: &mut Reader) -> Result<EncodingOptions, ModelError> {
+    let labels = |reader: &mut Reader| {
+        (0..reader.count()?).map(|_| reader.text().map(String::from)).collect::<Result<_, _>>()
+    };
+    Ok(EncodingOptions {
+        features: reader.choice()?,
+        standardise: reader.flag()?,
+        regress: reader.flag()?,
+        positive: reader.optional(labels)?,
+        classes: reader.optional(labels)?,
+    })
+}
+
+fn write_encoding(options: &EncodingOptions, writer: &mut Writer) {
+    let EncodingOptions { features, standardise, regress, positive, classes } = options;
+    writer.u8(*features as u8).flag(*standardise).flag(*regress);
+    for labels in [positive, classes] {
+        writer.optional(labels.as_ref(), |writer, labels| {
+            labels.iter().fold(writer.count(labels.len()), |writer, label| writer.text(label))
+        });
     }
 }

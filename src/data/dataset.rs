@@ -1,6 +1,7 @@
 //! Rows with their targets and groups.
 
 use super::cell::{Cell, Interner, Values, label};
+use super::identity::Hints;
 use super::{Layout, limits};
 use crate::error::{Result, bail};
 use crate::preprocess::key::Key;
@@ -42,6 +43,9 @@ pub(super) struct Origin {
     pub(super) in_lines: bool,
     /// Each row's number, from 1. Empty if that is its position.
     pub(super) numbers: Vec<u64>,
+    /// Each group's name, by its number.
+    pub(super) group_names: Vec<Key>,
+    pub(super) hints: Hints,
 }
 
 impl Origin {
@@ -119,7 +123,14 @@ impl Dataset {
         if let Some(row) = keys.iter().position(|&key| key == Key::MISSING) {
             bail!(Data, "{}: the group is missing", self.place(row));
         }
-        self.groups = Some(number_groups(keys));
+        let groups = number_groups(keys.iter());
+        self.origin.group_names = Vec::new();
+        for (&group, key) in groups.iter().zip(keys) {
+            if group as usize == self.origin.group_names.len() {
+                self.origin.group_names.push(key);
+            }
+        }
+        self.groups = Some(groups);
         Ok(self)
     }
 
@@ -143,14 +154,19 @@ impl Dataset {
             bail!(Data, "there is no row at position {row} among {}", self.len());
         }
         let numbers = rows.iter().map(|&row| self.origin.number(row)).collect();
-        Ok(Self {
+        let Origin { file, in_lines, group_names, hints, .. } = &self.origin;
+        let (file, hints) = (file.clone(), hints.clone());
+        let selected = Self {
             layout: self.layout.clone(),
             values: self.values.select(rows, self.columns()),
             targets: self.targets.as_ref().map(|all| rows.iter().map(|&row| all[row]).collect()),
             texts: self.texts.clone(),
-            groups: self.groups.as_ref().map(|all| number_groups(rows.iter().map(|&row| all[row]))),
-            origin: Origin { file: self.origin.file.clone(), numbers, ..self.origin },
-        })
+            groups: None,
+            origin: Origin { file, in_lines: *in_lines, numbers, group_names: Vec::new(), hints },
+        };
+        let Some(groups) = &self.groups else { return Ok(selected) };
+        selected
+            .with_group_keys(rows.iter().map(|&row| group_names[groups[row] as usize]).collect())
     }
 
     /// The number of rows.

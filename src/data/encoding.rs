@@ -49,6 +49,7 @@ pub(crate) struct Encoding {
     pub(crate) preprocess: Vec<u8>,
     /// For [`Outcome::parse`].
     pub(crate) outcome: Vec<u8>,
+    pub(crate) options: EncodingOptions,
     pub(crate) split_fingerprint: u64,
 }
 
@@ -69,7 +70,8 @@ impl Encoding {
         if Preprocess::parse(&preprocess).is_err() {
             bail!(Data, "the rows give more than {} features, the limit", limits::FEATURES);
         }
-        Ok(Self { preprocess, outcome, split_fingerprint: rows.split_fingerprint() })
+        let (options, split_fingerprint) = (options.clone(), rows.split_fingerprint());
+        Ok(Self { preprocess, outcome, options, split_fingerprint })
     }
 }
 

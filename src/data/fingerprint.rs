@@ -3,7 +3,7 @@
 use super::Dataset;
 use crate::bytes::Crc64;
 use crate::preprocess::key::Key;
-use crate::preprocess::{Field, Row};
+use crate::preprocess::{Field, Preprocess, Row};
 use alloc::vec::Vec;
 
 impl Dataset {
@@ -25,6 +25,25 @@ impl Dataset {
         let (mut fields, mut bytes) = (Vec::new(), Vec::new());
         (0..self.len())
             .map(move |row| fingerprint(self.row(row, &mut fields), self.target(row), &mut bytes))
+    }
+
+    /// The same, without the columns that `preprocess` skips.
+    pub(super) fn fingerprints_as_read_by(&self, preprocess: &Preprocess) -> Vec<u64> {
+        let columns = preprocess.columns().enumerate();
+        let used: Vec<usize> = columns
+            .filter(|(_, column)| !column.reading().is_skipped())
+            .map(|(at, _)| at)
+            .collect();
+        if used.is_empty() || used.len() == self.columns() {
+            return self.row_fingerprints().collect();
+        }
+        let (mut fields, mut bytes) = (Vec::new(), Vec::new());
+        let of_row = |row| {
+            fields.clear();
+            fields.extend(used.iter().map(|&column| self.field(row, column)));
+            fingerprint(Row::Fields(&fields), self.target(row), &mut bytes)
+        };
+        (0..self.len()).map(of_row).collect()
     }
 }
 

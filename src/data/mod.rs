@@ -5,6 +5,7 @@ mod cell;
 mod dataset;
 mod encoding;
 mod fingerprint;
+mod identity;
 #[cfg(feature = "io")]
 pub mod io;
 mod layout;
@@ -17,6 +18,7 @@ mod tests;
 pub use dataset::Dataset;
 #[allow(unused_imports)]
 pub(crate) use encoding::{Encoding, EncodingOptions};
+pub(crate) use identity::{Identity, RowSample};
 pub use layout::Layout;
 #[allow(unused_imports)]
 pub(crate) use split::{BoundRows, PriorRows, Split};

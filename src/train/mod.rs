@@ -3,6 +3,7 @@
 mod descent;
 mod examples;
 mod history;
+mod lesson;
 mod objective;
 mod plan;
 mod progress;
@@ -14,6 +15,7 @@ mod trained;
 mod trainer;
 
 pub use history::Epoch;
+pub(crate) use lesson::{Lesson, Material};
 pub use objective::Objective;
 pub use progress::{Progress, Stage};
 pub use recipe::Recipe;

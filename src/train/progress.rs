@@ -37,15 +37,18 @@ pub(super) struct Watcher<'a> {
     callback: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>,
     pub attempt: u32,
     pub is_stopped: bool,
+    /// The steps done at the latest report.
+    pub step: u64,
 }
 
 impl<'a> Watcher<'a> {
     pub(super) fn new(callback: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>) -> Self {
-        Self { callback, attempt: 0, is_stopped: false }
+        Self { callback, attempt: 0, is_stopped: false, step: 0 }
     }
 
     pub(super) fn report(&mut self, stage: Stage, [step, steps]: [u64; 2], epoch: Option<Epoch>) {
         let progress = Progress { stage, attempt: self.attempt, step, steps, epoch };
+        self.step = step;
         self.is_stopped |= (self.callback)(&progress).is_break();
     }
 }

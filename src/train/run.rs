@@ -6,15 +6,15 @@ use super::plan::{Plan, Schedule};
 use super::progress::Watcher;
 use super::recipe::Outline;
 use super::stage::Course;
-use super::{Epoch, Stage, Trained, Trainer, history};
+use super::{Epoch, Lesson, Material, Stage, Trained, Trainer, history};
 use crate::certificate::Method;
 use crate::certify::{Certified, Provenance, certify};
 use crate::compute::Compute;
-use crate::data::{BoundRows, Dataset, Encoding, PriorRows, Split, audit};
+use crate::data::{BoundRows, Dataset, Encoding, Identity, PriorRows, RowSample, Split, audit};
 use crate::error::{Result, bail};
 use crate::format::Contents;
 use crate::model::Model;
-use crate::net::{Network, decay_prior};
+use crate::net::Network;
 use crate::preprocess::{Outcome, Preprocess};
 use crate::tape::Variables;
 use alloc::vec::Vec;
@@ -88,36 +88,29 @@ impl Run<'_> {
             bail!(Model, "the preprocessing was fitted under another split");
         }
         let seed = Provenance::seed_of_attempt(self.seed, watcher.attempt);
-        let shape = Preprocess::parse(&self.encoding.preprocess)?.shape().into();
+        let preprocess = Preprocess::parse(&self.encoding.preprocess)?;
+        let shape = preprocess.shape().into();
         let mut network = Network::styled(body, shape, *last, style, seed)?;
         terms.check_network(network.nodes.iter().copied())?;
         self.plan.schedules().try_for_each(|schedule| schedule.check(&network.nodes))?;
         let mut history = Vec::new();
-        if let Some(schedule) = &self.plan.prior {
-            let has_spreads = network
-                .nodes
-                .iter()
-                .filter_map(|node| node.linear())
-                .all(|layer| layer.weights.has_spread());
-            let start = if has_spreads {
-                network.variables.clone()
-            } else {
-                decay_prior(&network, self.plan.length_scale)
-            };
-            let examples =
-                Examples::new(data, rows.indices(), self.encoding, terms.per_class, self.compute)?;
-            let course = self.course(Stage::Prior, schedule, &examples, &start, watcher.attempt);
-            network = course.run(network, watcher, &mut history)?;
+        let mut lesson = Lesson::of(self.plan);
+        if let Some(lesson) = &mut lesson {
+            let material = Material { rows, encoding: self.encoding, seed, compute: self.compute };
+            network = lesson.teach(network, material, watcher, &mut history)?;
         }
         let provenance = Provenance {
             seed: self.seed,
             attempt: watcher.attempt,
-            data_rows: data.len() as u64,
-            data_fingerprint: data.fingerprint(),
+            instructions: self.compute.instruction_set(),
+            data: Identity::of(data),
+            sample: RowSample::of(data, &preprocess, self.seed),
             prior_units: rows.units() as u64,
             split_fingerprint: rows.split_fingerprint(),
-            prior_is_learnt: self.plan.prior.is_some(),
+            encoding: self.encoding.options.clone(),
             inits: network.inits.clone(),
+            lesson: lesson.map(Lesson::to_bytes),
+            measurement: None,
         };
         Ok(Prior { network, provenance, history })
     }

@@ -14,6 +14,7 @@ mod records;
 mod text;
 
 use super::cell::Cell;
+use super::identity::Hints;
 use super::{Dataset, Layout};
 use crate::error::{Result, bail};
 use array::{Array, ArrayRows};
@@ -197,7 +198,12 @@ impl Reader {
         if self.labels.is_some() && self.target.is_some() {
             bail!(Settings, "the targets come from --labels or from --target, not from both");
         }
-        let dataset = self.open(input, purpose)?.take(usize::MAX)?;
+        let mut dataset = self.open(input, purpose)?.take(usize::MAX)?;
+        dataset.origin.hints = Hints {
+            target: self.target.clone().filter(|_| dataset.layout.target_name().is_none()),
+            group: self.group.clone(),
+            decimal_comma: self.decimal_comma,
+        };
         if dataset.is_empty() {
             bail!(Data, "{}: there are no rows", dataset.source());
         }

@@ -100,7 +100,7 @@ impl<'a> TextRows<'a> {
 impl Rows for TextRows<'_> {
     fn take(&mut self, count: usize) -> Result<Dataset> {
         let origin =
-            Origin { file: Some(self.lines.name.clone()), in_lines: true, numbers: Vec::new() };
+            Origin { file: Some(self.lines.name.clone()), in_lines: true, ..Origin::default() };
         let (mut table, mut record) = (Table::new(&self.plan, origin), Record::default());
         while table.len() < count && self.lines.record(self.delimiter, &mut record)? {
             if self.is_row(&record) {
