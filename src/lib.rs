@@ -80,7 +80,7 @@ pub use {
     compute::Compute,
     error::{Error, ErrorKind},
     model::Model,
-    net::{Body, Handle, Layer, Network},
+    net::{Body, Handle, Layer, Network, Quantization},
     predict::{BatchEngine, ClassScore, Predictions, Score, ValueScore},
     tape::Sampling,
     train::{Epoch, Objective, Progress, Recipe, Stage, Trained, Trainer},

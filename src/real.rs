@@ -3,7 +3,9 @@
 //! None of them calls the platform's mathematics library, so a build gives the same values with
 //! and without `std`. Each is within a few ULP unless it says otherwise.
 
-use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, PI, TAU};
+use core::f64::consts::LN_2;
+#[cfg(feature = "alloc")]
+use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, PI, TAU};
 use wide::f64x2;
 
 macro_rules! from_wide {
@@ -17,6 +19,7 @@ macro_rules! from_wide {
 
 from_wide! {
     /// ln(1 + x), accurate near 0.
+    #[cfg(feature = "alloc")]
     ln_1p,
     /// eˣ.
     exp,
@@ -25,14 +28,17 @@ from_wide! {
     /// The square root, correctly rounded.
     sqrt,
     /// The cosine, for |x| up to about a million.
+    #[cfg(feature = "alloc")]
     cos,
     /// The hyperbolic tangent.
+    #[cfg(feature = "alloc")]
     tanh,
     /// The nearest integer; halves go away from 0.
     round,
     /// The least integer not below `x`.
     ceil,
     /// The greatest integer not above `x`.
+    #[cfg(feature = "alloc")]
     floor,
 }
 
@@ -44,21 +50,25 @@ pub(crate) fn ln(x: f64) -> f64 {
 }
 
 /// 1 − erf(x), within a relative 1e-14 until it underflows.
+#[cfg(feature = "alloc")]
 pub(crate) fn erfc(x: f64) -> f64 {
     erfc_given(x, gaussian(x, 1.0))
 }
 
 /// Φ(z), the standard normal distribution function, within a relative 1e-14 until it underflows.
+#[cfg(feature = "alloc")]
 pub(crate) fn normal_cdf(z: f64) -> f64 {
     0.5 * erfc_given(-z * FRAC_1_SQRT_2, gaussian(z, 0.5))
 }
 
 /// φ(z), the standard normal density.
+#[cfg(feature = "alloc")]
 pub(crate) fn normal_pdf(z: f64) -> f64 {
     0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI * gaussian(z, 0.5)
 }
 
 /// exp(−scale·x²), for a `scale` of 1 or ½.
+#[cfg(feature = "alloc")]
 fn gaussian(x: f64, scale: f64) -> f64 {
     if x.abs() > 40.0 {
         return 0.0;
@@ -69,6 +79,7 @@ fn gaussian(x: f64, scale: f64) -> f64 {
 }
 
 /// erfc(x), given `bell` = exp(−x²), which holds all of its sensitivity to rounding in `x`.
+#[cfg(feature = "alloc")]
 fn erfc_given(x: f64, bell: f64) -> f64 {
     if x.abs() < 0.5 {
         // erf(x) = (2/√π)·exp(−x²)·Σ x·(2x²)ᵏ/(2k + 1)!!
@@ -95,7 +106,7 @@ fn erfc_given(x: f64, bell: f64) -> f64 {
     x / PI * sum * bell - pole
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "alloc"))]
 mod tests {
     use super::*;
 

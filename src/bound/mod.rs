@@ -33,7 +33,7 @@ pub use binomial::{allowed_misses, binomial_lower, binomial_upper, rows_for_cove
 pub use check::BoundError;
 pub use divergence::{kl, kl_inverse, kl_inverse_lower, mean_lower, mean_upper};
 pub use pac_bayes::{CATONI_ALPHA, catoni, catoni_lambda, maurer};
-#[allow(unused_imports)]
+#[cfg(feature = "alloc")]
 pub(crate) use {
     pac_bayes::{catoni_log_lambda_slope, maurer_lambda},
     rounding::{add_up, divide_down, subtract_down},

@@ -4,7 +4,9 @@ use super::check::{self, BoundError};
 use super::divergence::inverse;
 use super::rounding::above;
 use super::search::furthest;
-use crate::real::{exp, exp_m1, ln, ln_1p, sqrt};
+#[cfg(feature = "alloc")]
+use crate::real::ln_1p;
+use crate::real::{exp, exp_m1, ln, sqrt};
 
 /// The ratio α of the grid of λ behind [`catoni`]. It must be fixed before the data are seen.
 pub const CATONI_ALPHA: f64 = 1.001;
@@ -39,6 +41,7 @@ pub fn maurer(error: f64, kl: f64, rows: u64, delta: f64) -> Result<f64, BoundEr
 /// m·ln[p(1 − error)/(error·(1 − p))], the ratio of the bound's two partial derivatives.
 ///
 /// That grows without limit as the error nears 0 or the bound 1, so it is capped at 64m.
+#[cfg(feature = "alloc")]
 pub(crate) fn maurer_lambda(error: f64, kl: f64, rows: u64, delta: f64) -> Result<f64, BoundError> {
     let bound = maurer(error, kl, rows, delta)?;
     let per_row = if error <= 0.0 || bound >= 1.0 {
@@ -99,6 +102,7 @@ pub fn catoni_lambda(
 }
 
 /// The derivative in ln λ of [`catoni`]'s formula, before it is limited to 1.
+#[cfg(feature = "alloc")]
 pub(crate) fn catoni_log_lambda_slope(
     error: f64,
     kl: f64,
@@ -170,7 +174,7 @@ impl Catoni {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "alloc"))]
 mod tests {
     use super::*;
 

@@ -20,6 +20,7 @@ pub(super) fn below(value: f64) -> f64 {
 }
 
 /// The least float not below a + b. A value that is not finite passes through.
+#[cfg(feature = "alloc")]
 pub(crate) fn add_up(a: f64, b: f64) -> f64 {
     let (large, small) = if a.abs() >= b.abs() { (a, b) } else { (b, a) };
     let sum = large + small;
@@ -28,6 +29,7 @@ pub(crate) fn add_up(a: f64, b: f64) -> f64 {
 }
 
 /// The greatest float not above a − b. A value that is not finite passes through.
+#[cfg(feature = "alloc")]
 pub(crate) fn subtract_down(a: f64, b: f64) -> f64 {
     // Subtracting from 0, unlike negating, does not make −0.
     0.0 - add_up(b, -a)
@@ -35,6 +37,7 @@ pub(crate) fn subtract_down(a: f64, b: f64) -> f64 {
 
 /// The greatest float not above a/b, for positive `a` and `b`; perhaps the one before it if `a` is
 /// subnormal. A value that is not finite passes through.
+#[cfg(feature = "alloc")]
 pub(crate) fn divide_down(a: f64, b: f64) -> f64 {
     let quotient = a / b;
     if quotient == 0.0 || !quotient.is_finite() {
@@ -52,12 +55,13 @@ pub(crate) fn divide_down(a: f64, b: f64) -> f64 {
 }
 
 /// The integer that `value` is a power-of-two multiple of.
+#[cfg(feature = "alloc")]
 fn significand(value: f64) -> u128 {
     let fraction = value.to_bits() & ((1 << 52) - 1);
     u128::from(fraction | u64::from(value.is_normal()) << 52)
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "alloc"))]
 mod tests {
     use super::*;
 

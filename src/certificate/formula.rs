@@ -1,8 +1,12 @@
 //! From a certificate's inputs to its bound. Certification and verification both come here.
 
-use super::{Certificate, Inequality, Method, Predictor};
-use crate::bound::{self, BoundError, add_up, divide_down, subtract_down};
-use crate::real;
+use super::{Certificate, Method, Predictor};
+#[cfg(feature = "alloc")]
+use {
+    super::Inequality,
+    crate::bound::{self, BoundError, add_up, divide_down, subtract_down},
+    crate::real,
+};
 
 /// What a bound is made of. The parts add up to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +39,10 @@ impl Certificate {
             vote: self.bound - before_vote,
         }
     }
+}
 
+#[cfg(feature = "alloc")]
+impl Certificate {
     /// What each try and class gets of a probability of failure.
     pub(crate) fn share_of(&self, delta: f64) -> f64 {
         divide_down(delta, f64::from(self.tries) * f64::from(self.classes))

@@ -30,6 +30,8 @@ pub(crate) struct Provenance {
     /// How the prior was trained, as `train` writes it. Without this the prior is just what
     /// `inits` and the seed give.
     pub lesson: Option<Vec<u8>>,
+    /// Whether the prior was then put on a grid, by [`Grid::impose`](crate::net::Grid::impose).
+    pub is_quantized: bool,
     /// `None` until the model is certified.
     pub measurement: Option<Measurement>,
 }
@@ -82,6 +84,7 @@ impl Provenance {
             encoding: read_encoding(reader)?,
             inits: (0..reader.count()?).map(|_| Init::read(reader)).collect::<Result<_, _>>()?,
             lesson: reader.optional(|reader| Ok(reader.section()?.to_vec()))?,
+            is_quantized: reader.flag()?,
             measurement: reader.optional(Measurement::read)?,
         };
         reader.finish().map(|()| provenance)
@@ -96,7 +99,7 @@ impl Provenance {
         write_encoding(&self.encoding, &mut writer);
         writer.count(self.inits.len());
         self.inits.iter().for_each(|init| init.write(&mut writer));
-        writer.optional(self.lesson.as_deref(), Writer::section);
+        writer.optional(self.lesson.as_deref(), Writer::section).flag(self.is_quantized);
         writer.optional(self.measurement.as_ref(), |writer, measurement| measurement.write(writer));
         writer.finish()
     }

@@ -45,6 +45,7 @@ impl<'a> Values<'a> {
         }
     }
 
+    #[cfg(feature = "alloc")]
     pub(crate) fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -63,18 +64,6 @@ impl<'a> Values<'a> {
 
     pub(crate) fn iter(self) -> impl Iterator<Item = f32> + 'a {
         (0..self.len()).map(move |index| self.at(index))
-    }
-
-    /// As many values from `start` on as `buffer` holds: in place if they can be, or else there.
-    #[inline(always)]
-    pub(crate) fn slice<'b>(&'b self, start: usize, buffer: &'b mut [f32]) -> &'b [f32] {
-        if let Self::Native(values) = self
-            && let Some(values) = values.get(start..start + buffer.len())
-        {
-            return values;
-        }
-        self.decode(start, buffer);
-        buffer
     }
 
     /// Writes the values from `start` on into `out`, with the conventions of [`at`](Self::at).

@@ -17,8 +17,10 @@ type LayerRecord = [u8; Parameters::RECORD_LEN];
 pub struct ModelView<'a> {
     pub(super) bytes: &'a [u8],
     pub(crate) preprocess: Preprocess<'a>,
+    #[cfg(feature = "alloc")]
     pub(super) preprocess_bytes: &'a [u8],
     pub(crate) outcome: Outcome<'a>,
+    #[cfg(feature = "alloc")]
     pub(super) outcome_bytes: &'a [u8],
     pub(crate) likelihood: Likelihood,
     /// The deviation of a Gaussian likelihood, in the network's own units.
@@ -32,6 +34,10 @@ pub struct ModelView<'a> {
     /// What verification needs to know of the data and the split. An export has none.
     pub(crate) provenance: &'a [u8],
     /// The settings and course of training. An export has none.
+    #[cfg_attr(
+        not(feature = "alloc"),
+        allow(dead_code, reason = "a device checks it, and no more")
+    )]
     pub(crate) history: &'a [u8],
     tensors: &'a [u8],
 }
@@ -68,8 +74,10 @@ impl<'a> ModelView<'a> {
         Ok(Self {
             bytes,
             preprocess: Preprocess::parse(preprocess_bytes)?,
+            #[cfg(feature = "alloc")]
             preprocess_bytes,
             outcome: Outcome::parse(outcome_bytes)?,
+            #[cfg(feature = "alloc")]
             outcome_bytes,
             likelihood: plan.choice()?,
             noise_deviation: plan.f32()?,
@@ -89,6 +97,11 @@ impl<'a> ModelView<'a> {
         self.bytes
     }
 
+    /// Whether this is an export, which has all that prediction needs but cannot be verified.
+    pub fn is_export(&self) -> bool {
+        self.provenance.is_empty()
+    }
+
     /// The number of values in a row.
     pub fn inputs(&self) -> usize {
         self.preprocess.inputs()
@@ -97,6 +110,11 @@ impl<'a> ModelView<'a> {
     /// How each column of a table is read, in input order. Images have none.
     pub fn columns(&self) -> impl Iterator<Item = Column<'a>> + use<'a> {
         self.preprocess.columns()
+    }
+
+    /// The height, width and channels of a row, if it is an image.
+    pub fn image_shape(&self) -> Option<[usize; 3]> {
+        self.preprocess.image().map(|(shape, _)| shape)
     }
 
     /// The number of classes, which is 0 for regression.
@@ -136,10 +154,12 @@ impl<'a> ModelView<'a> {
         Parameters::read(self.posterior.get(index)?, self.tensors).ok()
     }
 
+    #[cfg(feature = "alloc")]
     pub(crate) fn prior(&self, index: usize) -> Option<Parameters<'a>> {
         Parameters::read(self.prior.get(index)?, self.tensors).ok()
     }
 
+    #[cfg(feature = "alloc")]
     pub(crate) fn has_prior(&self) -> bool {
         !self.prior.is_empty()
     }

@@ -70,7 +70,7 @@ fn certificate_json(certificates: &[Certificate], outcome: Option<Outcome>) -> O
 
 impl Contents<'_> {
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
-        let mut tensors = Tensors::default();
+        let mut tensors = Tensors::for_layers(self.posterior.iter().chain(&self.prior));
         let posterior = tensors.add_layers("", &self.nodes, &self.posterior);
         let prior = tensors.add_layers("prior.", &self.nodes, &self.prior);
         let mut plan = self.plan(&posterior, &prior);
@@ -78,11 +78,12 @@ impl Contents<'_> {
         let mut header = self.header(plan.len(), &tensors.entries).into_bytes();
         header.resize((8 + header.len()).next_multiple_of(ALIGNMENT) - 8, b' ');
         let plan_start = 8 + header.len();
-        let file_len = (plan_start + plan.len() + tensors.data.len()) as u64;
+        let file_len =
+            (plan_start + plan.len() + tensors.floats.len() + tensors.bytes.len()) as u64;
         plan[CHECKSUM_OFFSET - 8..CHECKSUM_OFFSET].copy_from_slice(&file_len.to_le_bytes());
 
         let header_len = (header.len() as u64).to_le_bytes();
-        let mut file = [&header_len[..], &header, &plan, &tensors.data].concat();
+        let mut file = [&header_len[..], &header, &plan, &tensors.floats, &tensors.bytes].concat();
         let sum = checksum(&file, plan_start).unwrap_or_default();
         file[plan_start + CHECKSUM_OFFSET..][..8].copy_from_slice(&sum.to_le_bytes());
         file
@@ -143,14 +144,25 @@ impl Entry {
     }
 }
 
-/// The tensors that follow the plan.
-#[derive(Default)]
+/// The tensors that follow the plan. Those of bytes come last, so that every float is aligned.
 struct Tensors {
-    data: Vec<u8>,
+    floats: Vec<u8>,
+    bytes: Vec<u8>,
+    /// The length that `floats` will reach.
+    bytes_start: usize,
     entries: Vec<Entry>,
 }
 
 impl Tensors {
+    fn for_layers<'a>(layers: impl Iterator<Item = &'a Parameters<'a>>) -> Self {
+        let floats = layers
+            .flat_map(|layer| [layer.weight, layer.bias])
+            .flat_map(|distribution| [distribution.mean, distribution.spread])
+            .map(|values| if let Values::Int8(..) = values { 1 } else { values.len() });
+        let bytes_start = size_of::<f32>() * floats.sum::<usize>();
+        Self { floats: Vec::new(), bytes: Vec::new(), bytes_start, entries: Vec::new() }
+    }
+
     /// Appends the layers' tensors, and returns the plan's table of them.
     fn add_layers(&mut self, prefix: &str, nodes: &[Node], layers: &[Parameters]) -> Vec<u8> {
         let mut table = Writer::default();
@@ -181,21 +193,19 @@ impl Tensors {
     }
 
     fn add(&mut self, name: String, values: Values, shape: &[usize], table: &mut Writer) {
-        let step = if let Values::Int8(_, step) = values { Some(step) } else { None };
-        let start = self.data.len();
-        table.flag(step.is_some()).f32(step.unwrap_or(1.0)).count(start).count(values.len());
-        match values {
-            _ if values.is_empty() => {}
-            Values::Int8(bytes, step) => {
-                self.data.extend_from_slice(bytes);
-                self.entries.push(Entry::new(name.clone(), "I8", shape, start..self.data.len()));
-                // The plan has the step too. This copy is for readers of the header.
-                self.add(name + ".step", Values::Native(&[step]), &[1], &mut Writer::default());
-            }
-            _ => {
-                self.data.extend(values.iter().flat_map(f32::to_le_bytes));
-                self.entries.push(Entry::new(name, "F32", shape, start..self.data.len()));
-            }
+        if let Values::Int8(bytes, step) = values {
+            let start = self.bytes_start + self.bytes.len();
+            table.flag(true).f32(step).count(start).count(bytes.len());
+            self.bytes.extend_from_slice(bytes);
+            self.entries.push(Entry::new(name.clone(), "I8", shape, start..start + bytes.len()));
+            // The plan has the step too. This copy is for readers of the header.
+            return self.add(name + ".step", Values::Native(&[step]), &[1], &mut Writer::default());
+        }
+        let start = self.floats.len();
+        table.flag(false).f32(1.0).count(start).count(values.len());
+        if !values.is_empty() {
+            self.floats.extend(values.iter().flat_map(f32::to_le_bytes));
+            self.entries.push(Entry::new(name, "F32", shape, start..self.floats.len()));
         }
     }
 }

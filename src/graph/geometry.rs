@@ -94,6 +94,7 @@ impl Patches {
         (self.window.size * self.window.size).saturating_mul(self.input.channels)
     }
 
+    #[cfg(feature = "alloc")]
     pub(crate) fn count(&self) -> usize {
         self.output.positions()
     }

@@ -92,6 +92,7 @@ pub(crate) enum Op {
 }
 
 impl Op {
+    #[cfg(feature = "alloc")]
     pub(crate) fn operands(self) -> usize {
         if matches!(self, Self::Add | Self::Multiply | Self::Concatenate) { 2 } else { 1 }
     }

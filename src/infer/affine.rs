@@ -4,7 +4,8 @@ use super::Lanes;
 use super::slices::{copy, part, part_mut, pieces_mut, take};
 use crate::format::Values;
 use crate::graph::{Node, Patches};
-use crate::kernel::{Start, Strided, dot, elementwise, gemm};
+use crate::kernel::{Start, Strided, elementwise, gemm, multiply_row};
+use crate::simd::Isa;
 
 /// How many rows of `W` a block decodes at a time: a whole number of the product's tiles.
 const PANEL_ROWS: usize = 12;
@@ -27,7 +28,7 @@ impl<'a> Affine<'a> {
     pub(crate) fn scratch_len(lanes: Lanes, node: &Node) -> usize {
         let (patches, rows) = (node.patches(), lanes.rows());
         let gathered = if patches.is_whole_input() { 0 } else { rows };
-        patches.len() * (gathered + if rows == 1 { 1 } else { PANEL_ROWS })
+        patches.len() * (gathered + if rows == 1 { 0 } else { PANEL_ROWS })
     }
 
     pub(crate) fn apply(
@@ -56,15 +57,27 @@ impl<'a> Affine<'a> {
         if self.square_bias { bias * bias } else { bias }
     }
 
+    /// Reads the weights as they are stored, so that a device needs no room to decode them.
+    fn multiply_row(&self, isa: Isa, patch: &[f32], output: &mut [f32]) {
+        let (square, mut step) = (self.square_weight, 1.0);
+        match self.weight {
+            Values::Native(weights) => multiply_row(isa, weights, square, patch, output),
+            Values::LittleEndian(words) => multiply_row(isa, words, square, patch, output),
+            Values::Int8(bytes, scale) => {
+                multiply_row(isa, bytes, square, patch, output);
+                step = if square { scale * scale } else { scale };
+            }
+        }
+        for (unit, output) in output.iter_mut().enumerate() {
+            *output = self.bias_at(unit) + step * *output;
+        }
+    }
+
     fn multiply(&self, lanes: Lanes, patch: &[f32], output: &mut [f32], panel: &mut [f32]) {
         let (isa, rows) = (lanes.isa, lanes.rows());
         let (fan_in, units) = (patch.len() / rows, output.len() / rows);
         if rows == 1 {
-            for (unit, output) in output.iter_mut().enumerate() {
-                let weights = self.weight.slice(unit * fan_in, part_mut(panel, 0, fan_in));
-                *output = self.bias_at(unit) + dot(isa, weights, patch, self.square_weight);
-            }
-            return;
+            return self.multiply_row(isa, patch, output);
         }
         let start = match self.bias {
             Values::Native(biases) if biases.len() == units && !self.square_bias => Some(biases),

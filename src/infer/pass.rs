@@ -81,6 +81,7 @@ impl<'a> Pass<'a> {
     }
 
     /// One pass with fresh noise. Certification aggregates the last layer, and need not sample it.
+    #[cfg(feature = "alloc")]
     pub(crate) fn draw(&mut self, noise: &mut Noise, sample_head: bool) -> Head<'_> {
         self.run(noise, true, sample_head)
     }

@@ -70,6 +70,7 @@ impl<'a> Tally<'a> {
     }
 
     /// The answer for the row at `lane`. Ask once for each row of a [`run`](Self::run).
+    #[cfg(feature = "alloc")]
     pub(crate) fn answer<'s>(
         &'s mut self,
         lane: usize,

@@ -71,6 +71,7 @@ pub fn split_ln<S: Simd>(s: S, x: S::F32, scale: u32) -> (S::F32, S::F32) {
 
 /// The error function, within 5e-7. It is odd, and never outside [−1, 1].
 #[inline(always)]
+#[cfg(feature = "alloc")]
 pub fn erf<S: Simd>(s: S, x: S::F32) -> S::F32 {
     const ABOVE: [f32; 6] = [
         core::f32::consts::FRAC_2_SQRT_PI,

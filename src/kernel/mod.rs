@@ -2,24 +2,29 @@
 //!
 //! Nothing here allocates. A wrong shape is a debug assertion; a release build does less work.
 
+#[cfg(feature = "alloc")]
 mod adam;
 mod gemm;
 pub mod math;
+mod one_row;
 mod reduce;
-#[cfg(test)]
+#[cfg(all(test, feature = "alloc"))]
 mod tests;
 mod transpose;
 mod zip;
 
+#[cfg(feature = "alloc")]
 pub use adam::{AdamStep, adam};
 pub use gemm::{Start, Strided, gemm};
+pub use one_row::multiply_row;
 #[cfg(feature = "alloc")]
-pub use reduce::add_feature_dots;
-pub use reduce::{add_row_dots, dot, lanes, shift_and_scale};
+pub use reduce::{add_feature_dots, dot, lanes};
+pub use reduce::{add_row_dots, shift_and_scale};
 pub use transpose::transpose;
 pub(crate) use zip::elementwise;
 pub use zip::{Line, zip};
 
+#[cfg(any(feature = "std", all(test, feature = "alloc")))]
 use crate::simd::{Isa, Simd, dispatch};
 
 /// How many rows go through a network together. Values are laid out `[feature][BLOCK]`.
@@ -27,12 +32,14 @@ pub const BLOCK: usize = 32;
 
 /// Replaces each value by its image under `f`, which should be an `#[inline(always)]` closure.
 #[inline(always)]
+#[cfg(any(feature = "std", all(test, feature = "alloc")))]
 pub fn map<S: Simd>(s: S, values: &mut [f32], f: impl Fn(S::F32) -> S::F32) {
     for chunk in values.chunks_mut(S::LANES) {
         s.store_partial(f(s.load_partial(chunk)), chunk);
     }
 }
 
+#[cfg(any(feature = "std", all(test, feature = "alloc")))]
 macro_rules! on_slices {
     ($($name:ident),*) => {$(
         #[doc = concat!("Applies [`math::", stringify!($name), "`] to each value.")]
@@ -42,4 +49,5 @@ macro_rules! on_slices {
     )*};
 }
 
+#[cfg(any(feature = "std", all(test, feature = "alloc")))]
 on_slices!(erf, erfc, exp, ln);

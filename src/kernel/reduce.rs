@@ -3,31 +3,25 @@
 use super::{BLOCK, Line};
 use crate::simd::{Isa, Simd, dispatch, skip, skip_mut};
 
-/// `Σ a·b`, or `Σ a²·b` if `square`.
-pub fn dot(isa: Isa, a: &[f32], b: &[f32], square: bool) -> f32 {
-    dispatch!(isa, |s| if square {
-        dot_on::<_, true>(s, a, b)
-    } else {
-        dot_on::<_, false>(s, a, b)
-    })
+/// `Σ a·b`.
+pub fn dot(isa: Isa, a: &[f32], b: &[f32]) -> f32 {
+    dispatch!(isa, |s| dot_on(s, a, b))
 }
 
 #[inline(always)]
-fn dot_on<S: Simd, const SQUARE: bool>(s: S, a: &[f32], b: &[f32]) -> f32 {
+fn dot_on<S: Simd>(s: S, mut a: &[f32], mut b: &[f32]) -> f32 {
     // Separate sums hide the latency of the addition.
     let mut sums = [s.splat(0.0); 4];
-    let (a, b) = (a.chunks_exact(4 * S::LANES), b.chunks_exact(4 * S::LANES));
-    let tails = a.remainder().chunks(S::LANES).zip(b.remainder().chunks(S::LANES));
-    for (a, b) in a.zip(b) {
-        for (vector, sum) in sums.iter_mut().enumerate() {
-            let (a, b) = (s.load(skip(a, vector * S::LANES)), s.load(skip(b, vector * S::LANES)));
-            *sum = s.mul_add(if SQUARE { a * a } else { a }, b, *sum);
+    while a.len().min(b.len()) >= 4 * S::LANES {
+        for sum in &mut sums {
+            *sum = s.mul_add(s.load(a), s.load(b), *sum);
+            (a, b) = (skip(a, S::LANES), skip(b, S::LANES));
         }
     }
     let mut sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-    for (a, b) in tails {
-        let (a, b) = (s.load_partial(a), s.load_partial(b));
-        sum = s.mul_add(if SQUARE { a * a } else { a }, b, sum);
+    while !a.is_empty() {
+        sum = s.mul_add(s.load_partial(a), s.load_partial(b), sum);
+        (a, b) = (skip(a, S::LANES), skip(b, S::LANES));
     }
     s.sum(sum)
 }
@@ -36,7 +30,7 @@ fn dot_on<S: Simd, const SQUARE: bool>(s: S, a: &[f32], b: &[f32]) -> f32 {
 #[inline]
 pub fn add_row_dots(isa: Isa, a: &[f32], b: &[f32], sums: &mut [f32]) {
     if let [sum] = sums {
-        *sum += dot(isa, a, b, false);
+        *sum += dot(isa, a, b);
     } else if let Some(sums) = sums.first_chunk_mut() {
         dispatch!(isa, |s| add_row_dots_on(s, a.as_chunks().0, b.as_chunks().0, sums));
     }

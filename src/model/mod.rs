@@ -1,5 +1,6 @@
 //! The owned bytes of a model file.
 
+mod export;
 #[cfg(feature = "std")]
 mod file;
 

@@ -5,6 +5,7 @@ mod init;
 mod layer;
 mod network;
 mod prior;
+mod quantize;
 mod spelling;
 
 pub use body::{Body, Handle};
@@ -12,3 +13,5 @@ pub(crate) use init::{Init, Scale, Style};
 pub use layer::Layer;
 pub use network::Network;
 pub(crate) use prior::{decay_prior, divergence};
+pub(crate) use quantize::Grid;
+pub use quantize::Quantization;

@@ -78,8 +78,7 @@ pub(crate) fn divergence(
                         [s.splat(0.5) * pull * shift, pull * unit, s.splat(0.0)]
                     }),
                 }
-                total +=
-                    f64::from(crate::kernel::dot(isa, terms, &[1.0; RUN][..terms.len()], false));
+                total += f64::from(crate::kernel::dot(isa, terms, &[1.0; RUN][..terms.len()]));
             }
         }
     }

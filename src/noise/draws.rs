@@ -4,7 +4,7 @@ use core::f32::consts::LN_2;
 
 use super::words::Line;
 use crate::kernel::math::{sin_cos_pi, split_ln};
-use crate::simd::{MAX_LANES, SIGN_BIT, Simd, skip, skip_mut, vector_starts};
+use crate::simd::{MAX_LANES, Simd, skip, skip_mut, vector_starts};
 
 /// How many normal draws three lines make.
 pub const NORMALS: usize = 4 * MAX_LANES;
@@ -64,6 +64,7 @@ fn exponential<S: Simd>(s: S, word: S::Int, bits: u32, mean: f32) -> S::F32 {
 
 /// The middle of one of 2²³ equal parts of (0, 1).
 #[inline(always)]
+#[cfg(feature = "alloc")]
 pub fn uniform<S: Simd>(s: S, word: S::Int) -> S::F32 {
     one_to_two(s, word) - s.splat(1.0 - f32::EPSILON / 2.0)
 }
@@ -83,8 +84,9 @@ pub fn keep<S: Simd>(s: S, word: S::Int, drop_rate: f32) -> S::F32 {
 
 /// −1 for each set bit of the word and 1 for each clear one, from the lowest.
 #[inline(always)]
+#[cfg(feature = "alloc")]
 pub fn signs(word: u32, out: &mut [f32]) {
     for (out, bit) in out.iter_mut().zip(0..u32::BITS) {
-        *out = f32::from_bits(1.0_f32.to_bits() | ((word >> bit) << 31) & SIGN_BIT);
+        *out = f32::from_bits(1.0_f32.to_bits() | ((word >> bit) << 31) & crate::simd::SIGN_BIT);
     }
 }

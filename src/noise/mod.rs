@@ -2,7 +2,7 @@
 
 mod draws;
 mod seed;
-#[cfg(test)]
+#[cfg(all(test, feature = "alloc"))]
 mod tests;
 mod words;
 
@@ -14,9 +14,11 @@ use words::Words;
 
 /// At most the probability that an ideal normal draw is one that [`Noise::normal`] cannot make:
 /// that the radius of its pair exceeds √(48 ln 2) = 5.77.
+#[cfg(feature = "alloc")]
 pub const NORMAL_MISSING_MASS: f64 = 1.0 / (1_u64 << 24) as f64;
 
 /// The probability that an ideal Laplace draw is beyond the ±31 ln 2 of [`Noise::laplace`].
+#[cfg(feature = "alloc")]
 pub const LAPLACE_MISSING_MASS: f64 = 1.0 / (1_u64 << 31) as f64;
 
 /// One stream of random draws.
@@ -75,6 +77,7 @@ impl Noise {
     }
 
     /// Uniform draws strictly between 0 and 1.
+    #[cfg(feature = "alloc")]
     pub fn uniform(&mut self, out: &mut [f32]) {
         dispatch!(self.isa, |s| fill::<_, 1>(
             s,
@@ -97,6 +100,7 @@ impl Noise {
     }
 
     /// −1 or 1 with equal probability, from one bit each.
+    #[cfg(feature = "alloc")]
     pub fn signs(&mut self, out: &mut [f32]) {
         // The compiler vectorises this itself, given the token's features.
         dispatch!(self.isa, |s| for out in out.chunks_mut(u32::BITS as usize) {
@@ -105,6 +109,7 @@ impl Noise {
     }
 
     /// A number under `n`, each exactly as likely (Lemire, 2019); zero if `n` is.
+    #[cfg(feature = "alloc")]
     pub fn below(&mut self, n: u64) -> u64 {
         loop {
             let word = u64::from(self.words.word()) | u64::from(self.words.word()) << 32;
@@ -117,6 +122,7 @@ impl Noise {
     }
 
     /// Puts `items` in a uniformly random order (Fisher and Yates). Model files depend on which.
+    #[cfg(feature = "alloc")]
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last as u64 + 1) as usize);

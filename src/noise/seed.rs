@@ -19,6 +19,7 @@ pub struct Seed([u8; 32]);
 /// What a stream of noise is for. Model files depend on these numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
+#[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "a device only predicts"))]
 pub enum Purpose {
     Split = 1,
     Initialise = 2,

@@ -24,6 +24,7 @@ impl Words {
     }
 
     #[inline]
+    #[cfg(feature = "alloc")]
     pub fn word(&mut self) -> u32 {
         if self.used >= BUFFERED {
             self.refill();

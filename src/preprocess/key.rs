@@ -15,6 +15,7 @@ const MISSING_MARKS: [Key; 19] = Key::of_each([
 ]);
 
 /// The marks from here on can also be honest labels, as in "none" and "severe", or "+" and "-".
+#[cfg(feature = "alloc")]
 const FIRST_POSSIBLE_LABEL: usize = 13;
 
 impl Key {
@@ -45,6 +46,7 @@ impl Key {
     }
 
     /// Whether a target with this key is missing.
+    #[cfg(feature = "alloc")]
     pub(crate) fn is_missing_label(self) -> bool {
         MISSING_MARKS.iter().take(FIRST_POSSIBLE_LABEL).any(|&mark| mark == self)
     }
@@ -122,7 +124,7 @@ pub(crate) fn fold(text: &str, mut emit: impl FnMut(u32)) {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "alloc"))]
 mod tests {
     use super::Key;
 

@@ -1,6 +1,8 @@
 //! What a model predicts, in the user's own terms.
 
+#[cfg(feature = "alloc")]
 use super::Field;
+#[cfg(feature = "alloc")]
 use super::key::Key;
 use super::vocabulary::Vocabulary;
 #[cfg(feature = "alloc")]
@@ -17,6 +19,10 @@ const QUANTITY: u8 = 2;
 /// A checked view of the stored target: its name, and its labels or its scale.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Outcome<'a> {
+    #[cfg_attr(
+        not(feature = "alloc"),
+        allow(dead_code, reason = "a device checks it, and no more")
+    )]
     name: &'a str,
     kind: Kind<'a>,
 }
@@ -25,6 +31,10 @@ pub(crate) struct Outcome<'a> {
 enum Kind<'a> {
     Classes(Vocabulary<'a>),
     /// These labels are class 1, and all others class 0.
+    #[cfg_attr(
+        not(feature = "alloc"),
+        allow(dead_code, reason = "a device checks it, and no more")
+    )]
     Positive(Vocabulary<'a>),
     Quantity {
         shift: f64,
@@ -55,6 +65,7 @@ impl<'a> Outcome<'a> {
     }
 
     /// The target column's name; empty if it had none.
+    #[cfg(feature = "alloc")]
     pub(crate) fn name(&self) -> &'a str {
         self.name
     }
@@ -77,6 +88,7 @@ impl<'a> Outcome<'a> {
     }
 
     /// The labels that make up class 1, if the task was made binary by listing them.
+    #[cfg(feature = "alloc")]
     pub(crate) fn positive(&self) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
         match self.kind {
             Kind::Positive(labels) => Some(labels.names()),
@@ -85,6 +97,7 @@ impl<'a> Outcome<'a> {
     }
 
     /// The class of a target; `None` if it is missing or the model has no such class.
+    #[cfg(feature = "alloc")]
     pub(crate) fn class_of(&self, target: Field<'_>) -> Option<usize> {
         let key = Key::of(target);
         match self.kind {

@@ -228,6 +228,10 @@ impl fmt::Display for Column<'_> {
 pub(crate) struct Table<'a> {
     pub(super) count: usize,
     /// How many columns the file had, with the target and those left out.
+    #[cfg_attr(
+        not(feature = "alloc"),
+        allow(dead_code, reason = "a device checks it, and no more")
+    )]
     pub(crate) file_columns: usize,
     pub(crate) target_position: usize,
     columns: Reader<'a>,

@@ -14,7 +14,7 @@ use crate::data::{BoundRows, Dataset, Encoding, Identity, PriorRows, RowSample, 
 use crate::error::{Result, bail};
 use crate::format::Contents;
 use crate::model::Model;
-use crate::net::Network;
+use crate::net::{Grid, Network};
 use crate::preprocess::{Outcome, Preprocess};
 use crate::tape::Variables;
 use alloc::vec::Vec;
@@ -27,8 +27,13 @@ pub(super) fn run(trainer: &Trainer, data: &Dataset, watcher: &mut Watcher) -> R
     let (preprocess, outcome) =
         (Preprocess::parse(&encoding.preprocess)?, Outcome::parse(&encoding.outcome)?);
     let plan = outline.plan(&preprocess, &outcome)?;
-    let run =
-        Run { plan: &plan, encoding: &encoding, seed: trainer.seed, compute: &trainer.compute };
+    let run = Run {
+        quantizes: trainer.quantize.is_some(),
+        plan: &plan,
+        encoding: &encoding,
+        seed: trainer.seed,
+        compute: &trainer.compute,
+    };
 
     let mut best: Option<Certified> = None;
     for attempt in 0..plan.terms.tries {
@@ -70,6 +75,7 @@ fn rank(certified: &Certified) -> Option<(f64, f64)> {
 struct Run<'a> {
     plan: &'a Plan,
     encoding: &'a Encoding,
+    quantizes: bool,
     seed: u64,
     compute: &'a Compute,
 }
@@ -77,6 +83,7 @@ struct Run<'a> {
 /// A network that has seen no row but the prior's.
 struct Prior {
     network: Network,
+    grid: Option<Grid>,
     provenance: Provenance,
     history: Vec<Epoch>,
 }
@@ -99,6 +106,7 @@ impl Run<'_> {
             let material = Material { rows, encoding: self.encoding, seed, compute: self.compute };
             network = lesson.teach(network, material, watcher, &mut history)?;
         }
+        let grid = self.quantizes.then(|| Grid::impose(&mut network, self.plan.prior.is_some()));
         let provenance = Provenance {
             seed: self.seed,
             attempt: watcher.attempt,
@@ -110,9 +118,10 @@ impl Run<'_> {
             encoding: self.encoding.options.clone(),
             inits: network.inits.clone(),
             lesson: lesson.map(Lesson::to_bytes),
+            is_quantized: grid.is_some(),
             measurement: None,
         };
-        Ok(Prior { network, provenance, history })
+        Ok(Prior { network, grid, provenance, history })
     }
 
     /// The model as it will ship, but for its certificate. A hold-out's is the prior as it stands.
@@ -143,14 +152,16 @@ impl Run<'_> {
         }
         let (likelihood, noise_deviation) = self.plan.likelihood();
         let has_prior = self.plan.terms.method == Method::PacBayes;
+        let stored =
+            [&posterior, &prior.network].map(|network| network.stored(prior.grid.as_ref()));
         Model::from_contents(&Contents {
             preprocess: &self.encoding.preprocess,
             outcome: &self.encoding.outcome,
             likelihood,
             noise_deviation,
             nodes: posterior.nodes.clone(),
-            posterior: posterior.parameters(),
-            prior: if has_prior { prior.network.parameters() } else { Vec::new() },
+            posterior: stored[0].parameters(),
+            prior: if has_prior { stored[1].parameters() } else { Vec::new() },
             certificates: Vec::new(),
             provenance: &prior.provenance.to_bytes(),
             history: &history::to_bytes(&prior.history),

@@ -8,7 +8,7 @@ use crate::data::Dataset;
 use crate::error::Result;
 use crate::estimator::Estimator;
 use crate::graph::{Activation, Weights};
-use crate::net::Body;
+use crate::net::{Body, Quantization};
 use crate::preprocess::Features;
 use crate::tape::{Sampling, Scheme};
 use alloc::string::{String, ToString};
@@ -48,6 +48,7 @@ pub struct Trainer {
     pub(super) output_activation: Option<Activation>,
     pub(super) weights: Option<Weights>,
     pub(super) learn_spreads: Option<bool>,
+    pub(super) quantize: Option<Quantization>,
     pub(super) precision: Option<f64>,
 
     pub(super) objective: Option<Objective>,
@@ -128,6 +129,8 @@ impl Trainer {
         weights: Weights,
         /// Whether each Gaussian or Laplace weight learns a spread of its own.
         learn_spreads: bool,
+        /// Stores the weights in fewer bits. They are rounded first and certified afterwards.
+        quantize: Quantization,
         /// For regression, τ: the inverse variance of the noise, in the target's own units.
         precision: f64,
         /// What training minimises.

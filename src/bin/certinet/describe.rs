@@ -28,7 +28,7 @@ pub fn label<'a>(model: &ModelView<'a>, class: usize) -> &'a str {
     model.label(class).unwrap_or_default()
 }
 
-fn column_name(column: &Column) -> String {
+pub fn column_name(column: &Column) -> String {
     match column.name() {
         "" => format!("column {}", column.position() + 1),
         name => name.into(),

@@ -12,6 +12,7 @@ mod text;
 // One module for each subcommand.
 mod completions;
 mod demo;
+mod export;
 mod predict;
 mod train;
 
@@ -44,6 +45,7 @@ enum Command {
     Demo(demo::Demo),
     Train(Box<train::Train>),
     Predict(predict::Predict),
+    Export(export::Export),
     Completions(completions::Completions),
 }
 
@@ -53,6 +55,7 @@ impl Command {
             Self::Demo(demo) => demo.run(output),
             Self::Train(train) => train.run(output),
             Self::Predict(predict) => predict.run(output),
+            Self::Export(export) => export.run(output),
             Self::Completions(completions) => completions.run(output),
         }
     }

@@ -4,7 +4,8 @@ use crate::failure::{Failure, Result};
 use crate::flags::{PredictorName, With, has_size, one_of};
 use certinet::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
 use certinet::{
-    Activation, Body, Features, Inequality, Method, Objective, Recipe, Sampling, Trainer, Weights,
+    Activation, Body, Features, Inequality, Method, Objective, Quantization, Recipe, Sampling,
+    Trainer, Weights,
 };
 use clap::{Args, ValueEnum};
 
@@ -66,6 +67,10 @@ struct Network {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", hide_short_help = true)]
     learn_std: Option<bool>,
+    /// Round the weights to bytes, for a device, and then certify them
+    #[arg(long, value_name = "TYPE", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Quantization>(Quantization::NAMES))]
+    quantize: Option<Quantization>,
     /// The probability of dropping, from 0 to below 1. On its own it implies --weights dropout
     #[arg(long, value_name = "RATE", hide_short_help = true)]
     drop_rate: Option<f32>,
@@ -94,6 +99,7 @@ impl Network {
             .with(self.features, Trainer::features)
             .with(self.weights()?, Trainer::weights)
             .with(self.learn_std, Trainer::learn_spreads)
+            .with(self.quantize, Trainer::quantize)
             .with(self.tau, Trainer::precision))
     }
 
