@@ -68,6 +68,11 @@ impl Compute {
         })
     }
 
+    /// The same threads with other instructions, if this machine has them.
+    pub(crate) fn on(&self, instructions: InstructionSet) -> Option<Self> {
+        Some(Self { isa: Isa::new(instructions)?, ..self.clone() })
+    }
+
     /// The instruction set in use.
     pub fn instruction_set(&self) -> InstructionSet {
         self.isa.name()

@@ -66,6 +66,9 @@ mod certify;
 #[cfg(feature = "alloc")]
 mod train;
 
+#[cfg(feature = "alloc")]
+pub mod audit;
+
 pub use certificate::{Breakdown, Certificate, Claim, Inequality, Method, PercentUp, Predictor};
 pub use error::{InputError, ModelError};
 pub use format::ModelView;

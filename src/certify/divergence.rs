@@ -2,7 +2,7 @@
 
 use crate::error::{Result, bail};
 use crate::format::{Distribution, ModelView};
-use crate::graph::Weights;
+use crate::graph::{Node, Weights};
 use crate::real;
 
 /// Far more than the relative error of any one term's few operations.
@@ -10,8 +10,17 @@ const TERM_ERROR: f64 = 32.0 * f64::EPSILON;
 
 /// The sum over every weight and bias.
 pub(super) fn of(model: &ModelView) -> Result<f64> {
+    sum(model, model.nodes().enumerate())
+}
+
+/// One node's part of it.
+pub(crate) fn of_node(model: &ModelView, index: usize) -> Result<f64> {
+    sum(model, model.node(index).map(|node| (index, node)))
+}
+
+fn sum(model: &ModelView, nodes: impl IntoIterator<Item = (usize, Node)>) -> Result<f64> {
     let (mut total, mut terms) = (0.0, 0.0);
-    for (index, node) in model.nodes().enumerate() {
+    for (index, node) in nodes {
         let Some(linear) = node.linear() else { continue };
         let (Some(posterior), Some(prior)) = (model.posterior(index), model.prior(index)) else {
             bail!(Model, "the model has no prior, so it has no PAC-Bayes bound");

@@ -8,17 +8,20 @@ mod gibbs;
 mod holdout;
 mod pac_bayes;
 mod provenance;
+mod recheck;
 mod reference;
 mod slack;
 mod terms;
 mod units;
 
+pub(crate) use divergence::of_node as kl_of_node;
 pub(crate) use provenance::{Digests, Measurement, Provenance};
+pub(crate) use recheck::{FALSE_ALARM, Recheck, Refutation, Retest};
 pub(crate) use terms::Terms;
 
 use crate::certificate::Method;
 use crate::compute::Compute;
-use crate::data::{BoundRows, Identity};
+use crate::data::{BoundRows, Dataset, Identity, Split};
 use crate::error::{Result, bail};
 use crate::format::Contents;
 use crate::model::Model;
@@ -50,6 +53,18 @@ pub(crate) fn certify(
         );
     }
     measure(model, provenance, (rows, None), terms, seed, compute)
+}
+
+/// Certifies `model` on all of `data`, which must have shaped neither it nor `terms`.
+pub(crate) fn certify_on_new_rows(
+    model: &Model,
+    data: &Dataset,
+    terms: &Terms,
+    seed: Seed,
+    compute: &Compute,
+) -> Result<Certified> {
+    let (provenance, split) = (Provenance::of(&model.view())?, Split::whole(data));
+    measure(model, provenance, (&split.bound(), Some(Identity::of(data))), terms, seed, compute)
 }
 
 /// Measures the model on the rows, and writes the result into it with a record of how.

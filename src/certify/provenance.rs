@@ -3,7 +3,7 @@
 use crate::bytes::{Crc64, Reader, Writer};
 use crate::data::{EncodingOptions, Identity, RowSample};
 use crate::error::{ModelError, Result, bail};
-use crate::format::{ModelView, Parameters};
+use crate::format::{Contents, ModelView};
 use crate::net::Init;
 use crate::noise::Seed;
 use crate::simd::InstructionSet;
@@ -51,6 +51,7 @@ pub(crate) struct Measurement {
 pub(crate) struct Digests {
     /// Of all that decides a prediction.
     pub predictor: u64,
+    /// The same, with the prior in the place of the posterior.
     pub prior: u64,
 }
 
@@ -126,20 +127,15 @@ impl Measurement {
 
 impl Digests {
     pub(crate) fn of(model: &ModelView) -> Self {
-        let contents = model.contents();
-        let (mut predictor, mut prior) = (Crc64::new(), Crc64::new());
-        predictor.update(contents.preprocess).update(contents.outcome);
-        predictor.update(&[contents.likelihood as u8]);
-        predictor.update(&contents.noise_deviation.to_le_bytes());
-        for (digest, layers) in [(&mut predictor, contents.posterior), (&mut prior, contents.prior)]
-        {
-            for Parameters { weight, bias, .. } in layers {
-                for values in [weight.mean, weight.spread, bias.mean, bias.spread] {
-                    digest.update(&values.iter().flat_map(f32::to_le_bytes).collect::<Vec<_>>());
-                }
-            }
-        }
-        Self { predictor: predictor.finish(), prior: prior.finish() }
+        let Contents { posterior, prior, .. } = model.contents();
+        let [predictor, prior] = [posterior, prior].map(|posterior| {
+            let (prior, certificates) = Default::default();
+            let whole = model.contents();
+            let bare =
+                Contents { posterior, prior, certificates, provenance: &[], history: &[], ..whole };
+            Crc64::new().update(&bare.to_bytes()).finish()
+        });
+        Self { predictor, prior }
     }
 }
 

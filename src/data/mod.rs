@@ -18,7 +18,7 @@ mod tests;
 pub use dataset::Dataset;
 #[allow(unused_imports)]
 pub(crate) use encoding::{Encoding, EncodingOptions};
-pub(crate) use identity::{Identity, RowSample};
+pub(crate) use identity::{Identity, RowSample, Shared};
 pub use layout::Layout;
 #[allow(unused_imports)]
 pub(crate) use split::{BoundRows, PriorRows, Split};

@@ -18,6 +18,7 @@ pub(crate) struct Split<'d> {
     /// Where each unit starts in `indices`, and where the last one ends.
     starts: Vec<u32>,
     prior_units: usize,
+    data_fingerprint: u64,
     fingerprint: u64,
 }
 
@@ -45,8 +46,18 @@ impl<'d> Split<'d> {
         }
 
         let prior_units = prior_units.min(units);
-        let fingerprint = digest([dataset.fingerprint(), seed, prior_units as u64]);
-        Self { dataset, indices, starts, prior_units, fingerprint }
+        let data_fingerprint = dataset.fingerprint();
+        let fingerprint = digest([data_fingerprint, seed, prior_units as u64]);
+        Self { dataset, indices, starts, prior_units, data_fingerprint, fingerprint }
+    }
+
+    /// Gives every row to the bound.
+    pub(crate) fn whole(dataset: &'d Dataset) -> Self {
+        Self::new(dataset, 0, 0)
+    }
+
+    pub(crate) fn data_fingerprint(&self) -> u64 {
+        self.data_fingerprint
     }
 
     pub(crate) fn dataset(&self) -> &'d Dataset {
@@ -118,6 +129,13 @@ side_of_split! {
 side_of_split! {
     /// The rows that a certificate counts.
     BoundRows
+}
+
+impl BoundRows<'_> {
+    /// The first so many units, which are a uniform sample.
+    pub(crate) fn first(&self, units: usize) -> Self {
+        Self { starts: &self.starts[..=units], ..*self }
+    }
 }
 
 impl PriorRows<'_> {

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 /// One [`Prediction`] for each row of a data set, in order.
 #[derive(Clone, Debug)]
 pub struct Predictions<'m> {
-    pub(super) model: ModelView<'m>,
+    pub(crate) model: ModelView<'m>,
     /// Each row's class, entropy and mutual information.
     classes: Vec<(u32, f32, f32)>,
     probabilities: Vec<f32>,

@@ -7,7 +7,7 @@ use super::plan::{Annealing, Plan, Schedule};
 use super::progress::Watcher;
 use super::stage::Course;
 use super::{Epoch, Stage};
-use crate::bytes::{Reader, Writer};
+use crate::bytes::{Reader, Writer, well_formed};
 use crate::certificate::Inequality;
 use crate::compute::Compute;
 use crate::data::{Encoding, PriorRows};
@@ -28,7 +28,7 @@ pub(crate) struct Lesson {
     delta: f64,
     inequality: Inequality,
     /// Fewer than the schedule's if the run was stopped.
-    pub steps_done: u64,
+    steps_done: u64,
 }
 
 /// All that a prior may learn from, beside its lesson.
@@ -80,6 +80,12 @@ impl Lesson {
 
     /// Teaches a stored lesson again, and stops where it stopped.
     pub(crate) fn repeat(mut self, network: Network, material: Material) -> Result<Network> {
+        let is_regression = material.encoding.options.regress;
+        well_formed(match self.schedule.loss {
+            Loss::Error | Loss::Softmax => !is_regression,
+            Loss::Squared { .. } => is_regression && network.outputs() == 1,
+            Loss::Outputs => false,
+        })?;
         self.schedule.check(&network.nodes)?;
         let last = self.steps_done;
         let mut watch = |progress: &super::Progress| match progress.step < last {

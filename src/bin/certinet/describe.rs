@@ -66,15 +66,20 @@ pub fn columns_json(model: &ModelView) -> Value {
     model.columns().map(describe).collect()
 }
 
+/// A sentence for each certificate.
+pub fn claims(page: &mut Page, model: &ModelView) {
+    for certificate in model.certificates() {
+        let class = certificate.class().map(|class| format!("Class {}: ", label(model, class)));
+        page.line(&format!("{}{certificate}", class.unwrap_or_default()));
+    }
+}
+
 /// The sections on what is guaranteed and on where the bound comes from.
 pub fn certificate(page: &mut Page, model: &ModelView) {
     let Some(worst) = model.certificate() else { return };
     let of_class = |certificate: &Certificate| certificate.class().map(|class| label(model, class));
     page.heading(&format!("Certificate ({}, {})", worst.method(), worst.inequality()));
-    for certificate in model.certificates() {
-        let class = of_class(&certificate).map(|label| format!("Class {label}: "));
-        page.line(&format!("{}{certificate}", class.unwrap_or_default()));
-    }
+    claims(page, model);
     if worst.claim() == Claim::Coverage {
         return;
     }

@@ -13,6 +13,11 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// A check failed.
+    pub fn check(message: String) -> Self {
+        Self { status: 1, message: Some(message) }
+    }
+
     /// Bad usage or input.
     pub fn input(message: impl Into<String>) -> Self {
         Self { status: 2, message: Some(message.into()) }

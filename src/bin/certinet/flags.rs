@@ -1,13 +1,14 @@
 //! Flags that several subcommands take.
 
 use crate::failure::{Failure, Result};
+use certinet::data::Dataset;
 use certinet::data::io::Reader;
 use certinet::{Compute, InstructionSet, Predictor};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
+use clap::{Arg, Args, ValueEnum};
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 pub const DEFAULT_SEED: u64 = 0;
@@ -43,6 +44,11 @@ impl Running {
     }
 }
 
+/// Makes `--seed` random unless it is given.
+pub fn fresh_seed(seed: Arg) -> Arg {
+    seed.default_value("random")
+}
+
 fn seed(text: &str) -> std::result::Result<u64, &'static str> {
     match text {
         // The standard library keys this hasher from the operating system. 53 bits survive being
@@ -68,10 +74,11 @@ enum DecimalMark {
 
 impl Dialect {
     pub fn reader(&self) -> Reader {
-        match self.decimal {
-            Some(mark) => Reader::new().decimal_comma(mark == DecimalMark::Comma),
-            None => Reader::new(),
-        }
+        self.apply(Reader::new())
+    }
+
+    fn apply(&self, reader: Reader) -> Reader {
+        reader.with(self.decimal.map(|mark| mark == DecimalMark::Comma), Reader::decimal_comma)
     }
 }
 
@@ -102,6 +109,38 @@ impl Labelled {
             .with(self.target.as_ref(), Reader::target)
             .with(self.labels.as_ref(), Reader::labels)
             .with(self.group.as_ref(), Reader::group)
+    }
+}
+
+/// Where the targets are in a file for a finished model, which knows its own columns.
+#[derive(Args)]
+#[command(next_help_heading = "Data")]
+pub struct Targets {
+    /// The column with the targets, if it is not where the training data had it
+    #[arg(long, value_name = "COLUMN", conflicts_with = "labels", requires = "data")]
+    #[arg(hide_short_help = true)]
+    target: Option<String>,
+    /// A file with one target for each row of DATA
+    #[arg(long, value_name = "FILE", requires = "data")]
+    labels: Option<PathBuf>,
+    #[command(flatten)]
+    dialect: Dialect,
+}
+
+impl Targets {
+    pub fn apply(&self, reader: Reader) -> Reader {
+        let reader = self.dialect.apply(reader);
+        reader.with(self.target.as_ref(), Reader::target).with(self.labels.as_ref(), Reader::labels)
+    }
+
+    pub fn files(&self, data: &Path) -> Vec<PathBuf> {
+        self.apply(Reader::new()).files(data)
+    }
+
+    /// Rows that training did not see: the test set at `path` if it has one, and else all of it.
+    pub fn read_new(&self, reader: Reader, path: &Path) -> Result<Dataset> {
+        let reader = self.apply(reader);
+        Ok(reader.read_test(path)?.map_or_else(|| reader.read(path), Ok)?)
     }
 }
 

@@ -10,11 +10,15 @@ mod progress;
 mod text;
 
 // One module for each subcommand.
+mod certify;
 mod completions;
 mod demo;
 mod export;
+mod inspect;
 mod predict;
+mod report;
 mod train;
+mod verify;
 
 use clap::{Parser, Subcommand};
 use failure::Result;
@@ -45,6 +49,10 @@ enum Command {
     Demo(demo::Demo),
     Train(Box<train::Train>),
     Predict(predict::Predict),
+    Certify(certify::Certify),
+    Verify(verify::Verify),
+    Inspect(inspect::Inspect),
+    Report(report::Report),
     Export(export::Export),
     Completions(completions::Completions),
 }
@@ -55,6 +63,10 @@ impl Command {
             Self::Demo(demo) => demo.run(output),
             Self::Train(train) => train.run(output),
             Self::Predict(predict) => predict.run(output),
+            Self::Certify(certify) => certify.run(output),
+            Self::Verify(verify) => verify.run(output),
+            Self::Inspect(inspect) => inspect.run(output),
+            Self::Report(report) => report.run(output),
             Self::Export(export) => export.run(output),
             Self::Completions(completions) => completions.run(output),
         }

@@ -82,6 +82,11 @@ impl Reader {
         Self::default()
     }
 
+    /// A reader that is told what an earlier one was.
+    pub(crate) fn hinted(Hints { target, group, decimal_comma }: Hints) -> Self {
+        Self { target, group, decimal_comma, ..Self::default() }
+    }
+
     /// The column to predict. In an NPZ file it may also name an array.
     pub fn target(mut self, column: impl Into<String>) -> Self {
         self.target = Some(column.into());

@@ -1,0 +1,147 @@
+//! Whether what must not have seen the bound's rows can be made again without them.
+
+use super::{Finding, Topic, Verification};
+use crate::certificate::Method;
+use crate::certify::Provenance;
+use crate::compute::Compute;
+use crate::data::{Encoding, PriorRows};
+use crate::error::{Result, bail};
+use crate::format::{Distribution, ModelView, Parameters};
+use crate::net::{Grid, Network};
+use crate::noise::Seed;
+use crate::train::{Lesson, Material};
+use alloc::format;
+use alloc::string::ToString;
+
+pub(super) struct Lineage<'a> {
+    pub model: &'a ModelView<'a>,
+    pub provenance: &'a Provenance,
+    pub rows: &'a PriorRows<'a>,
+    pub compute: &'a Compute,
+}
+
+impl Lineage<'_> {
+    pub(super) fn check(
+        &self,
+        method: Method,
+        retrain: bool,
+        found: &mut Verification,
+    ) -> Result<()> {
+        let encoding = Encoding::fit(self.rows, &self.provenance.encoding);
+        found.record(Topic::Preprocessing, self.check_encoding(&encoding));
+        let Ok(encoding) = &encoding else { return Ok(()) };
+
+        let contents = self.model.contents();
+        let (name, stored) = match method {
+            Method::PacBayes => ("prior", &contents.prior),
+            Method::Holdout => ("model", &contents.posterior),
+        };
+        let (rows, instructions) = (self.rows.len(), self.provenance.instructions);
+        let lesson = self.provenance.lesson.as_deref().map(Lesson::read).transpose()?;
+        let finding = match lesson {
+            _ if self.provenance.inits.len() != stored.len() => {
+                Err(format!("the record of the {name} does not fit the layers"))
+            }
+            None => {
+                let learns_spreads = stored.iter().any(|layer| layer.weight.spread.len() > 1);
+                match self.gives(self.initial(learns_spreads), stored) {
+                    true => Ok(format!("the stored seed gives exactly this {name}, without data")),
+                    false => Err(format!(
+                        "the {name} is said to have seen no data, but the stored seed gives another"
+                    )),
+                }
+            }
+            Some(_) if rows == 0 => Err(format!("the {name} is said to be learnt, from no rows")),
+            Some(_) if !retrain => {
+                self.trust(name, found);
+                return Ok(());
+            }
+            Some(lesson) => {
+                let Some(compute) = &self.compute.on(instructions) else {
+                    bail!(
+                        Settings,
+                        "the model was trained with {instructions} instructions, and only a \
+                         machine that has them can repeat its rounding; retrain on one"
+                    );
+                };
+                let material = Material { rows: self.rows, encoding, seed: self.seed(), compute };
+                let retrained = lesson.repeat(self.initial(lesson.learns_spreads), material);
+                match retrained.map(|network| self.gives(network, stored)) {
+                    Ok(true) => {
+                        Ok(format!("training on its {rows} rows gives exactly this {name}"))
+                    }
+                    Ok(false) => Err(format!(
+                        "training on its {rows} rows gives another {name}, so the stored one may \
+                         have seen the bound's rows"
+                    )),
+                    Err(error) => Err(format!("the stored training cannot be repeated: {error}")),
+                }
+            }
+        };
+        found.record(Topic::Prior, finding);
+        Ok(())
+    }
+
+    fn check_encoding(&self, refitted: &Result<Encoding>) -> Finding {
+        let (refitted, stored) =
+            (refitted.as_ref().map_err(ToString::to_string)?, self.model.contents());
+        let source = match self.rows.len() {
+            0 => "fitting without data".into(),
+            rows => format!("fitting on the {rows} rows that the bound does not count"),
+        };
+        if refitted.preprocess != stored.preprocess {
+            Err(format!("{source} gives other scales or categories"))
+        } else if refitted.outcome != stored.outcome {
+            Err(format!("{source} gives other classes, or another scale of the target"))
+        } else {
+            Ok(format!("{source} gives exactly the same"))
+        }
+    }
+
+    fn trust(&self, name: &str, found: &mut Verification) {
+        found.trusts_prior = true;
+        found.unchecked.push(format!(
+            "that the {name} learnt from its own {} rows alone: a forger could have trained it on \
+             the bound's rows and made all else agree, and only --retrain can tell",
+            self.rows.len()
+        ));
+        if prior_is_posterior(self.model) {
+            found.warnings.push(
+                "the prior equals the posterior. That is honest if training the posterior gained \
+                 nothing, but an overwritten prior looks the same: use --retrain"
+                    .into(),
+            );
+        }
+    }
+
+    fn seed(&self) -> Seed {
+        Provenance::seed_of_attempt(self.provenance.seed, self.provenance.attempt)
+    }
+
+    fn initial(&self, learns_spreads: bool) -> Network {
+        let (nodes, inits) = (self.model.nodes().collect(), self.provenance.inits.clone());
+        Network::initialised(nodes, inits, learns_spreads, self.seed())
+    }
+
+    /// Whether a run that had come to `network` would have stored these layers.
+    fn gives(&self, mut network: Network, stored: &[Parameters]) -> bool {
+        let is_learnt = self.provenance.lesson.is_some();
+        let grid = self.provenance.is_quantized.then(|| Grid::impose(&mut network, is_learnt));
+        are_equal(&network.stored(grid.as_ref()).parameters(), stored)
+    }
+}
+
+pub(super) fn prior_is_posterior(model: &ModelView) -> bool {
+    let contents = model.contents();
+    are_equal(&contents.prior, &contents.posterior)
+}
+
+/// Compares values, however they are stored.
+fn are_equal(left: &[Parameters], right: &[Parameters]) -> bool {
+    let same = |left: Distribution, right: Distribution| {
+        let at = |one: Distribution, index| [one.mean.at(index), one.spread.at(index)];
+        (0..left.mean.len()).all(|index| at(left, index) == at(right, index))
+    };
+    left.len() == right.len()
+        && left.iter().zip(right).all(|(a, b)| same(a.weight, b.weight) && same(a.bias, b.bias))
+}

@@ -1,0 +1,99 @@
+//! `certinet certify`
+
+use crate::failure::{Failure, Result};
+use crate::flags::{Predicting, Running, Targets, With};
+use crate::output::{Output, Page};
+use crate::{describe, destination};
+use certinet::Model;
+use certinet::audit::Certifier;
+use certinet::data::io::Reader;
+use clap::Args;
+use serde_json::json;
+use std::path::PathBuf;
+use std::time::Instant;
+
+const EXAMPLES: &str = "\
+Examples:
+  certinet certify model.safetensors new.csv -o certified.safetensors
+  certinet certify model.safetensors new.csv --predictor mean-weights -o certified.safetensors
+
+The certificate holds for one attempt. If you try several models, predictors or seeds on the same
+rows and keep the best, divide --delta by their number.";
+
+/// Give a model a hold-out certificate from rows that it never saw
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Certify {
+    /// The model file
+    model: PathBuf,
+    /// New rows with their targets. Of a folder, the t10k pair is taken
+    data: PathBuf,
+    /// Where to save the model with its new certificate
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// The chance that the certificate is false [default: as in the old one]
+    #[arg(long, allow_negative_numbers = true)]
+    delta: Option<f64>,
+    /// Certify each class's error; --per-class=false the overall one [default: as in the old one]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true")]
+    per_class: Option<bool>,
+    /// For regression, the share of new targets that intervals cover [default: as in the old one]
+    #[arg(long, value_name = "SHARE", hide_short_help = true, allow_negative_numbers = true)]
+    coverage: Option<f64>,
+    /// The column that says which rows belong together [default: as in training]
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+    #[command(flatten)]
+    predicting: Predicting,
+    #[command(flatten)]
+    targets: Targets,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Certify {
+    pub fn run(self, output: &mut Output) -> Result {
+        let compute = self.running.compute()?;
+        let mut inputs = self.targets.files(&self.data);
+        inputs.push(self.model.clone());
+        destination::check(&self.output, &inputs)?;
+        destination::check_standard_output(&inputs)?;
+
+        let start = Instant::now();
+        let model = Model::load(&self.model)?;
+        let in_file = |error| Failure::input(format!("{}: {error}", self.model.display()));
+        let reader = Certifier::reader(&model).map_err(in_file)?;
+        let reader = reader.with(self.group.as_ref(), Reader::group);
+        let data = self.targets.read_new(reader, &self.data)?;
+        let load = start.elapsed().as_secs_f64();
+
+        let old = model.view().certificate().map(|certificate| certificate.predictor());
+        let certified = Certifier::new()
+            .seed(self.running.seed)
+            .compute(&compute)
+            .predictor(self.predicting.choose(old)?)
+            .with(self.delta, Certifier::delta)
+            .with(self.per_class, Certifier::per_class)
+            .with(self.coverage, Certifier::coverage)
+            .certify(&model, &data)?;
+        let seconds = start.elapsed().as_secs_f64() - load;
+        certified.model.save(&self.output)?;
+        output.warn(certified.warnings);
+
+        let (view, saved) = (certified.model.view(), self.output.display().to_string());
+        let object = json!({
+            "certificate": describe::certificate_json(&view),
+            "breakdown": describe::breakdown_json(&certified.certificate),
+            "class_errors": describe::errors_by_class_json(&view, &certified.class_errors),
+            "seconds": { "load": load, "certify": seconds },
+            "seed": self.running.seed,
+            "model": saved,
+        });
+        let mut page = Page::default();
+        describe::certificate(&mut page, &view);
+        describe::errors_by_class(&mut page, &view, &[("new rows", certified.class_errors)]);
+        page.heading(&format!("Saved {saved}"));
+        output.finish(&page, object)
+    }
+}

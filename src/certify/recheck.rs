@@ -1,0 +1,207 @@
+//! A stored certificate, worked out and measured again.
+//!
+//! Only the terms of the claim are taken from the file. Its measured error cannot be recomputed
+//! without noise, so it is tested.
+
+use super::units::{Mean, Means};
+use super::{Measurement, Terms, divergence, gibbs, holdout, slack};
+use crate::bound;
+use crate::certificate::{Certificate, Claim, Method};
+use crate::compute::Compute;
+use crate::data::BoundRows;
+use crate::error::Result;
+use crate::format::ModelView;
+use crate::noise::{Purpose, Seed};
+use alloc::vec;
+use alloc::vec::Vec;
+
+/// The chance that an honest model fails, in total over its tries, its classes and the tests.
+pub(crate) const FALSE_ALARM: f64 = 1e-9;
+/// However many draws a file claims, no more terms than this are drawn unless the caller asks.
+const MOST_TERMS: usize = 100_000_000;
+/// Far above the share of predictions that another instruction set's rounding changes, and the
+/// relative amount by which it moves an interval's ends.
+const ROUNDING: f64 = 1e-4;
+
+pub(crate) struct Recheck<'a> {
+    pub model: &'a ModelView<'a>,
+    pub rows: &'a BoundRows<'a>,
+    pub measurement: &'a Measurement,
+    pub compute: &'a Compute,
+}
+
+/// What testing one certificate's stored error found.
+pub(crate) struct Retest {
+    /// The certificate that our own measurement gives.
+    pub own: Certificate,
+    /// A stored `empirical_error_upper` below this is refuted.
+    pub floor: f64,
+    pub refutation: Option<Refutation>,
+}
+
+pub(crate) enum Refutation {
+    BelowFloor,
+    /// The noise that measured a hold-out gives another error than the stored one.
+    NotRepeated,
+    /// On the same rows, the stored noise gives the first error and fresh noise the second.
+    LuckyNoise([f64; 2]),
+}
+
+impl Terms {
+    /// The terms on which a certificate says that it was made.
+    pub(crate) fn of(certificate: &Certificate) -> Self {
+        Self {
+            method: certificate.method,
+            inequality: certificate.inequality,
+            predictor: certificate.predictor,
+            delta: certificate.delta,
+            tries: certificate.tries,
+            draws: Some(certificate.draws),
+            per_class: certificate.claim == Claim::ClassError,
+            coverage: certificate.coverage(),
+        }
+    }
+}
+
+impl Recheck<'_> {
+    /// What certification would have written, had it measured the stored errors.
+    pub(crate) fn rebuild(&self, first: &Certificate) -> Result<Vec<Certificate>> {
+        let (Self { model, rows, .. }, terms) = (self, Terms::of(first));
+        terms.check()?;
+        terms.check_network(model.nodes())?;
+        let mut blank = terms.blank(model.classes(), rows.dataset().has_groups());
+        blank.from_new_rows = self.measurement.new_rows.is_some();
+        if terms.method == Method::PacBayes {
+            (blank.draws, blank.slack) = (first.draws, slack::of(model));
+            blank.kl = divergence::of(model)?;
+        } else if terms.coverage.is_some() {
+            blank.half_width = first.half_width;
+        }
+        let counts = Means::new(model, rows, &vec![0.0; rows.len()]);
+        let rebuild = |(stored, count): (Certificate, &Mean)| {
+            let Certificate { class, empirical_error, .. } = stored;
+            Ok(Certificate { class, rows: count.units, empirical_error, ..blank }.concluded()?)
+        };
+        model.certificates().zip(counts.for_claim(blank.claim)).map(rebuild).collect()
+    }
+
+    /// Tests the errors of [rebuilt](Self::rebuild) certificates with the noise of `seed`.
+    pub(crate) fn retest(
+        &self,
+        claimed: &[Certificate],
+        seed: Seed,
+        draws: Option<u32>,
+    ) -> Result<Vec<Retest>> {
+        match claimed[0].method {
+            Method::PacBayes => self.retest_gibbs(claimed, seed, draws),
+            Method::Holdout => self.retest_holdout(claimed, seed),
+        }
+    }
+
+    /// Whether this machine can repeat the measurement bit for bit.
+    pub(crate) fn is_exact(&self) -> bool {
+        self.measurement.instructions.is_available()
+    }
+
+    fn as_measured(&self) -> Compute {
+        self.compute.on(self.measurement.instructions).unwrap_or_else(|| self.compute.clone())
+    }
+
+    /// A fresh upper limit would exceed an honest one half the time, so the stored one fails only
+    /// if it lies below a fresh lower limit.
+    fn retest_gibbs(
+        &self,
+        claimed: &[Certificate],
+        seed: Seed,
+        draws: Option<u32>,
+    ) -> Result<Vec<Retest>> {
+        let Self { model, rows, .. } = self;
+        let affordable = (MOST_TERMS / rows.len()).max(1) as u32;
+        let draws = draws.unwrap_or(claimed[0].draws.min(affordable));
+        let errors = gibbs::errors(model, rows, draws, (seed, Purpose::Verify), self.compute)?;
+        // With the stored noise, so that no seed makes an honest model fail it.
+        slack::check_rounding(model, rows, self.measurement.seed, self.as_measured().isa)?;
+        let retest = |(claimed, mean): (&Certificate, &Mean)| {
+            let (terms, level) = (mean.units * u64::from(draws), claimed.share_of(FALSE_ALARM));
+            let lower = mean.value().map(|error| bound::mean_lower(error, terms, level));
+            let floor = lower.transpose()?.unwrap_or(1.0);
+            Ok(Retest {
+                own: with_error(&Certificate { draws, ..*claimed }, mean)?,
+                floor,
+                refutation: (claimed.empirical_error_upper < floor)
+                    .then_some(Refutation::BelowFloor),
+            })
+        };
+        let means = Means::new(model, rows, &errors);
+        claimed.iter().zip(means.for_claim(claimed[0].claim)).map(retest).collect()
+    }
+
+    /// One prediction a row is too noisy to expose a small edit, so the stored noise is replayed.
+    /// Fresh noise, on half of the units, then tests that the stored noise is nothing special.
+    fn retest_holdout(&self, claimed: &[Certificate], seed: Seed) -> Result<Vec<Retest>> {
+        let (Self { model, rows, .. }, first) = (self, claimed[0]);
+        let half = rows.first(rows.units().div_ceil(2));
+        let reach = first.half_width * if self.is_exact() { 1.0 } else { 1.0 + ROUNDING };
+        let losses = |rows, noise| -> Result<Vec<f64>> {
+            let misses = holdout::misses(model, rows, first.predictor, noise, &self.as_measured())?;
+            Ok(if first.claim == Claim::Coverage {
+                holdout::outside(&misses, reach)
+            } else {
+                misses
+            })
+        };
+        let replayed = losses(rows, (self.measurement.seed, Purpose::Certify))?;
+        let means = [
+            Means::new(model, rows, &replayed),
+            Means::new(model, &half, &replayed[..half.len()]),
+            Means::new(model, &half, &losses(&half, (seed, Purpose::Verify))?),
+        ];
+        let retest = |(class, claimed): (usize, &Certificate)| {
+            let [all, stored, fresh] = means.each_ref().map(|of| of.for_claim(first.claim)[class]);
+            // Rounding, the stored noise and the fresh noise each get a third.
+            let level = claimed.share_of(FALSE_ALARM / 3.0);
+            let own = with_error(claimed, &all)?;
+            let floor = (own.empirical_error - self.rounding_allowance(all.units, level)?).max(0.0);
+            let is_repeated = match self.is_exact() {
+                true => own.empirical_error == claimed.empirical_error,
+                false => floor <= claimed.empirical_error,
+            };
+            let refutation = match is_repeated {
+                true => lucky_noise(stored, fresh, level)?,
+                false => Some(Refutation::NotRepeated),
+            };
+            Ok(Retest { own, floor, refutation })
+        };
+        claimed.iter().enumerate().map(retest).collect()
+    }
+
+    /// How far another instruction set may move the mean error of so many units.
+    fn rounding_allowance(&self, units: u64, level: f64) -> Result<f64> {
+        if self.is_exact() || units == 0 {
+            return Ok(0.0);
+        }
+        let rows = if self.rows.dataset().has_groups() { self.rows.len() as u64 } else { units };
+        let mut changed = 0;
+        while changed < rows && bound::binomial_lower(changed + 1, rows, level)? <= ROUNDING {
+            changed += 1;
+        }
+        Ok(changed as f64 / units as f64)
+    }
+}
+
+fn with_error(claimed: &Certificate, mean: &Mean) -> Result<Certificate> {
+    Ok(Certificate { empirical_error: mean.value().unwrap_or(1.0), ..*claimed }.concluded()?)
+}
+
+/// Both means estimate the same error, so their confidence limits must meet.
+fn lucky_noise(stored: Mean, fresh: Mean, level: f64) -> Result<Option<Refutation>> {
+    let (Some(before), Some(now), units) = (stored.value(), fresh.value(), stored.units) else {
+        return Ok(None);
+    };
+    // An interval's width was chosen on the stored noise. Misses only fall as it widens, so a
+    // limit that holds at each of `units` levels of error holds at every width.
+    let step = 1.0 / units as f64;
+    let ceiling = bound::mean_upper((before + step).min(1.0), units, level * step)?;
+    let is_lucky = ceiling < bound::mean_lower(now, units, level)?;
+    Ok(is_lucky.then_some(Refutation::LuckyNoise([before, now])))
+}
