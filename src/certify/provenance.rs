@@ -150,6 +150,7 @@ fn read_encoding(reader: &mut Reader) -> Result<EncodingOptions, ModelError> {
     Ok(EncodingOptions {
         features: reader.choice()?,
         standardise: reader.flag()?,
+        ramps: reader.u8()?,
         regress: reader.flag()?,
         positive: reader.optional(labels)?,
         classes: reader.optional(labels)?,
@@ -157,8 +158,8 @@ fn read_encoding(reader: &mut Reader) -> Result<EncodingOptions, ModelError> {
 }
 
 fn write_encoding(options: &EncodingOptions, writer: &mut Writer) {
-    let EncodingOptions { features, standardise, regress, positive, classes } = options;
-    writer.u8(*features as u8).flag(*standardise).flag(*regress);
+    let EncodingOptions { features, standardise, ramps, regress, positive, classes } = options;
+    writer.u8(*features as u8).flag(*standardise).u8(*ramps).flag(*regress);
     for labels in [positive, classes] {
         writer.optional(labels.as_ref(), |writer, labels| {
             labels.iter().fold(writer.count(labels.len()), |writer, label| writer.text(label))

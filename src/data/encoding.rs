@@ -12,6 +12,7 @@ use crate::error::{Result, bail};
 use crate::preprocess::date::Order;
 use crate::preprocess::image::Image;
 use crate::preprocess::key::Key;
+use crate::preprocess::ramps::Ramps;
 use crate::preprocess::table::{Scale, Table};
 use crate::preprocess::vocabulary::Vocabulary;
 use crate::preprocess::{Column, Features, Field, Outcome, Preprocess, Reading};
@@ -27,6 +28,8 @@ pub(crate) struct EncodingOptions {
     pub(crate) features: Features,
     /// If false, numbers and regression targets are taken as they are.
     pub(crate) standardise: bool,
+    /// The most ramps that a column of numbers gets beside its standardised value.
+    pub(crate) ramps: u8,
     pub(crate) regress: bool,
     /// The labels that form class 1 of a binary task.
     pub(crate) positive: Option<Vec<String>>,
@@ -65,7 +68,7 @@ impl Encoding {
             None if !options.standardise && layout.sources.is_empty() => {
                 Preprocess::write_numbers(layout.inputs)
             }
-            None => fit_table(rows, options.standardise)?,
+            None => fit_table(rows, options)?,
         };
         if Preprocess::parse(&preprocess).is_err() {
             bail!(Data, "the rows give more than {} features, the limit", limits::FEATURES);
@@ -163,7 +166,8 @@ pub(super) fn listed_labels(
     labels.iter().map(entry).collect()
 }
 
-fn fit_table(rows: &PriorRows<'_>, standardise: bool) -> Result<Vec<u8>> {
+fn fit_table(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8>> {
+    let EncodingOptions { standardise, ramps, .. } = *options;
     let layout = &rows.dataset().layout;
     let mut writer = Table::write(layout.inputs, layout.file_columns, layout.target.position);
     let mut any_used = false;
@@ -171,8 +175,11 @@ fn fit_table(rows: &PriorRows<'_>, standardise: bool) -> Result<Vec<u8>> {
         let source = layout.source(input);
         let fields: Vec<_> = if standardise { column(rows, input).collect() } else { Vec::new() };
         let mut rule = Writer::default();
-        let reading =
-            if standardise { fit_column(&source, &fields, &mut rule) } else { Reading::Plain };
+        let reading = if standardise {
+            fit_column(&source, &fields, ramps, &mut rule)
+        } else {
+            Reading::Plain
+        };
         let has_missing = fields.iter().any(|(_, field)| *field == Field::Missing);
         let marks_missing = has_missing && !reading.is_skipped();
         Column::write(&mut writer, &source.name, source.position, reading, marks_missing);
@@ -191,7 +198,12 @@ fn fit_table(rows: &PriorRows<'_>, standardise: bool) -> Result<Vec<u8>> {
 }
 
 /// Chooses how to read a column, and writes what that reading needs to `rule`.
-fn fit_column(source: &Source, fields: &[(usize, Field<'_>)], rule: &mut Writer) -> Reading {
+fn fit_column(
+    source: &Source,
+    fields: &[(usize, Field<'_>)],
+    ramps: u8,
+    rule: &mut Writer,
+) -> Reading {
     let first = fields.first().map(|&(_, field)| Key::of(field));
     if fields.iter().all(|&(_, field)| Some(Key::of(field)) == first) {
         return Reading::Constant;
@@ -201,7 +213,9 @@ fn fit_column(source: &Source, fields: &[(usize, Field<'_>)], rule: &mut Writer)
         if numbers_are_ids(source, fields, &values) {
             return Reading::Identifier;
         }
-        robust_scale(&values).write(rule);
+        let scale = robust_scale(&values);
+        let scores: Vec<f32> = values.iter().map(|&value| scale.apply(value)).collect();
+        Ramps::write(scale.write(rule), &scores, ramps.into());
         return Reading::Number;
     }
     let tallies = tally(fields.iter().copied());

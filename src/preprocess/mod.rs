@@ -9,6 +9,7 @@ mod gradients;
 pub(crate) mod image;
 pub(crate) mod key;
 mod outcome;
+pub(crate) mod ramps;
 mod row;
 pub(crate) mod table;
 #[cfg(all(test, feature = "alloc"))]

@@ -2,6 +2,7 @@
 
 use super::date::{DAY, Moment, Order};
 use super::key::Key;
+use super::ramps::Ramps;
 use super::vocabulary::Vocabulary;
 use super::{Field, Row, take};
 #[cfg(feature = "alloc")]
@@ -16,7 +17,8 @@ use core::fmt;
 pub enum Reading {
     /// A number, as it is. It may not be missing.
     Plain = 0,
-    /// A number, standardised, with far values drawn in. A missing one becomes the mean.
+    /// A number, standardised, with far values drawn in, and with many rows also its place among
+    /// the quantiles. A missing one becomes the mean.
     Number = 1,
     /// A date: its standardised age, and its place in the year, the week and the day.
     Date = 2,
@@ -58,7 +60,7 @@ pub struct Column<'a> {
 enum Rule<'a> {
     Skip,
     Plain,
-    Number(Scale),
+    Number(Scale, Ramps<'a>),
     Date(Scale, Order),
     Category(Vocabulary<'a>),
 }
@@ -87,7 +89,7 @@ impl Scale {
     }
 
     /// The z-score up to ±4. Beyond, each doubling adds 2, up to ±16.
-    fn apply(self, number: f64) -> f32 {
+    pub(crate) fn apply(self, number: f64) -> f32 {
         let score = ((number - self.centre) * self.factor) as f32;
         if score.abs() <= 4.0 {
             return score;
@@ -131,7 +133,7 @@ impl<'a> Column<'a> {
         let marks_missing = reader.flag()?;
         let rule = match reading {
             Reading::Plain => Rule::Plain,
-            Reading::Number => Rule::Number(Scale::read(reader)?),
+            Reading::Number => Rule::Number(Scale::read(reader)?, Ramps::read(reader)?),
             Reading::Date => Rule::Date(
                 Scale::read(reader)?,
                 if reader.flag()? { Order::MonthFirst } else { Order::DayFirst },
@@ -142,7 +144,7 @@ impl<'a> Column<'a> {
         Ok(Self { name, position, reading, marks_missing, rule })
     }
 
-    /// Starts a column. Its scale, its scale and order, or its vocabulary must follow.
+    /// Starts a column. Its scale and ramps, its scale and order, or its vocabulary must follow.
     #[cfg(feature = "alloc")]
     pub(crate) fn write(
         writer: &mut Writer,
@@ -158,7 +160,8 @@ impl<'a> Column<'a> {
     fn width(&self) -> usize {
         match self.rule {
             Rule::Skip => 0,
-            Rule::Plain | Rule::Number(_) => 1,
+            Rule::Plain => 1,
+            Rule::Number(_, ramps) => 1 + ramps.len(),
             Rule::Date(..) => DATE_WIDTH,
             Rule::Category(categories) => categories.len() + 1,
         }
@@ -181,9 +184,16 @@ impl<'a> Column<'a> {
             }
             (Rule::Category(_), _) if missing && self.marks_missing => {}
             (Rule::Category(list), _) => set(list.find(key).unwrap_or(list.len()), 1.0),
+            (Rule::Number(_, ramps), _) if missing => {
+                (1..).zip(ramps.at(0.0)).for_each(|(at, ramp)| set(at, ramp))
+            }
             _ if missing => {}
-            (Rule::Number(scale), Field::Number(number)) => set(0, scale.apply(number)),
-            (Rule::Number(_), _) => return Err(InputError::NotANumber { column }),
+            (Rule::Number(scale, ramps), Field::Number(number)) => {
+                let score = scale.apply(number);
+                set(0, score);
+                (1..).zip(ramps.at(score)).for_each(|(at, ramp)| set(at, ramp));
+            }
+            (Rule::Number(..), _) => return Err(InputError::NotANumber { column }),
             (Rule::Date(scale, order), _) => {
                 let text = if let Field::Text(text) = field { text } else { "" };
                 let moment = Moment::parse(text, order).ok_or(InputError::NotADate { column })?;

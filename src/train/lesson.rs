@@ -73,7 +73,10 @@ impl Lesson {
         let goal = Goal { units: examples.units, delta: self.delta, inequality: self.inequality };
         let (stage, schedule) = (Stage::Prior, &self.schedule);
         let course = Course { stage, schedule, examples, prior, goal, seed, compute };
-        let network = course.run(network, watcher, history)?;
+        let mut network = course.run(network, watcher, history)?;
+        for index in 0..network.variables.len() {
+            network.variables.set_spread(index, network.spreads()[index] * schedule.narrowing);
+        }
         self.steps_done = watcher.step;
         Ok(network)
     }
@@ -151,6 +154,7 @@ fn read_schedule(reader: &mut Reader) -> Result<Schedule, ModelError> {
         },
         lambda: reader.optional(Reader::f64)?,
         kl_discount: reader.f64()?,
+        narrowing: reader.f32()?,
     })
 }
 
@@ -170,5 +174,5 @@ fn write_schedule(schedule: Schedule, writer: &mut Writer) {
     };
     writer.u64(schedule.samples as u64).u64(schedule.epochs as u64).u64(schedule.batch as u64);
     writer.f32(schedule.rate).f32(schedule.spread_rate).u8(schedule.annealing as u8);
-    writer.optional(schedule.lambda, Writer::f64).f64(schedule.kl_discount);
+    writer.optional(schedule.lambda, Writer::f64).f64(schedule.kl_discount).f32(schedule.narrowing);
 }

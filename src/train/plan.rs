@@ -33,6 +33,9 @@ pub(super) struct Schedule {
     /// λ, or where it starts. By default it is the number of rows over `kl_discount`.
     pub lambda: Option<f64>,
     pub kl_discount: f64,
+    /// What a learnt prior's spreads are multiplied by at the end. Noise regularises training, but
+    /// only adds to the error of what is certified.
+    pub narrowing: f32,
 }
 
 impl Schedule {

@@ -1,12 +1,13 @@
 //! The recipe that chooses from the shape of the data.
 
 use super::{Defaults, Situation, paper};
-use crate::certificate::Method;
 use crate::data::Dataset;
+use crate::format::ModelView;
+use crate::graph::Activation;
 use crate::net::{Body, Scale, Style};
 use crate::preprocess::Features;
-use crate::train::Objective;
 use crate::train::plan::{Annealing, Schedule};
+use crate::train::{Objective, Trainer};
 
 /// Smaller images have too few pixels to pool gradients over.
 const SMALLEST_SIDE: usize = 12;
@@ -22,30 +23,62 @@ pub(super) fn features(data: &Dataset, body: Option<&Body>) -> Features {
     }
 }
 
-pub(super) fn prior_fraction(_units: usize, _method: Method) -> f64 {
-    0.5
+/// Ramps multiply the features, so they pay only where each column has many rows, and only under a
+/// learnt prior, which gets their weights for nothing.
+pub(super) fn ramps(data: &Dataset, learns_prior: bool) -> u8 {
+    if learns_prior && data.units() >= 1500 * data.columns() { 16 } else { 0 }
 }
 
-pub(super) fn defaults(situation: &Situation, _body: Option<&Body>) -> Defaults {
-    let schedule = |rows: usize, objective| Schedule {
-        objective,
-        samples: 1,
-        epochs: (3000 * 256 / rows.max(256)).clamp(10, 500),
-        rate: 0.03,
-        annealing: Annealing::Cosine,
-        ..paper::schedule()
+/// With many rows, a better model gains more than a smaller count costs.
+pub(super) fn prior_fraction(units: usize) -> f64 {
+    if units >= 10_000 { 0.6 } else { 0.5 }
+}
+
+pub(super) fn defaults(situation: &Situation, trainer: &Trainer) -> Defaults {
+    let Situation { learns_prior, is_image, .. } = *situation;
+    let outputs = ModelView::outputs_for(situation.classes);
+    // Without a learnt prior every weight costs KL, and a hidden layer takes many rows to pay for.
+    let rows_per_weight = if is_image { 100 } else { 500 };
+    let is_linear =
+        !learns_prior && situation.bound_rows < rows_per_weight * situation.width * outputs;
+    let body =
+        if is_linear { Body::new() } else { Body::dense(&[if is_image { 200 } else { 100 }]) };
+    let scale = Scale::BySpread { hidden_means: if learns_prior { 2.0 } else { 3.0 } };
+    let posterior = match (learns_prior, is_linear) {
+        (true, _) => schedule(situation.bound_rows, 500, 0.01),
+        (false, true) => schedule(situation.bound_rows, 10_000, 0.06),
+        (false, false) => schedule(situation.bound_rows, 8000, 0.03),
     };
     Defaults {
-        body: Body::dense(&[200]),
-        style: Style {
-            scale: Scale::BySpread { hidden_means: 2.0 },
-            learns_spreads: true,
-            ..Style::PAPER
-        },
-        prior: Schedule {
-            kl_discount: 0.01,
-            ..schedule(situation.prior_rows, Objective::FixLambda)
-        },
-        posterior: schedule(situation.bound_rows, Objective::Kl),
+        body,
+        style: Style { scale, learns_spreads: true, ..Style::PAPER },
+        prior: prior(situation, trainer),
+        posterior: Schedule { objective: Objective::Kl, ..posterior },
     }
+}
+
+/// The prior trains with noisy weights, held loosely to where they started.
+fn prior(situation: &Situation, trainer: &Trainer) -> Schedule {
+    // A likelihood learns tables and many classes better, but only a smooth network has its gradient.
+    let is_smooth = trainer.scheme.is_none()
+        && trainer.output_activation.is_none()
+        && trainer.activation != Some(Activation::Sign)
+        && !trainer
+            .body
+            .as_ref()
+            .is_some_and(|body| body.has_activation(Activation::Sign, &Style::PAPER));
+    let by_likelihood = is_smooth && (!situation.is_image || situation.classes > 20);
+    Schedule {
+        objective: if by_likelihood { Objective::Elbo } else { Objective::FixLambda },
+        kl_discount: if by_likelihood { 0.05 } else { 0.005 },
+        narrowing: 0.1,
+        ..schedule(situation.prior_rows, 5000.max(situation.prior_rows / 25), 0.03)
+    }
+}
+
+/// About so many steps, in whole epochs. Few rows get small batches and fewer steps.
+fn schedule(rows: usize, steps: usize, rate: f32) -> Schedule {
+    let batch = (rows / 16).clamp(32, 256);
+    let epochs = (steps * batch).div_ceil(rows.max(batch)).min(300);
+    Schedule { samples: 1, batch, epochs, rate, annealing: Annealing::Cosine, ..paper::schedule() }
 }

@@ -81,10 +81,9 @@ impl<'a> Outline<'a> {
         };
         let terms = terms(trainer, regress || lacks_kl || recipe == Recipe::Dropout)?;
         let (features, fraction) = match recipe {
-            Recipe::Auto => (
-                auto::features(data, trainer.body.as_ref()),
-                auto::prior_fraction(data.units(), terms.method),
-            ),
+            Recipe::Auto => {
+                (auto::features(data, trainer.body.as_ref()), auto::prior_fraction(data.units()))
+            }
             Recipe::Paper if terms.method == Method::PacBayes => (Features::Raw, 0.0),
             Recipe::Paper | Recipe::Dropout => {
                 (Features::Raw, dropout::training_fraction(data.units(), &terms))
@@ -95,14 +94,15 @@ impl<'a> Outline<'a> {
         {
             bail!(Settings, "dct and gradient features are for images, and these rows are a table");
         }
+        let (fraction, units) = (trainer.prior_fraction.unwrap_or(fraction), data.units());
         let encoding = EncodingOptions {
             features: trainer.features.unwrap_or(features),
             standardise: true,
+            ramps: if recipe == Recipe::Auto { auto::ramps(data, fraction > 0.0) } else { 0 },
             regress,
             positive: trainer.positive.clone(),
             classes: trainer.classes.clone(),
         };
-        let (fraction, units) = (trainer.prior_fraction.unwrap_or(fraction), data.units());
         let prior_units = match fraction {
             0.0 if terms.method == Method::Holdout => {
                 bail!(
@@ -150,7 +150,7 @@ impl<'a> Outline<'a> {
         };
         let (trainer, outputs) = (self.trainer, ModelView::outputs_for(situation.classes));
         let defaults = match self.recipe {
-            Recipe::Auto => auto::defaults(&situation, trainer.body.as_ref()),
+            Recipe::Auto => auto::defaults(&situation, trainer),
             Recipe::Paper => paper::defaults(),
             Recipe::Dropout => dropout::defaults(&situation),
         };
@@ -177,9 +177,17 @@ impl<'a> Outline<'a> {
         let schedule =
             |defaults, is_last| self.schedule(defaults, is_last, &body, &style, output, outcome);
         let is_holdout = self.terms.method == Method::Holdout;
+        let prior = self.learns_prior.then(|| schedule(defaults.prior, is_holdout)).transpose()?;
+        let posterior = (!is_holdout).then(|| schedule(defaults.posterior, true)).transpose()?;
+        // A posterior's steps shrink with its prior's spreads.
+        let narrowing = prior.map_or(1.0, |prior| prior.narrowing);
         Ok(Plan {
-            prior: self.learns_prior.then(|| schedule(defaults.prior, is_holdout)).transpose()?,
-            posterior: (!is_holdout).then(|| schedule(defaults.posterior, true)).transpose()?,
+            prior,
+            posterior: posterior.map(|own| Schedule {
+                rate: own.rate * narrowing,
+                spread_rate: own.spread_rate / narrowing,
+                ..own
+            }),
             body,
             last: Layer::dense(outputs).activation(output),
             style,

@@ -22,6 +22,7 @@ pub(super) fn schedule() -> Schedule {
         annealing: Annealing::Halving,
         lambda: None,
         kl_discount: 1.0,
+        narrowing: 1.0,
     }
 }
 
