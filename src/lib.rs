@@ -55,6 +55,9 @@ mod net;
 pub mod estimator;
 
 #[cfg(feature = "alloc")]
+pub mod dropout;
+
+#[cfg(feature = "alloc")]
 pub mod data;
 
 #[cfg(feature = "alloc")]
@@ -86,7 +89,7 @@ pub use {
     net::{Body, Handle, Layer, Network, Quantization},
     predict::{BatchEngine, ClassScore, Predictions, Score, ValueScore},
     tape::Sampling,
-    train::{Epoch, Objective, Progress, Recipe, Stage, Trained, Trainer},
+    train::{Annealing, Epoch, Objective, Progress, Recipe, Stage, Trained, Trainer},
 };
 
 #[cfg(feature = "std")]

@@ -9,10 +9,18 @@ use crate::kernel::{BLOCK, elementwise, math};
 use crate::simd::{Isa, Simd};
 use crate::tape::Variables;
 
-/// The prior of the evidence lower bound: every parameter around 0, with spread `1/length_scale`.
-pub(crate) fn decay_prior(network: &Network, length_scale: f32) -> Variables {
+/// The prior of the evidence lower bound: every weight around 0, with spread `1/length_scale`.
+///
+/// A bias has no noise factor. Its spread makes up for that, so that it decays as the weights do.
+pub(crate) fn decay_prior(network: &Network, length_scale: impl Fn(Weights) -> f32) -> Variables {
     let mut prior = Variables::new(&network.nodes, false);
-    (0..prior.len()).for_each(|index| prior.set_spread(index, 1.0 / length_scale));
+    for (node, place) in network.nodes.iter().zip(&network.variables.places) {
+        let Some(family) = node.linear().map(|linear| linear.weights) else { continue };
+        let spread = 1.0 / length_scale(family);
+        let bias_spread = spread / crate::real::sqrt(family.second_moment().into()) as f32;
+        place.weights.clone().for_each(|index| prior.set_spread(index, spread));
+        place.biases.clone().for_each(|index| prior.set_spread(index, bias_spread));
+    }
     prior
 }
 

@@ -9,6 +9,9 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
+const LEAST_PROBABILITY: f64 = 1e-12;
+const CALIBRATION_BINS: usize = 15;
+
 /// How well a model did on rows whose targets are known.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -27,6 +30,11 @@ pub struct Score {
 pub struct ClassScore {
     /// The share of rows that are wrong. A row of a class that the model lacks is always wrong.
     pub error: f64,
+    /// The mean log of the probability given to the right class, each taken as at least 10⁻¹².
+    pub log_likelihood: f64,
+    /// The expected calibration error: how far the predicted class's probability is from how often
+    /// it is right, on average over the rows, in 15 bins of equal width.
+    pub calibration_error: f64,
     /// How many rows each class has.
     pub rows: Vec<u64>,
     /// How many of each class's rows are wrong.
@@ -73,7 +81,33 @@ impl Predictions<'_> {
             }
         }
         let right = rows.iter().sum::<u64>() - errors.iter().sum::<u64>();
-        ClassScore { error: (self.len() as u64 - right) as f64 / self.len() as f64, rows, errors }
+        let classes = || (0..data.len()).map(|row| self.model.outcome.class_of(data.target(row)));
+        ClassScore {
+            error: (self.len() as u64 - right) as f64 / self.len() as f64,
+            log_likelihood: -self.class_surprise(classes()) / self.len() as f64,
+            calibration_error: self.calibration_error(classes()),
+            rows,
+            errors,
+        }
+    }
+
+    /// Minus the log of the probability of every row's class. The model lacks a class of `None`.
+    pub(crate) fn class_surprise(&self, classes: impl Iterator<Item = Option<usize>>) -> f64 {
+        let each = |(prediction, class): (Prediction, Option<usize>)| {
+            let probability = prediction.class().zip(class).map(|(own, k)| own.probabilities[k]);
+            -real::ln(probability.map_or(0.0, f64::from).max(LEAST_PROBABILITY))
+        };
+        self.iter().zip(classes).map(each).sum()
+    }
+
+    fn calibration_error(&self, classes: impl Iterator<Item = Option<usize>>) -> f64 {
+        let mut gaps = [0.0; CALIBRATION_BINS];
+        for (prediction, class) in self.iter().filter_map(Prediction::class).zip(classes) {
+            let confidence = f64::from(prediction.probabilities[prediction.index]);
+            let bin = ((confidence * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1);
+            gaps[bin] += confidence - f64::from(class == Some(prediction.index));
+        }
+        gaps.iter().map(|gap| gap.abs()).sum::<f64>() / self.len() as f64
     }
 
     fn score_values(&self, data: &Dataset) -> ValueScore {

@@ -3,7 +3,7 @@
 
 use super::examples::Examples;
 use super::objective::Goal;
-use super::plan::{Annealing, Plan, Schedule};
+use super::plan::{Anchor, Plan, Schedule};
 use super::progress::Watcher;
 use super::stage::Course;
 use super::{Epoch, Stage};
@@ -12,7 +12,7 @@ use crate::certificate::Inequality;
 use crate::compute::Compute;
 use crate::data::{Encoding, PriorRows};
 use crate::error::{ModelError, Result};
-use crate::net::{Network, decay_prior};
+use crate::net::Network;
 use crate::noise::Seed;
 use crate::tape::{Loss, Rule, Scheme};
 use alloc::vec::Vec;
@@ -22,7 +22,6 @@ use core::ops::ControlFlow;
 pub(crate) struct Lesson {
     schedule: Schedule,
     pub learns_spreads: bool,
-    length_scale: f32,
     per_class: bool,
     /// One try's share.
     delta: f64,
@@ -46,7 +45,6 @@ impl Lesson {
         Some(Self {
             schedule: plan.prior?,
             learns_spreads: plan.style.learns_spreads,
-            length_scale: plan.length_scale,
             per_class: plan.terms.per_class,
             delta: plan.terms.delta / f64::from(plan.terms.tries),
             inequality: plan.terms.inequality,
@@ -62,12 +60,7 @@ impl Lesson {
         watcher: &mut Watcher,
         history: &mut Vec<Epoch>,
     ) -> Result<Network> {
-        let mut layers = network.nodes.iter().filter_map(|node| node.linear());
-        let prior = &if layers.all(|layer| layer.weights.has_spread()) {
-            network.variables.clone()
-        } else {
-            decay_prior(&network, self.length_scale)
-        };
+        let prior = &self.schedule.anchor.variables(&network)?;
         let examples =
             &Examples::new(rows.dataset(), rows.indices(), encoding, self.per_class, compute)?;
         let goal = Goal { units: examples.units, delta: self.delta, inequality: self.inequality };
@@ -103,7 +96,6 @@ impl Lesson {
         let lesson = Self {
             schedule: read_schedule(reader)?,
             learns_spreads: reader.flag()?,
-            length_scale: reader.f32()?,
             per_class: reader.flag()?,
             delta: reader.f64()?,
             inequality: reader.choice()?,
@@ -115,7 +107,7 @@ impl Lesson {
     pub(crate) fn to_bytes(self) -> Vec<u8> {
         let mut writer = Writer::default();
         write_schedule(self.schedule, &mut writer);
-        writer.flag(self.learns_spreads).f32(self.length_scale).flag(self.per_class);
+        writer.flag(self.learns_spreads).flag(self.per_class);
         writer.f64(self.delta).u8(self.inequality as u8).u64(self.steps_done);
         writer.finish()
     }
@@ -147,14 +139,16 @@ fn read_schedule(reader: &mut Reader) -> Result<Schedule, ModelError> {
         batch: size(reader)?,
         rate: reader.f32()?,
         spread_rate: reader.f32()?,
-        annealing: match reader.u8()? {
-            0 => Annealing::Halving,
-            1 => Annealing::Cosine,
-            _ => return Err(ModelError::Malformed),
-        },
+        annealing: reader.choice()?,
         lambda: reader.optional(Reader::f64)?,
         kl_discount: reader.f64()?,
         narrowing: reader.f32()?,
+        anchor: match reader.u8()? {
+            0 => Anchor::Start,
+            1 => Anchor::LengthScale(reader.f32()?),
+            2 => Anchor::WeightDecay(reader.f32()?),
+            _ => return Err(ModelError::Malformed),
+        },
     })
 }
 
@@ -175,4 +169,9 @@ fn write_schedule(schedule: Schedule, writer: &mut Writer) {
     writer.u64(schedule.samples as u64).u64(schedule.epochs as u64).u64(schedule.batch as u64);
     writer.f32(schedule.rate).f32(schedule.spread_rate).u8(schedule.annealing as u8);
     writer.optional(schedule.lambda, Writer::f64).f64(schedule.kl_discount).f32(schedule.narrowing);
+    match schedule.anchor {
+        Anchor::Start => writer.u8(0),
+        Anchor::LengthScale(scale) => writer.u8(1).f32(scale),
+        Anchor::WeightDecay(decay) => writer.u8(2).f32(decay),
+    };
 }

@@ -1,5 +1,6 @@
 //! Training: objectives, the optimiser, schedules and recipes.
 
+mod choice;
 mod descent;
 mod examples;
 mod history;
@@ -17,6 +18,7 @@ mod trainer;
 pub use history::Epoch;
 pub(crate) use lesson::{Lesson, Material};
 pub use objective::Objective;
+pub use plan::Annealing;
 pub use progress::{Progress, Stage};
 pub use recipe::Recipe;
 pub use trained::Trained;

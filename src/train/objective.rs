@@ -1,7 +1,7 @@
 //! The objectives. Each is `mean cost + KL/λ`; they differ in how they set λ.
 
 use super::descent::Measured;
-use super::plan::Schedule;
+use super::plan::{Anchor, Schedule};
 use crate::bound;
 use crate::certificate::Inequality;
 use crate::named::named;
@@ -18,6 +18,9 @@ named! {
         Kl = (2, "kl"),
         /// Minus the evidence lower bound: the negative log-likelihood, plus KL over the rows.
         Elbo = (3, "elbo"),
+        /// The cross-entropy or half the squared error, plus a weight decay times the sum of the
+        /// squared weights and biases. For the dropout family it is the ELBO in other units.
+        L2 = (4, "l2"),
     }
 }
 
@@ -61,7 +64,14 @@ pub(super) struct Tradeoff {
 
 impl Tradeoff {
     pub(super) fn new(schedule: &Schedule, goal: Goal) -> Self {
-        let lambda = schedule.lambda.unwrap_or(goal.units as f64 / schedule.kl_discount);
+        let lambda = match schedule.anchor {
+            // The cost has the factor τ, so the decay gets it too. Adam ignores a common factor.
+            Anchor::WeightDecay(decay) => {
+                let precision = schedule.precision().map_or(1.0, f64::from);
+                (1.0 / (f64::from(decay) * precision)).min(f32::MAX.into())
+            }
+            _ => schedule.lambda.unwrap_or(goal.units as f64 / schedule.kl_discount),
+        };
         Self { objective: schedule.objective, goal, lambda, running_error: 0.0, steps: 0.0 }
     }
 
@@ -71,7 +81,7 @@ impl Tradeoff {
         let (error, kl) = (self.running_error.clamp(0.0, 1.0), measured.kl.max(0.0));
         let Goal { units, delta, .. } = self.goal;
         let lambda = match self.objective {
-            Objective::FixLambda | Objective::Elbo => return,
+            Objective::FixLambda | Objective::Elbo | Objective::L2 => return,
             Objective::Kl => bound::maurer_lambda(error, kl, units, delta),
             Objective::OptimLambda => {
                 // Catoni's formula has a false minimum near λ = 1, far from any useful value.

@@ -13,6 +13,8 @@ named! {
         Posterior = (1, "posterior"),
         /// Measuring the finished model.
         Certificate = (2, "certificate"),
+        /// Trying drop rates and τ on the prior's rows, before all else.
+        Choice = (3, "choice"),
     }
 }
 

@@ -6,7 +6,7 @@ use super::plan::{Plan, Schedule};
 use super::progress::Watcher;
 use super::recipe::Outline;
 use super::stage::Course;
-use super::{Epoch, Lesson, Material, Stage, Trained, Trainer, history};
+use super::{Epoch, Lesson, Material, Stage, Trained, Trainer, choice, history};
 use crate::certificate::Method;
 use crate::certify::{Certified, Provenance, certify};
 use crate::compute::Compute;
@@ -24,16 +24,9 @@ pub(super) fn run(trainer: &Trainer, data: &Dataset, watcher: &mut Watcher) -> R
     let mut warnings = audit::training(data, &outline.encoding)?;
     let split = Split::new(data, trainer.seed, outline.prior_units);
     let encoding = Encoding::fit(&split.prior(), &outline.encoding)?;
-    let (preprocess, outcome) =
-        (Preprocess::parse(&encoding.preprocess)?, Outcome::parse(&encoding.outcome)?);
-    let plan = outline.plan(&preprocess, &outcome)?;
-    let run = Run {
-        quantizes: trainer.quantize.is_some(),
-        plan: &plan,
-        encoding: &encoding,
-        seed: trainer.seed,
-        compute: &trainer.compute,
-    };
+    let outcome = Outcome::parse(&encoding.outcome)?;
+    let plan = settled_plan(trainer, &outline, &encoding, &split.prior(), watcher)?;
+    let run = Run::new(trainer, &plan, &encoding);
 
     let mut best: Option<Certified> = None;
     for attempt in 0..plan.terms.tries {
@@ -63,6 +56,35 @@ pub(super) fn run(trainer: &Trainer, data: &Dataset, watcher: &mut Watcher) -> R
     }
 }
 
+pub(super) fn uncertified(
+    trainer: &Trainer,
+    data: &Dataset,
+    watcher: &mut Watcher,
+) -> Result<Model> {
+    let trainer = &trainer.clone().method(Method::Holdout);
+    let mut outline = Outline::new(trainer, data)?;
+    outline.prior_units = data.units();
+    audit::training(data, &outline.encoding)?;
+    let split = Split::new(data, trainer.seed, outline.prior_units);
+    let encoding = &Encoding::fit(&split.prior(), &outline.encoding)?;
+    let plan = &settled_plan(trainer, &outline, encoding, &split.prior(), watcher)?;
+    Run::new(trainer, plan, encoding).fit(&split.prior(), watcher)
+}
+
+fn settled_plan(
+    trainer: &Trainer,
+    outline: &Outline,
+    encoding: &Encoding,
+    rows: &PriorRows,
+    watcher: &mut Watcher,
+) -> Result<Plan> {
+    let (preprocess, outcome) =
+        (Preprocess::parse(&encoding.preprocess)?, Outcome::parse(&encoding.outcome)?);
+    let plan = &outline.plan(&preprocess, &outcome)?;
+    let run = Run::new(trainer, plan, encoding);
+    choice::settle(run, rows, watcher)
+}
+
 /// Smaller is better: narrower intervals, or else a lower bound.
 fn rank(certified: &Certified) -> Option<(f64, f64)> {
     certified
@@ -72,12 +94,13 @@ fn rank(certified: &Certified) -> Option<(f64, f64)> {
         .map(|certificate| (certificate.half_width, certificate.bound))
 }
 
-struct Run<'a> {
-    plan: &'a Plan,
-    encoding: &'a Encoding,
-    quantizes: bool,
-    seed: u64,
-    compute: &'a Compute,
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub plan: &'a Plan,
+    pub encoding: &'a Encoding,
+    pub quantizes: bool,
+    pub seed: u64,
+    pub compute: &'a Compute,
 }
 
 /// A network that has seen no row but the prior's.
@@ -88,19 +111,37 @@ struct Prior {
     history: Vec<Epoch>,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    fn new(trainer: &'a Trainer, plan: &'a Plan, encoding: &'a Encoding) -> Self {
+        let quantizes = trainer.quantize.is_some();
+        Self { plan, encoding, quantizes, seed: trainer.seed, compute: &trainer.compute }
+    }
+
+    /// The network as it starts, if the plan can train and certify it.
+    pub(super) fn network(&self, attempt: u32) -> Result<Network> {
+        let Plan { body, last, style, terms, .. } = self.plan;
+        let seed = Provenance::seed_of_attempt(self.seed, attempt);
+        let shape = Preprocess::parse(&self.encoding.preprocess)?.shape().into();
+        let network = Network::styled(body, shape, *last, style, seed)?;
+        terms.check_network(network.nodes.iter().copied())?;
+        self.plan.schedules().try_for_each(|schedule| schedule.check(&network.nodes))?;
+        Ok(network)
+    }
+
+    /// A hold-out's model, without its certificate.
+    pub(super) fn fit(&self, rows: &PriorRows, watcher: &mut Watcher) -> Result<Model> {
+        let prior = self.fit_prior(rows, watcher)?;
+        self.model(&prior, &prior.network)
+    }
+
     fn fit_prior(&self, rows: &PriorRows, watcher: &mut Watcher) -> Result<Prior> {
-        let (Plan { body, last, style, terms, .. }, data) = (self.plan, rows.dataset());
+        let data = rows.dataset();
         if self.encoding.split_fingerprint != rows.split_fingerprint() {
             bail!(Model, "the preprocessing was fitted under another split");
         }
         let seed = Provenance::seed_of_attempt(self.seed, watcher.attempt);
         let preprocess = Preprocess::parse(&self.encoding.preprocess)?;
-        let shape = preprocess.shape().into();
-        let mut network = Network::styled(body, shape, *last, style, seed)?;
-        terms.check_network(network.nodes.iter().copied())?;
-        self.plan.schedules().try_for_each(|schedule| schedule.check(&network.nodes))?;
-        let mut history = Vec::new();
+        let (mut network, mut history) = (self.network(watcher.attempt)?, Vec::new());
         let mut lesson = Lesson::of(self.plan);
         if let Some(lesson) = &mut lesson {
             let material = Material { rows, encoding: self.encoding, seed, compute: self.compute };
@@ -150,10 +191,13 @@ impl Run<'_> {
             );
             posterior = course.run(posterior, watcher, &mut prior.history)?;
         }
+        self.model(&prior, &posterior)
+    }
+
+    fn model(&self, prior: &Prior, posterior: &Network) -> Result<Model> {
         let (likelihood, noise_deviation) = self.plan.likelihood();
         let has_prior = self.plan.terms.method == Method::PacBayes;
-        let stored =
-            [&posterior, &prior.network].map(|network| network.stored(prior.grid.as_ref()));
+        let stored = [posterior, &prior.network].map(|network| network.stored(prior.grid.as_ref()));
         Model::from_contents(&Contents {
             preprocess: &self.encoding.preprocess,
             outcome: &self.encoding.outcome,

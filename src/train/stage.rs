@@ -143,6 +143,7 @@ impl Selection {
     fn rate_factor(&self, annealing: Annealing, step: u64, steps: u64) -> f32 {
         let factor = match annealing {
             Annealing::Halving => real::exp(-core::f64::consts::LN_2 * f64::from(self.halvings)),
+            Annealing::Constant => 1.0,
             Annealing::Cosine => {
                 0.5 + 0.5 * real::cos(core::f64::consts::PI * step as f64 / steps as f64)
             }

@@ -1,13 +1,15 @@
 //! The settings of a run.
 
 use super::progress::Watcher;
-use super::{Objective, Progress, Recipe, Trained};
+use super::{Annealing, Objective, Progress, Recipe, Trained};
 use crate::certificate::{Inequality, Method, Predictor};
 use crate::compute::Compute;
 use crate::data::Dataset;
+use crate::dropout::Noise;
 use crate::error::Result;
 use crate::estimator::Estimator;
 use crate::graph::{Activation, Weights};
+use crate::model::Model;
 use crate::net::{Body, Quantization};
 use crate::preprocess::Features;
 use crate::tape::{Sampling, Scheme};
@@ -47,6 +49,7 @@ pub struct Trainer {
     pub(super) activation: Option<Activation>,
     pub(super) output_activation: Option<Activation>,
     pub(super) weights: Option<Weights>,
+    pub(super) noise: Option<Noise>,
     pub(super) learn_spreads: Option<bool>,
     pub(super) quantize: Option<Quantization>,
     pub(super) precision: Option<f64>,
@@ -59,6 +62,9 @@ pub struct Trainer {
     pub(super) learning_rate: Option<f32>,
     pub(super) batch: Option<usize>,
     pub(super) lambda: Option<f64>,
+    pub(super) annealing: Option<Annealing>,
+    pub(super) length_scale: Option<f64>,
+    pub(super) weight_decay: Option<f64>,
 
     pub(super) method: Option<Method>,
     pub(super) inequality: Option<Inequality>,
@@ -127,11 +133,15 @@ impl Trainer {
         output_activation: Activation,
         /// The distribution of the weights in layers that do not name their own.
         weights: Weights,
+        /// Unless [`weights`](Self::weights) is set, the noise to use, at a rate that trials on the
+        /// prior's rows choose.
+        noise: Noise,
         /// Whether each Gaussian or Laplace weight learns a spread of its own.
         learn_spreads: bool,
         /// Stores the weights in fewer bits. They are rounded first and certified afterwards.
         quantize: Quantization,
         /// For regression, τ: the inverse variance of the noise, in the target's own units.
+        /// By default, trials on the prior's rows choose it.
         precision: f64,
         /// What training minimises.
         objective: Objective,
@@ -147,6 +157,13 @@ impl Trainer {
         batch: usize,
         /// The λ of [`Objective::FixLambda`], or where that of [`Objective::OptimLambda`] starts.
         lambda: f64,
+        /// How the learning rate falls.
+        annealing: Annealing,
+        /// For [`Objective::Elbo`] and a hold-out, ℓ: the weights' prior is `N(0, 1/ℓ²)`.
+        length_scale: f64,
+        /// The factor of the squared weights in [`Objective::L2`], which setting it selects. See
+        /// [`dropout::weight_decay`](crate::dropout::weight_decay).
+        weight_decay: f64,
         /// Where the certificate's evidence comes from.
         method: Method,
         /// Maurer's or Catoni's, for PAC-Bayes.
@@ -181,6 +198,12 @@ impl Trainer {
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Trained> {
         super::run::run(self, data, &mut Watcher::new(&mut watch))
+    }
+
+    /// Trains on every row, as a hold-out's model is trained on its share. No row is left to
+    /// certify with, so the model has no certificate and no intervals.
+    pub fn train_uncertified(&self, data: &Dataset) -> Result<Model> {
+        super::run::uncertified(self, data, &mut Watcher::new(&mut |_| ControlFlow::Continue(())))
     }
 }
 

@@ -92,6 +92,7 @@ impl Bar {
         const STEPS: &str = "{prefix} [{bar:20}] {percent:>3} %, {eta} left  {wide_msg}";
         let (doing, template) = match progress.stage {
             Stage::Certificate => ("certifying", "{prefix} {spinner} {elapsed}"),
+            Stage::Choice => ("choosing", STEPS),
             Stage::Posterior => ("posterior", STEPS),
             _ => ("learning", STEPS),
         };

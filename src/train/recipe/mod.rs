@@ -74,7 +74,7 @@ struct Defaults {
 impl<'a> Outline<'a> {
     pub(super) fn new(trainer: &'a Trainer, data: &Dataset) -> Result<Self> {
         let regress = trainer.regress.unwrap_or(false);
-        let lacks_kl = trainer.weights.is_some_and(|weights| !weights.has_spread());
+        let lacks_kl = dropout::is_asked_for(trainer);
         let recipe = match trainer.recipe {
             None | Some(Recipe::Auto) if regress || lacks_kl => Recipe::Dropout,
             recipe => recipe.unwrap_or(Recipe::Auto),
@@ -152,11 +152,11 @@ impl<'a> Outline<'a> {
         let defaults = match self.recipe {
             Recipe::Auto => auto::defaults(&situation, trainer),
             Recipe::Paper => paper::defaults(),
-            Recipe::Dropout => dropout::defaults(&situation),
+            Recipe::Dropout => dropout::defaults(&situation, trainer.weights),
         };
         let style = Style {
             activation: trainer.activation.unwrap_or(defaults.style.activation),
-            weights: trainer.weights.unwrap_or(defaults.style.weights),
+            weights: dropout::weights(trainer).unwrap_or(defaults.style.weights),
             learns_spreads: trainer.learn_spreads.unwrap_or(defaults.style.learns_spreads),
             ..defaults.style
         };
@@ -191,7 +191,7 @@ impl<'a> Outline<'a> {
             body,
             last: Layer::dense(outputs).activation(output),
             style,
-            length_scale: dropout::LENGTH_SCALE,
+            open: dropout::open(trainer, self.recipe),
             terms: self.terms,
         })
     }
@@ -208,11 +208,16 @@ impl<'a> Outline<'a> {
     ) -> Result<Schedule> {
         let trainer = self.trainer;
         let fallback = if outcome.classes() == 0 { Objective::Elbo } else { defaults.objective };
-        let objective = trainer.objective.filter(|_| is_last).unwrap_or(fallback);
+        let asked = trainer.objective.or(trainer.weight_decay.map(|_| Objective::L2));
+        let objective = asked.filter(|_| is_last).unwrap_or(fallback);
         let loss = match (objective, outcome.classes()) {
-            (Objective::Elbo, 0) => dropout::squared_loss(trainer.precision, outcome)?,
-            (_, 0) => bail!(Settings, "regression has no error to bound; its objective is elbo"),
-            (Objective::Elbo, _) => Loss::Softmax,
+            (Objective::Elbo | Objective::L2, 0) => {
+                dropout::squared_loss(trainer.precision, outcome)?
+            }
+            (_, 0) => {
+                bail!(Settings, "regression has no error to bound; its objective is elbo or l2")
+            }
+            (Objective::Elbo | Objective::L2, _) => Loss::Softmax,
             _ => Loss::Error,
         };
         let has_signs = body.has_activation(Activation::Sign, style);
@@ -231,6 +236,8 @@ impl<'a> Outline<'a> {
             epochs: trainer.epochs.unwrap_or(defaults.epochs),
             batch: trainer.batch.unwrap_or(defaults.batch),
             rate: trainer.learning_rate.unwrap_or(defaults.rate),
+            annealing: trainer.annealing.unwrap_or(defaults.annealing),
+            anchor: dropout::anchor(trainer, objective, &self.terms)?.unwrap_or(defaults.anchor),
             lambda: trainer.lambda.filter(|_| is_last),
             kl_discount: if objective == defaults.objective { defaults.kl_discount } else { 1.0 },
             ..defaults

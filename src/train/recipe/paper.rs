@@ -6,7 +6,7 @@ use crate::estimator::sealed::Sealed;
 use crate::net::{Body, Style};
 use crate::tape::Loss;
 use crate::train::Objective;
-use crate::train::plan::{Annealing, Schedule};
+use crate::train::plan::{Anchor, Annealing, Schedule};
 
 /// The learning rate and `T` are from the paper's grid.
 pub(super) fn schedule() -> Schedule {
@@ -23,6 +23,7 @@ pub(super) fn schedule() -> Schedule {
         lambda: None,
         kl_discount: 1.0,
         narrowing: 1.0,
+        anchor: Anchor::Start,
     }
 }
 

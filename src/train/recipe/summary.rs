@@ -30,6 +30,7 @@ impl Outline<'_> {
             plan.style.weights.name(),
             rate.unwrap_or_default(),
         )]);
+        parts.extend(super::dropout::summary(plan, model));
         let name = if self.units == self.rows { "rows" } else { "groups" };
         let (aside, rest) = (self.prior_units, self.units - self.prior_units);
         let course =

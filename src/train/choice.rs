@@ -1,0 +1,153 @@
+//! The choice of the drop rate and of τ, by trials on the prior's rows.
+//!
+//! Each trial trains on most of those rows and is judged on the rest. The bound's rows cannot
+//! reach this file, so the choice costs no δ.
+
+use super::plan::Plan;
+use super::progress::Watcher;
+use super::run::Run;
+use super::{Progress, Stage};
+use crate::certificate::Predictor;
+use crate::data::PriorRows;
+use crate::dropout::Noise;
+use crate::error::Result;
+use crate::graph::Weights;
+use crate::model::Model;
+use crate::noise::{Purpose, Seed};
+use crate::predict::{BatchEngine, Predictions, number};
+use crate::real;
+use crate::tape::Loss;
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+const RATES_FOR_NUMBERS: &[f32] = &[0.001, 0.005, 0.02, 0.05, 0.1, 0.2];
+const RATES_FOR_CLASSES: &[f32] = &[0.02, 0.1, 0.2, 0.35, 0.5];
+/// The share of the prior's rows that judges the trials, and the fewest units that can.
+const JUDGING_SHARE: f64 = 0.2;
+const FEWEST_JUDGES: usize = 4;
+const JUDGING_DRAWS: u32 = 30;
+/// About the most multiplications in one trial's forward passes. A larger one is scaled down.
+const TRIAL_WORK: f64 = 1.5e10;
+/// Gaussian weights fit differently under each τ, so it is estimated again so many times.
+const ROUNDS_WITH_SPREADS: usize = 3;
+
+/// What a plan leaves to the trials.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Open {
+    /// The noise whose rate is open.
+    pub rate: Option<Noise>,
+    pub precision: bool,
+}
+
+/// `run`'s plan, with the rate and τ under which unseen rows were likeliest.
+pub(super) fn settle(run: Run, rows: &PriorRows, watcher: &mut Watcher) -> Result<Plan> {
+    let mut best = (f64::INFINITY, run.plan.clone());
+    let (fitted, judges) = rows.split_off(JUDGING_SHARE);
+    let candidates = candidates(run.plan);
+    if candidates.is_empty() || judges.units() < FEWEST_JUDGES {
+        return Ok(Plan { open: Open::default(), ..best.1 });
+    }
+    let shrink = real::sqrt(TRIAL_WORK / work(run, &fitted)?).min(1.0);
+    // Fewer rows favour high rates and fewer epochs low ones, so both give way alike.
+    let [fitted, judges] = [fitted, judges].map(|rows| rows.split_off(1.0 - shrink).0);
+    for (index, &weights) in candidates.iter().enumerate() {
+        let mut plan = best.1.clone();
+        plan.style.weights = weights;
+        let mut trial = plan.clone();
+        for schedule in trial.prior.iter_mut() {
+            schedule.epochs = real::ceil(schedule.epochs as f64 * shrink) as usize;
+        }
+        let mut relay = |&Progress { step, steps, .. }: &Progress| {
+            let done = steps.saturating_mul(index as u64) + step;
+            watcher.report(
+                Stage::Choice,
+                [done, steps.saturating_mul(candidates.len() as u64)],
+                None,
+            );
+            if watcher.is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let model = Run { plan: &trial, ..run }.fit(&fitted, &mut Watcher::new(&mut relay))?;
+        if watcher.is_stopped {
+            break;
+        }
+        let surprise = judge(run, &model, &judges, &mut plan)?;
+        if surprise < best.0 {
+            best = (surprise, plan);
+        }
+    }
+    Ok(best.1)
+}
+
+fn candidates(plan: &Plan) -> Vec<Weights> {
+    let (weights, is_number) = (plan.style.weights, plan.precision().is_some());
+    let rates = if is_number { RATES_FOR_NUMBERS } else { RATES_FOR_CLASSES };
+    match plan.open {
+        Open { rate: Some(noise), .. } => rates.iter().map(|&rate| noise.at(rate)).collect(),
+        Open { precision: false, .. } => Vec::new(),
+        _ => vec![weights; if weights.has_spread() { ROUNDS_WITH_SPREADS } else { 1 }],
+    }
+}
+
+/// The multiplications of a whole trial's forward passes.
+fn work(run: Run, rows: &PriorRows) -> Result<f64> {
+    let nodes = run.network(0)?.nodes;
+    let per_pass = nodes.iter().map(|node| node.multiplications() as f64).sum::<f64>();
+    let passes = run.plan.prior.map_or(0.0, |prior| prior.epochs as f64 * prior.samples as f64);
+    Ok(per_pass * passes * rows.len() as f64)
+}
+
+/// Minus the log-likelihood of the `judges`, up to a constant. An open τ is set to minimise it.
+fn judge(run: Run, model: &Model, judges: &PriorRows, plan: &mut Plan) -> Result<f64> {
+    let (view, predictor) = (model.view(), Predictor::Average { draws: JUDGING_DRAWS });
+    let predictions =
+        BatchEngine::with_purpose(view, predictor, Seed::from(run.seed), Purpose::Evaluate)
+            .compute(run.compute)
+            .predict_rows(judges.dataset(), judges.indices())?;
+    let targets = judges.indices().iter().map(|&row| judges.dataset().target(row as usize));
+    let Some(precision) = plan.precision() else {
+        return Ok(predictions.class_surprise(targets.map(|label| view.outcome.class_of(label))));
+    };
+    let residuals =
+        Residuals::new(&predictions, targets.map(number), view.outcome.scale(), precision);
+    let precision = if plan.open.precision { residuals.likeliest_precision() } else { precision };
+    for schedule in plan.prior.iter_mut() {
+        schedule.loss = Loss::Squared { precision };
+    }
+    Ok(residuals.surprise(precision))
+}
+
+/// Each row's squared error and the variance of its draws, in the network's units.
+struct Residuals(Vec<[f64; 2]>);
+
+impl Residuals {
+    fn new(
+        predictions: &Predictions,
+        targets: impl Iterator<Item = Option<f64>>,
+        scale: f64,
+        precision: f32,
+    ) -> Self {
+        let values = predictions.iter().filter_map(|prediction| prediction.value());
+        let rows = values.zip(targets).filter_map(|(value, target)| {
+            let [error, deviation] = [target? - value.mean, value.deviation].map(|x| x / scale);
+            Some([error * error, (deviation * deviation - 1.0 / f64::from(precision)).max(0.0)])
+        });
+        Self(rows.collect())
+    }
+
+    /// It takes each prediction as one normal, because a few draws make a ragged mixture.
+    fn surprise(&self, precision: f32) -> f64 {
+        let each = |&[square, spread]: &[f64; 2]| {
+            let variance = spread + 1.0 / f64::from(precision);
+            0.5 * (square / variance + real::ln(variance))
+        };
+        self.0.iter().map(each).sum()
+    }
+
+    /// The best on a grid from ¼ to 2¹⁶, with four steps to each doubling.
+    fn likeliest_precision(&self) -> f32 {
+        let at = |step: i32| real::exp(f64::from(step) / 4.0 * core::f64::consts::LN_2) as f32;
+        let scored = (-8..=64).map(at).map(|precision| (self.surprise(precision), precision));
+        scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1.0, |(_, precision)| precision)
+    }
+}
