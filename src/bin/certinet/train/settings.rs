@@ -2,10 +2,11 @@
 
 use crate::failure::{Failure, Result};
 use crate::flags::{PredictorName, With, has_size, one_of};
+use certinet::dropout::Noise;
 use certinet::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
 use certinet::{
-    Activation, Body, Features, Inequality, Method, Objective, Quantization, Recipe, Sampling,
-    Trainer, Weights,
+    Activation, Annealing, Body, Features, Inequality, Method, Objective, Quantization, Recipe,
+    Sampling, Trainer, Weights,
 };
 use clap::{Args, ValueEnum};
 
@@ -72,9 +73,11 @@ struct Network {
     #[arg(value_parser = one_of::<Quantization>(Quantization::NAMES))]
     quantize: Option<Quantization>,
     /// The probability of dropping, from 0 to below 1. On its own it implies --weights dropout
+    /// [default: chosen on the training rows]
     #[arg(long, value_name = "RATE", hide_short_help = true)]
     drop_rate: Option<f32>,
-    /// For regression, the inverse variance of the noise, in the target's own units
+    /// For regression, the inverse variance of the noise, in the target's own units [default:
+    /// chosen on the training rows]
     #[arg(long, hide_short_help = true)]
     tau: Option<f64>,
 }
@@ -91,35 +94,37 @@ enum WeightsName {
 
 impl Network {
     fn apply(&self, trainer: Trainer) -> Result<Trainer> {
-        Ok(trainer
+        Ok(self
+            .apply_weights(trainer)?
             .with(self.recipe, Trainer::recipe)
             .with(self.layers.clone(), Trainer::body)
             .with(self.activation, Trainer::activation)
             .with(self.output_activation, Trainer::output_activation)
             .with(self.features, Trainer::features)
-            .with(self.weights()?, Trainer::weights)
             .with(self.learn_std, Trainer::learn_spreads)
             .with(self.quantize, Trainer::quantize)
             .with(self.tau, Trainer::precision))
     }
 
-    fn weights(&self) -> Result<Option<Weights>> {
-        let Some(name) = self.weights.or(self.drop_rate.map(|_| WeightsName::Dropout)) else {
-            return Ok(None);
+    fn apply_weights(&self, trainer: Trainer) -> Result<Trainer> {
+        let noisy = |trainer: Trainer, noise: Noise| {
+            Ok(trainer
+                .noise(noise)
+                .with(self.drop_rate.map(|rate| noise.at(rate)), Trainer::weights))
         };
-        let drop_rate = self.drop_rate.unwrap_or(0.1);
-        let weights = match name {
-            WeightsName::Gaussian => Weights::Gaussian,
-            WeightsName::Laplace => Weights::Laplace,
-            WeightsName::Dropout => Weights::Dropout { drop_rate },
-            WeightsName::Dropconnect => Weights::DropConnect { drop_rate },
-            WeightsName::GaussianNoise => Weights::GaussianNoise { drop_rate },
-            WeightsName::Fixed => Weights::Fixed,
+        let weights = match self.weights.or(self.drop_rate.map(|_| WeightsName::Dropout)) {
+            None => return Ok(trainer),
+            Some(WeightsName::Dropout) => return noisy(trainer, Noise::Dropout),
+            Some(WeightsName::Dropconnect) => return noisy(trainer, Noise::DropConnect),
+            Some(WeightsName::GaussianNoise) => return noisy(trainer, Noise::Gaussian),
+            Some(WeightsName::Gaussian) => Weights::Gaussian,
+            Some(WeightsName::Laplace) => Weights::Laplace,
+            Some(WeightsName::Fixed) => Weights::Fixed,
         };
-        if self.drop_rate.is_some() && weights.drop_rate().is_none() {
+        if self.drop_rate.is_some() {
             return Err(Failure::input(format!("{} weights have no --drop-rate", weights.name())));
         }
-        Ok(Some(weights))
+        Ok(trainer.weights(weights))
     }
 }
 
@@ -152,6 +157,16 @@ struct Training {
     /// The lambda of fix-lambda, or where that of optim-lambda starts [default: the rows]
     #[arg(long, hide_short_help = true)]
     lambda: Option<f64>,
+    /// How the learning rate falls
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Annealing>(Annealing::NAMES))]
+    annealing: Option<Annealing>,
+    /// For elbo and a hold-out, the inverse deviation of the weights' prior
+    #[arg(long, value_name = "L", hide_short_help = true)]
+    length_scale: Option<f64>,
+    /// The factor of the squared weights. It implies --objective l2
+    #[arg(long, value_name = "DECAY", conflicts_with = "length_scale", hide_short_help = true)]
+    weight_decay: Option<f64>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -192,6 +207,9 @@ impl Training {
             .with(self.learning_rate, Trainer::learning_rate)
             .with(self.batch, Trainer::batch)
             .with(self.lambda, Trainer::lambda)
+            .with(self.annealing, Trainer::annealing)
+            .with(self.length_scale, Trainer::length_scale)
+            .with(self.weight_decay, Trainer::weight_decay)
     }
 }
 
