@@ -33,7 +33,10 @@ impl Activation {
         }
         match self {
             Self::Identity => {}
-            Self::Relu => each!(|s, a, d| s.select(s.lt(s.splat(0.0), a), d, s.splat(0.0))),
+            // A product, because choosing between `d` and 0 compiles to a slow masked store.
+            Self::Relu => {
+                each!(|s, a, d| d * s.select(s.lt(s.splat(0.0), a), s.splat(1.0), s.splat(0.0)))
+            }
             Self::Sigmoid => each!(|s, a, d| d * a * (s.splat(1.0) - a)),
             Self::Tanh => each!(|s, a, d| d * (s.splat(1.0) - a * a)),
             // The sign is flat, and only the last layer, which keeps its inputs, may be a probit.

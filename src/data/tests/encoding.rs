@@ -42,7 +42,10 @@ fn no_stored_byte_depends_on_the_bounds_rows() {
     let line =
         |row: usize, changed: bool| if changed { strange[row % 3].into() } else { ordinary(row) };
     let groups: Vec<usize> = (0..200).map(|row| row % 40).collect();
-    for options in [standard(), EncodingOptions { regress: true, ..standard() }] {
+    for options in [
+        EncodingOptions { ramps: 4, ..standard() },
+        EncodingOptions { regress: true, ..standard() },
+    ] {
         let make =
             |changed: &dyn Fn(usize) -> bool| generated(NAMES, 200, |row| line(row, changed(row)));
         assert_no_leak(&options, make);
