@@ -1,33 +1,23 @@
 """JAX peer for the speed benchmarks: the same work as torch_peer.py, a whole epoch in one XLA program.
 
-Prints one JSON object. Times are medians and leave out loading, compiling and warm-up.
+Once warm, it times an epoch and an evaluation for each line of its input.
 XLA uses every core it may run on, so choose them with taskset:
 
     taskset -c 0 python jax_peer.py MNIST
 """
 
 import argparse
-import gzip
-import json
 import math
-import statistics
-import time
+from itertools import pairwise
 from pathlib import Path
 
 import jax
 import jax.numpy as jnp
-import numpy as np
+import mnist
+from timing import serve
 
 WIDTHS = [784, 100, 100, 100, 1]
 BATCH = 256
-
-
-def load(folder: Path) -> tuple[jax.Array, jax.Array]:
-    """The training images scaled to [0, 1], and labels -1 for digits 0-4, +1 for 5-9."""
-    images = np.frombuffer(gzip.open(folder / "train-images-idx3-ubyte.gz").read(), "u1", offset=16)
-    labels = np.frombuffer(gzip.open(folder / "train-labels-idx1-ubyte.gz").read(), "u1", offset=8)
-    x = jnp.asarray(images.reshape(-1, 784) / 255, jnp.float32)
-    return x, jnp.asarray(np.where(labels < 5, -1, 1), jnp.float32)
 
 
 def moments(a: jax.Array, w: jax.Array, b: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -51,18 +41,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mnist", type=Path)
     parser.add_argument("--samples", type=int, default=10)
-    parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--prng", default="threefry2x32")
     args = parser.parse_args()
 
-    x, y = load(args.mnist)
+    x, y = map(jnp.asarray, mnist.binary(args.mnist))
     keys = (jax.random.key(n, impl=args.prng) for n in range(10**6))
     steps = len(x) // BATCH
 
     def draw(*shape: int) -> jax.Array:
         return math.sqrt(0.05) * jax.random.truncated_normal(next(keys), -2, 2, shape)
 
-    prior = [(draw(n, m), draw(m)) for n, m in zip(WIDTHS, WIDTHS[1:])]
+    prior = [(draw(n, m), draw(m)) for n, m in pairwise(WIDTHS)]
     zeros = jax.tree.map(jnp.zeros_like, prior)
     state = (prior, zeros, zeros, 0)
 
@@ -75,18 +64,29 @@ def main() -> None:
     def train(state: tuple, x: jax.Array, y: jax.Array, key: jax.Array) -> tuple:
         def step(state: tuple, batch: tuple) -> tuple:
             (means, m, v, t), (rows, key) = state, batch
-            g = jax.grad(lambda q: linear_loss(q, x[rows], y[rows], key, args.samples) + kl(q, prior) / len(x))(means)
+            g = jax.grad(
+                lambda q: (
+                    linear_loss(q, x[rows], y[rows], key, args.samples) + kl(q, prior) / len(x)
+                )
+            )(means)
             t += 1
             m = jax.tree.map(lambda m, g: 0.9 * m + 0.1 * g, m, g)
             v = jax.tree.map(lambda v, g: 0.999 * v + 0.001 * g * g, v, g)
             rate = 0.01 * jnp.sqrt(1 - 0.999**t) / (1 - 0.9**t)
-            return (jax.tree.map(lambda q, m, v: q - rate * m / (jnp.sqrt(v) + 1e-8), means, m, v), m, v, t), None
+            return (
+                jax.tree.map(lambda q, m, v: q - rate * m / (jnp.sqrt(v) + 1e-8), means, m, v),
+                m,
+                v,
+                t,
+            ), None
 
         return jax.lax.scan(step, state, batches(key))[0]
 
     @jax.jit
     def risk(means: list, x: jax.Array, y: jax.Array, key: jax.Array) -> jax.Array:
-        return jax.lax.map(lambda b: linear_loss(means, x[b[0]], y[b[0]], b[1], args.samples), batches(key)).mean()
+        return jax.lax.map(
+            lambda b: linear_loss(means, x[b[0]], y[b[0]], b[1], args.samples), batches(key)
+        ).mean()
 
     def train_epoch() -> None:
         nonlocal state
@@ -95,22 +95,11 @@ def main() -> None:
     def evaluate() -> float:
         return float(risk(state[0], x, y, next(keys)))
 
-    def median_seconds(work, repeats: int) -> float:
-        work()
-        work()
-        times = []
-        for _ in range(repeats):
-            start = time.perf_counter()
-            work()
-            times.append(time.perf_counter() - start)
-        return statistics.median(times)
-
-    print(json.dumps({
-        "epoch_seconds": median_seconds(train_epoch, args.epochs),
-        "evaluate_seconds": median_seconds(evaluate, 3),
-        "train_error": evaluate(),
-        "kl": float(kl(state[0], prior)),
-    }))
+    # The state changes type after the first epoch, so the second compiles again.
+    train_epoch()
+    train_epoch()
+    evaluate()
+    serve({"epoch": train_epoch, "evaluate": evaluate})
 
 
 if __name__ == "__main__":

@@ -3,39 +3,30 @@
 Written as a PyTorch expert would: the first layer is shared across the T samples, noise is
 drawn per pre-activation, Adam is fused, and --compile hands the loss to torch.compile.
 With --box-muller the normals come from NumPy's SFC64 words, which is faster than torch.randn.
-Prints one JSON object. Times are medians and leave out loading, compiling and warm-up.
+Once warm, it times an epoch and an evaluation for each line of its input.
 
     python torch_peer.py MNIST --threads 1 --compile
 """
 
 import argparse
-import gzip
-import json
 import math
-import statistics
-import time
+from itertools import pairwise
 from pathlib import Path
 
+import mnist
 import numpy as np
 import torch
+from timing import serve
 from torch import Tensor
 
 WIDTHS = [784, 100, 100, 100, 1]
 BATCH = 256
 
 
-def load(folder: Path) -> tuple[Tensor, Tensor]:
-    """The training images scaled to [0, 1], and labels -1 for digits 0-4, +1 for 5-9."""
-    images = np.frombuffer(gzip.open(folder / "train-images-idx3-ubyte.gz").read(), "u1", offset=16)
-    labels = np.frombuffer(gzip.open(folder / "train-labels-idx1-ubyte.gz").read(), "u1", offset=8)
-    x = torch.tensor(images.reshape(-1, 784) / 255, dtype=torch.float32)
-    return x, torch.tensor(np.where(labels < 5, -1, 1), dtype=torch.float32)
-
-
 def initial_means() -> list[Tensor]:
     """Weights and biases, alternating, from a normal of variance 0.05 cut at two deviations."""
     std = math.sqrt(0.05)
-    shapes = [s for n, m in zip(WIDTHS, WIDTHS[1:]) for s in ((m, n), (m,))]
+    shapes = [s for n, m in pairwise(WIDTHS) for s in ((m, n), (m,))]
     return [torch.nn.init.trunc_normal_(torch.empty(s), 0, std, -2 * std, 2 * std) for s in shapes]
 
 
@@ -70,14 +61,13 @@ def main() -> None:
     parser.add_argument("mnist", type=Path)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--samples", type=int, default=10)
-    parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--compile", action="store_true")
     parser.add_argument("--box-muller", action="store_true")
     args = parser.parse_args()
     torch.set_num_threads(args.threads)
     torch.manual_seed(0)
 
-    x, y = load(args.mnist)
+    x, y = map(torch.from_numpy, mnist.binary(args.mnist))
     prior = initial_means()
     means = [p.clone().requires_grad_() for p in prior]
     adam = torch.optim.Adam(means, lr=0.01, fused=True)
@@ -90,7 +80,9 @@ def main() -> None:
 
     normals, generator = box_muller, np.random.SFC64(0)
     if args.compile:
-        objective, risk, normals = (torch.compile(f, dynamic=False) for f in (objective, risk, normals))
+        objective, risk, normals = (
+            torch.compile(f, dynamic=False) for f in (objective, risk, normals)
+        )
 
     def draw(rows: int) -> Tensor:
         # Outside the compiled graph: its generator is slower on the CPU than either of these.
@@ -111,21 +103,9 @@ def main() -> None:
         batches = zip(x.split(BATCH), y.split(BATCH))
         return sum(risk(xb, yb, draw(len(xb))).item() * len(xb) for xb, yb in batches) / len(x)
 
-    def median_seconds(work, repeats: int) -> float:
-        work()
-        times = []
-        for _ in range(repeats):
-            start = time.perf_counter()
-            work()
-            times.append(time.perf_counter() - start)
-        return statistics.median(times)
-
-    print(json.dumps({
-        "epoch_seconds": median_seconds(train_epoch, args.epochs),
-        "evaluate_seconds": median_seconds(evaluate, 3),
-        "train_error": evaluate(),
-        "kl": kl(means, prior).item(),
-    }))
+    train_epoch()
+    evaluate()
+    serve({"epoch": train_epoch, "evaluate": evaluate})
 
 
 if __name__ == "__main__":
