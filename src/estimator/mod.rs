@@ -17,13 +17,14 @@
 //! ```
 
 mod estimates;
+mod tree;
 
 pub use estimates::{Estimates, Gradient};
 
 use crate::error::Result;
 use crate::net::Network;
 use crate::noise::Seed;
-use crate::tape::{Rule, Sampling, Scheme};
+use crate::tape::{MAX_EXACT_WIDTH, Rule, Sampling, Scheme};
 
 /// A way to estimate a network's mean output and its gradient. It cannot be implemented elsewhere.
 pub trait Estimator: Copy + sealed::Sealed {
@@ -84,6 +85,9 @@ estimator! {
     ///
     /// A sign, identity, ReLU or probit output has an aggregate. It is smooth, so the gradient is
     /// pathwise even under a sign.
+    ///
+    /// With Laplace weights, a sign's aggregate is a quadrature whose error is below 1e-5. For other
+    /// outputs each weight is written as a normal of random variance, and that variance is drawn.
     PartialAggregate { aggregates: true, rule: Rule::Pathwise, sampling: Sampling::Local }
 }
 
@@ -105,6 +109,46 @@ estimator! {
         rule: Rule::SignScores { baseline: true, summed: true },
         sampling: Sampling::Local
     }
+}
+
+estimator! {
+    /// The mean output and its gradient without sampling: Equation 2 for one layer, and Equation 9
+    /// by dynamic programming for a chain of dense Gaussian sign layers. It ignores `T`.
+    ///
+    /// The work is linear in the depth and exponential in the width, so it refuses a hidden layer of
+    /// more than [`MAX_WIDTH`](Self::MAX_WIDTH) units. In training on the error of three or more
+    /// classes, the right class's output is still drawn.
+    ///
+    /// ```
+    /// use certinet::estimator::{Estimator, Exact};
+    /// use certinet::{Body, Layer, Network};
+    ///
+    /// let mut network = Network::new(&Body::new(), [1, 1, 2], Layer::dense(1).without_bias(), 0)?;
+    /// network.means_mut().copy_from_slice(&[1.0, 0.5]);
+    /// let outputs = Exact::new().on(&network, 1, 0)?.outputs(&[3.0, 4.0])?;
+    /// assert!((outputs[0] - 0.682_689).abs() < 1e-5); // erf(5 / (√2 · 5))
+    /// # Ok::<(), certinet::Error>(())
+    /// ```
+    Exact { aggregates: true, rule: Rule::Exact, sampling: Sampling::Local }
+}
+
+estimator! {
+    /// PBGNet (Letarte et al., 2019): a chain of sign layers in which every hidden unit has its own
+    /// copy of all the layers below it, so that a layer's units are independent.
+    ///
+    /// It draws `T` patterns for each layer from the mean of its chances. That is biased from two
+    /// hidden layers on; [`exact`](Self::exact) is not. Training pays the tree's
+    /// [`divergence`](Self::divergence).
+    ///
+    /// A trained model is always saved and certified as the ordinary network with the learnt
+    /// weights. With one hidden layer that is the tree, and a [vote](crate::Predictor::Vote)'s
+    /// certificate has PBGNet's factor of two. With more, training warns that it is not.
+    Tree { aggregates: true, rule: Rule::Tree { is_exact: false }, sampling: Sampling::Local }
+}
+
+impl Exact {
+    /// The most units in a hidden layer.
+    pub const MAX_WIDTH: usize = MAX_EXACT_WIDTH;
 }
 
 impl MonteCarlo {

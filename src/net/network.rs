@@ -3,7 +3,7 @@
 use super::{Body, Init, Layer, Style};
 use crate::error::{Result, bail};
 use crate::format::{Distribution, Parameters};
-use crate::graph::{Node, Shape};
+use crate::graph::{Activation, Node, Shape};
 use crate::noise::Seed;
 use crate::tape::Variables;
 use alloc::vec::Vec;
@@ -112,6 +112,10 @@ impl Network {
             .enumerate()
             .for_each(|(index, &spread)| self.variables.set_spread(index, spread));
         Ok(())
+    }
+
+    pub(crate) fn ends_in_sign(&self) -> bool {
+        self.nodes.last().is_some_and(|node| node.activation == Activation::Sign)
     }
 
     fn layer_indices(&self) -> impl Iterator<Item = usize> {

@@ -7,7 +7,7 @@ use crate::graph::Weights;
 use crate::infer::activation::sign;
 use crate::kernel::{BLOCK, elementwise, math};
 use crate::simd::{Isa, Simd};
-use crate::tape::Variables;
+use crate::tape::{Scheme, Variables};
 
 /// The prior of the evidence lower bound: every weight around 0, with spread `1/length_scale`.
 ///
@@ -24,7 +24,8 @@ pub(crate) fn decay_prior(network: &Network, length_scale: impl Fn(Weights) -> f
     prior
 }
 
-/// `KL(network ‖ prior)`. It adds `weight` times its gradient to `gradient`.
+/// `KL(network ‖ prior)`, or that of their trees if `scheme` estimates a tree. It adds
+/// `weight` times its gradient to `gradient`.
 ///
 /// The dropout family has no finite KL. It gets the part that depends on the weights, as in Gal
 /// and Ghahramani: the expected square of each weight over twice the prior's variance.
@@ -32,13 +33,16 @@ pub(crate) fn divergence(
     isa: Isa,
     network: &Network,
     prior: &Variables,
+    scheme: Scheme,
     weight: f32,
     gradient: &mut [f32],
 ) -> f64 {
     let (own, mut total) = (&network.variables, 0.0);
     let (mean_slopes, spread_slopes) = gradient.split_at_mut(own.len());
-    for (node, place) in network.nodes.iter().zip(&own.places) {
+    for (index, (node, place)) in network.nodes.iter().zip(&own.places).enumerate() {
         let Some(family) = node.linear().map(|linear| linear.weights) else { continue };
+        let copies = scheme.copies(&network.nodes, index);
+        let weight = weight * copies;
         for (range, second_moment) in
             [(&place.weights, family.second_moment()), (&place.biases, 1.0)]
         {
@@ -86,7 +90,8 @@ pub(crate) fn divergence(
                         [s.splat(0.5) * pull * shift, pull * unit, s.splat(0.0)]
                     }),
                 }
-                total += f64::from(crate::kernel::dot(isa, terms, &[1.0; RUN][..terms.len()]));
+                total +=
+                    f64::from(copies * crate::kernel::dot(isa, terms, &[1.0; RUN][..terms.len()]));
             }
         }
     }

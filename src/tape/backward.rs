@@ -28,7 +28,7 @@ pub(super) fn span(value: Value) -> Range<usize> {
 impl Tape {
     /// Adds the current draw's gradient. `excess` is the cost that multiplies a score.
     pub(super) fn backward(&mut self, variables: &Variables, excess: &Line, gradient: &mut [f32]) {
-        let weighted = core::array::from_fn(|row| excess[row] * self.row_weights[row]);
+        let weighted = self.weighted(excess);
         for step in self.steps.iter().filter(|step| step.is_cleared) {
             self.gradients[span(step.node.output)].fill(0.0);
         }
@@ -79,7 +79,7 @@ impl Tape {
         }
     }
 
-    fn backward_through_layer(
+    pub(super) fn backward_through_layer(
         &mut self,
         variables: &Variables,
         index: usize,
@@ -96,11 +96,17 @@ impl Tape {
             is_blank: step.overwrites,
         });
         let mut back = Backward::new(layer, variables, values, into, gradient, &mut self.scratch);
+        let is_head = index + 1 == self.steps.len();
         let by_scores = self.scheme.rule == Rule::WeightScores;
         let signal = if by_scores { Signal::Cost(cost) } else { Signal::Gradient(own) };
         match step.route {
             Route::Batch { .. } => batch::backward(&mut back, kept, signal),
-            Route::Row(Draw::None) => back.through_means(own),
+            Route::Row(Draw::None) => {
+                back.through_means(own);
+                if let Some(laplace) = self.laplace.as_mut().filter(|_| is_head) {
+                    laplace.backward(&mut back, &self.cost.slopes.deviation);
+                }
+            }
             Route::Row(Draw::Inputs) => back.through_factors(kept, own),
             Route::Row(Draw::Weights) => {
                 replays[index]
@@ -112,7 +118,7 @@ impl Tape {
                 let moments = layer.moments(kept);
                 let (at_deviations, at_means) =
                     self.sums[step.sums.clone()].split_at_mut(layer.deviation_len());
-                if index + 1 == self.steps.len() && self.scheme.aggregates {
+                if is_head && self.scheme.aggregates {
                     elementwise!(isa, |s| (d = self.cost.slopes.deviation) -> (sum = at_deviations) [sum + d]);
                 } else if at_deviations.len() > BLOCK {
                     elementwise!(isa, |s| (d = own, normal = moments.noise) -> (sum = at_deviations) [
@@ -172,7 +178,7 @@ impl Tape {
             |other: &&Step| [other.node.input, other.node.other].contains(&step.node.output);
         let feeds_head_alone =
             self.steps.iter().filter(reads_it).all(|reader| reader.node == head.node);
-        if summed && feeds_head_alone {
+        if summed && feeds_head_alone && self.laplace.is_none() {
             let weights =
                 &variables.means()[variables.places[self.steps.len() - 1].weights.clone()];
             let flips =

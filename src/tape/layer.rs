@@ -208,7 +208,7 @@ fn unit_lines(values: &[f32], units: usize, unit: usize) -> impl Iterator<Item =
 }
 
 /// Adds one unit's slopes, those of its weights and then that of its bias, to a layer's.
-fn add_to_unit(slopes: &mut [f32], units: usize, unit: usize, own: &[f32]) {
+pub(super) fn add_to_unit(slopes: &mut [f32], units: usize, unit: usize, own: &[f32]) {
     let fan_in = own.len() - 1;
     let (weights, biases) = slopes.split_at_mut(units * fan_in);
     let places = weights[unit * fan_in..][..fan_in].iter_mut().chain(biases.get_mut(unit));

@@ -7,8 +7,11 @@
 mod affine;
 mod backward;
 mod batch;
+mod chain;
+mod laplace;
 mod layer;
 pub(crate) mod loss;
+mod patterns;
 mod plan;
 mod signs;
 #[cfg(test)]
@@ -18,10 +21,10 @@ mod variables;
 pub(crate) use batch::Streams;
 pub(crate) use loss::Loss;
 pub use plan::Sampling;
-pub(crate) use plan::{Rule, Scheme};
+pub(crate) use plan::{MAX_EXACT_WIDTH, Rule, Scheme};
 pub(crate) use variables::Variables;
 
-use crate::graph::Node;
+use crate::graph::{Node, Weights};
 use crate::infer::Lanes;
 use crate::infer::layer::{Draw, Layer};
 use crate::infer::operation::{self, Operands};
@@ -31,6 +34,8 @@ use crate::simd::{Isa, Simd};
 use crate::tensor::Buffer;
 use alloc::vec;
 use alloc::vec::Vec;
+use chain::Chain;
+use laplace::LaplaceHead;
 use loss::{Cost, Outputs};
 use plan::{Route, Step};
 
@@ -41,6 +46,10 @@ pub(crate) struct Tape {
     steps: Vec<Step>,
     draws: usize,
     cost: Cost,
+    /// For the rules that go layer by layer, and not draw by draw.
+    chain: Option<Chain>,
+    /// For an aggregated last layer with Laplace weights.
+    laplace: Option<LaplaceHead>,
     /// What each row's cost counts for in the gradient.
     row_weights: Line,
     current: Record,
@@ -102,6 +111,7 @@ impl Tape {
         loss: Loss,
         draws: usize,
     ) -> Self {
+        let scheme = scheme.simplified(nodes);
         let mut steps = scheme.steps(nodes);
         let (mut kept, mut sums, mut scratch) = (0..0, 0..0, nodes[0].input.len() * BLOCK);
         for step in &mut steps {
@@ -125,11 +135,16 @@ impl Tape {
             cost: [0.0; BLOCK],
         };
         let has_baseline = scheme.has_baseline() && draws > 1;
+        let chain = Chain::new(scheme.rule, nodes, draws);
+        let is_laplace = head.linear().is_some_and(|linear| linear.weights == Weights::Laplace);
         Self {
             isa,
             scheme,
             steps,
-            draws,
+            draws: if chain.is_some() { 1 } else { draws },
+            chain,
+            laplace: (scheme.aggregates && is_laplace)
+                .then(|| LaplaceHead::new(&variables.places[nodes.len() - 1], head.output.len())),
             cost: Cost::new(loss, head.activation, head.output.len()),
             row_weights: [0.0; BLOCK],
             history: vec![current.clone(); if has_baseline { draws } else { 0 }],
@@ -166,19 +181,22 @@ impl Tape {
         streams: &mut Streams,
         mut gradient: Option<&mut [f32]>,
     ) -> Line {
-        let (isa, share) = (self.isa, 1.0 / self.draws as f32);
+        let share = 1.0 / self.draws as f32;
         let first_drawn = self.steps[0].node.output.offset * BLOCK;
         let mut total = [0.0; BLOCK];
         self.sums.fill(0.0);
         self.mean_outputs.fill(0.0);
+        if let Some(mut chain) = self.chain.take() {
+            let cost = self.run_chain(&mut chain, variables, streams, gradient);
+            self.chain = Some(chain);
+            return cost;
+        }
         for draw in 0..self.draws {
             self.forward(variables, streams, draw == 0);
             self.current.cost = self.evaluate(variables, &mut streams.rows);
             total.iter_mut().zip(self.current.cost).for_each(|(total, cost)| *total += cost);
             if self.cost.loss == Loss::Outputs {
-                elementwise!(isa, |s| (output = self.cost.outputs) -> (mean = self.mean_outputs) [
-                    s.mul_add(output, s.splat(share), mean)
-                ]);
+                self.add_outputs(&[share; BLOCK]);
             }
             match (&mut gradient, self.history.get_mut(draw)) {
                 (None, _) => {}
@@ -220,6 +238,18 @@ impl Tape {
         }
     }
 
+    /// Adds a share of the last evaluation's outputs to their means.
+    fn add_outputs(&mut self, shares: &Line) {
+        elementwise!(self.isa, |s| (output = self.cost.outputs, share = shares) -> (mean = self.mean_outputs) [
+            s.mul_add(output, share, mean)
+        ]);
+    }
+
+    /// Each row's figure times the row's weight in the gradient.
+    fn weighted(&self, figures: &Line) -> Line {
+        core::array::from_fn(|row| figures[row] * self.row_weights[row])
+    }
+
     fn forward(&mut self, variables: &Variables, streams: &mut Streams, is_first_draw: bool) {
         let (lanes, Record { values, kept, replays, .. }) =
             (Lanes::block(self.isa), &mut self.current);
@@ -257,6 +287,12 @@ impl Tape {
             noise.normal(&mut self.cost.normals);
         }
         let head = &self.steps[self.steps.len() - 1];
+        if let Some(laplace) = &mut self.laplace {
+            let [input, mean] = [head.node.input, head.node.output]
+                .map(|value| &self.current.values[backward::span(value)]);
+            laplace.load(input, &variables.spreads[variables.places[self.steps.len() - 1].all()]);
+            return laplace.evaluate(self.isa, mean, &mut self.cost, noise);
+        }
         let outputs = match head.layer(self.isa, variables) {
             Some(layer) if self.scheme.aggregates => {
                 let moments = layer.moments(&mut self.current.kept[head.kept.clone()]);

@@ -39,6 +39,13 @@ pub(crate) enum Rule {
         /// Sums over both values of each unit in the last hidden layer.
         summed: bool,
     },
+    /// The sum over every pattern of a chain of sign layers.
+    Exact,
+    /// The same for PBGNet's tree, in which a layer's units are independent.
+    Tree {
+        /// If false, each layer's patterns are drawn.
+        is_exact: bool,
+    },
 }
 
 /// What sets one estimator apart from another.
@@ -76,10 +83,36 @@ pub(super) struct Step {
 
 /// Beyond this, sums over the draws would lose their accuracy in `f32`.
 const MAX_DRAWS: usize = 1 << 20;
-/// A baseline keeps every draw of a block in memory.
+/// A baseline, or a tree, keeps every draw of a block in memory.
 const MAX_KEPT_DRAWS: usize = 1 << 12;
+/// Two neighbouring layers of this width have a million pairs of patterns.
+pub(crate) const MAX_EXACT_WIDTH: usize = 10;
 
 impl Scheme {
+    /// With one hidden layer the tree is the ordinary network, for which drawing needs no score.
+    pub(super) fn simplified(self, nodes: &[Node]) -> Self {
+        let is_plain = self.rule == Rule::Tree { is_exact: false } && nodes.len() <= 2;
+        let summed = Rule::SignScores { baseline: false, summed: true };
+        Self { rule: if is_plain { summed } else { self.rule }, ..self }
+    }
+
+    /// How many independent copies of node `index` the estimated network has: 1, unless it is a tree.
+    pub(crate) fn copies(&self, nodes: &[Node], index: usize) -> f32 {
+        let above = nodes.get(index + 1..nodes.len() - 1).unwrap_or_default();
+        match self.rule {
+            Rule::Tree { .. } => above.iter().map(|node| node.output.len() as f32).product(),
+            _ => 1.0,
+        }
+    }
+
+    /// What the caller should know if training's network is not the one that is saved.
+    pub(crate) fn caveat(&self, layers: usize) -> Option<&'static str> {
+        (matches!(self.rule, Rule::Tree { .. }) && layers > 2).then_some(
+            "the model and its certificate are those of the ordinary network with the tree's weights, \
+             which is the tree only with one hidden layer; conditional-sign trains that network itself",
+        )
+    }
+
     pub(super) fn has_baseline(&self) -> bool {
         matches!(self.rule, Rule::SignScores { baseline: true, .. })
     }
@@ -87,6 +120,9 @@ impl Scheme {
     fn route(&self, node: &Node, is_head: bool) -> Route {
         let Some(linear) = node.linear() else { return Route::Row(Draw::None) };
         match self.sampling {
+            _ if is_head && self.aggregates && linear.weights == Weights::Laplace => {
+                Route::Row(Draw::None)
+            }
             _ if !linear.weights.has_spread() || (is_head && self.aggregates) => {
                 Route::Row(Draw::exact(linear))
             }
@@ -135,15 +171,17 @@ impl Scheme {
 
     /// Fails unless the scheme can estimate the loss's value with so many draws.
     pub(crate) fn check_value(&self, nodes: &[Node], loss: Loss, draws: usize) -> Result<()> {
-        let most = if self.has_baseline() { MAX_KEPT_DRAWS } else { MAX_DRAWS };
+        let keeps_draws = self.has_baseline() || self.rule == Rule::Tree { is_exact: false };
+        let most = if keeps_draws { MAX_KEPT_DRAWS } else { MAX_DRAWS };
         if !(1..=most).contains(&draws) {
             bail!(Settings, "the number of samples must be from 1 to {most}, not {draws}");
         }
+        self.check_chain(nodes)?;
         let Some(head) = nodes.last().filter(|_| self.aggregates) else { return Ok(()) };
         let weights = head.linear().map_or(Weights::Fixed, |linear| linear.weights);
         if matches!(loss, Loss::Softmax | Loss::Squared { .. }) {
             bail!(Settings, "a likelihood has no aggregate; use the monte-carlo estimator");
-        } else if weights != Weights::Gaussian {
+        } else if !weights.has_spread() {
             let name = weights.name();
             bail!(Settings, "{name} weights have no aggregate; use the monte-carlo estimator");
         } else if matches!(head.activation, Activation::Sigmoid | Activation::Tanh) {
@@ -152,6 +190,35 @@ impl Scheme {
                 Settings,
                 "a {name} output has no aggregate; use probit, or the monte-carlo estimator"
             );
+        }
+        Ok(())
+    }
+
+    /// Fails if the rule goes layer by layer, and the network is no chain of sign layers for it.
+    fn check_chain(&self, nodes: &[Node]) -> Result<()> {
+        let (name, most) = match self.rule {
+            Rule::Exact => ("exact", MAX_EXACT_WIDTH),
+            Rule::Tree { is_exact: true } => ("exact tree", MAX_EXACT_WIDTH),
+            Rule::Tree { is_exact: false } => ("tree", usize::MAX),
+            _ => return Ok(()),
+        };
+        for node in nodes {
+            let (width, is_hidden) = (node.output.len(), node.output.id < nodes.len());
+            if self.route(node, !is_hidden) != Route::Row(Draw::Outputs)
+                || (is_hidden && node.activation != Activation::Sign)
+            {
+                bail!(
+                    Settings,
+                    "the {name} estimator needs dense Gaussian layers with sign activations; use the \
+                     partial-aggregate or conditional-sign estimator"
+                );
+            } else if is_hidden && width > most {
+                bail!(
+                    Settings,
+                    "the {name} estimator sums over 2^width patterns, so a hidden layer may have at most \
+                     {most} units, not {width}; use the conditional-sign estimator"
+                );
+            }
         }
         Ok(())
     }

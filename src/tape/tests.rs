@@ -2,12 +2,14 @@
 //!
 //! Gradients that multiply a score hold only on average, and are tested in `tests/estimators`.
 
+use super::loss::{Outputs, expected_error};
 use super::{Loss, Rule, Sampling, Scheme, Streams, Tape};
 use crate::graph::Activation::{Identity, Probit, Relu, Sigmoid, Sign, Tanh};
 use crate::graph::{Activation, Pooling, Weights};
 use crate::kernel::BLOCK;
 use crate::net::{Body, Layer, Network, Style, divergence};
 use crate::noise::{Noise, Purpose, Seed};
+use crate::real::normal_pdf;
 use crate::simd::Isa;
 use alloc::vec::Vec;
 use alloc::{format, vec};
@@ -90,6 +92,7 @@ struct Case {
     outputs: usize,
     output: Activation,
     aggregates: bool,
+    rule: Rule,
     loss: Loss,
     rows: usize,
     draws: usize,
@@ -104,6 +107,7 @@ impl Case {
         outputs: 2,
         output: Tanh,
         aggregates: false,
+        rule: Rule::Pathwise,
         loss: Loss::Outputs,
         rows: BLOCK + 5,
         draws: 3,
@@ -113,19 +117,25 @@ impl Case {
 
     fn check_every_family(self, body: &Body) {
         FAMILIES.into_iter().for_each(|weights| Self { weights, ..self }.check(body));
-        Self { aggregates: true, output: Sign, ..self }.check(body);
+        for weights in [Weights::Gaussian, Weights::Laplace] {
+            Self { aggregates: true, output: Sign, weights, ..self }.check(body);
+        }
     }
 
     /// With every way to sample, and with shared and learnt spreads.
     fn check(self, body: &Body) {
-        let variants = if self.weights.has_spread() { usize::MAX } else { 1 };
+        let variants = match (self.weights.has_spread(), self.rule) {
+            (false, _) => 1,
+            (true, Rule::Pathwise) => usize::MAX,
+            (true, _) => 2,
+        };
         let all = SAMPLINGS.into_iter().flat_map(|sampling| [(sampling, false), (sampling, true)]);
         for (sampling, learns_spreads) in all.take(variants) {
             let Self { activation, weights, aggregates, .. } = self;
             let style = Style { activation, weights, learns_spreads, ..Style::PAPER };
             let last = Layer::dense(self.outputs).activation(self.output);
             let network = network(body, self.input, last, style, 1);
-            let scheme = Scheme { aggregates, rule: Rule::Pathwise, sampling };
+            let scheme = Scheme { aggregates, rule: self.rule, sampling };
             scheme.check_value(&network.nodes, self.loss, self.draws).unwrap();
             scheme.check_gradient(&network.nodes, self.loss).unwrap();
             let (features, targets) = (normals(self.rows * network.inputs(), 7), self.targets());
@@ -251,8 +261,10 @@ fn pooling() {
 fn aggregates() {
     for body in [Body::new(), Body::dense(&[3])] {
         for output in [Sign, Identity, Relu, Probit] {
-            for outputs in [1, 3] {
-                Case { aggregates: true, output, outputs, ..Case::SMOOTH }.check(&body);
+            for (outputs, weights) in
+                [(1, Weights::Gaussian), (3, Weights::Gaussian), (2, Weights::Laplace)]
+            {
+                Case { aggregates: true, output, outputs, weights, ..Case::SMOOTH }.check(&body);
             }
         }
     }
@@ -271,12 +283,43 @@ fn errors() {
     let case = Case { loss: Loss::Error, outputs: 1, ..Case::SMOOTH };
     for body in [Body::new(), Body::dense(&[3])] {
         for outputs in [1, 2, 4] {
-            Case { aggregates: true, output: Sign, outputs, ..case }.check(&body);
+            for weights in [Weights::Gaussian, Weights::Laplace] {
+                Case { aggregates: true, output: Sign, outputs, weights, ..case }.check(&body);
+            }
         }
         Case { aggregates: true, output: Probit, ..case }.check(&body);
         for output in [Tanh, Sigmoid, Probit] {
             Case { output, ..case }.check(&body);
             Case { output, weights: Weights::Fixed, ..case }.check(&body);
+        }
+    }
+}
+
+/// Each row takes one normal, so the trapezoid rule over a block of them gives the mean.
+#[test]
+fn the_error_of_three_classes_has_its_known_mean() {
+    let lines = |values: [f32; 3]| values.map(|value| [value; BLOCK]);
+    let (mean, deviation) = (lines([1.0, 0.2, -0.5]), lines([0.8, 1.0, 1.5]));
+    let outputs = Outputs { mean: mean.as_flattened(), deviation: deviation.as_flattened() };
+    let step = 12.0 / BLOCK as f32;
+    let normals = core::array::from_fn(|row| step * row as f32 - 6.0);
+    for isa in Isa::under_test() {
+        let errors = expected_error(isa, outputs, &[0.0; BLOCK], &normals, None);
+        let term =
+            |(error, normal): (f32, f32)| f64::from(step * error) * normal_pdf(normal.into());
+        let mean: f64 = errors.into_iter().zip(normals).map(term).sum();
+        assert!((mean - 0.376_307_483_408_988_3).abs() < 1e-6, "{mean} on {isa:?}");
+    }
+}
+
+#[test]
+fn sums_over_patterns() {
+    let case = Case { activation: Sign, aggregates: true, output: Sign, ..Case::SMOOTH };
+    for rule in [Rule::Exact, Rule::Tree { is_exact: true }] {
+        for widths in [&[][..], &[3], &[2, 3], &[3, 1, 2]] {
+            for (loss, outputs) in [(Loss::Outputs, 2), (Loss::Error, 1), (Loss::Error, 3)] {
+                Case { rule, loss, outputs, ..case }.check(&Body::dense(widths));
+            }
         }
     }
 }
@@ -295,12 +338,16 @@ fn likelihoods() {
 #[test]
 fn divergences() {
     for weights in FAMILIES {
-        for learns_spreads in [false, true] {
+        for (learns_spreads, rule) in
+            [(false, Rule::Pathwise), (true, Rule::Tree { is_exact: true })]
+        {
+            let scheme = Scheme { aggregates: true, rule, sampling: Sampling::Local };
             let style = Style { weights, learns_spreads, ..Style::PAPER };
-            let [posterior, prior] = [1, 5]
-                .map(|seed| network(&Body::dense(&[5]), [1, 1, 7], Layer::dense(2), style, seed));
+            let [posterior, prior] = [1, 5].map(|seed| {
+                network(&Body::dense(&[3, 2]), [1, 1, 7], Layer::dense(2), style, seed)
+            });
             check(&format!("{style:?}"), &posterior, |isa, network, gradient| {
-                0.5 * divergence(isa, network, &prior.variables, 0.5, gradient)
+                0.5 * divergence(isa, network, &prior.variables, scheme, 0.5, gradient)
             });
         }
     }

@@ -10,7 +10,7 @@ use crate::kernel::{AdamStep, BLOCK, adam, elementwise};
 use crate::net::{Network, divergence};
 use crate::noise::{Purpose, Seed};
 use crate::simd::{Isa, Simd};
-use crate::tape::{Streams, Tape, Variables};
+use crate::tape::{Scheme, Streams, Tape, Variables};
 use crate::tensor::Buffer;
 use alloc::vec::Vec;
 
@@ -23,6 +23,7 @@ pub(super) struct Descent<'a> {
     examples: &'a Examples,
     compute: &'a Compute,
     seed: Seed,
+    scheme: Scheme,
     spread_rate: f32,
     pub steps: u64,
     workers: Vec<Worker>,
@@ -96,6 +97,7 @@ impl<'a> Descent<'a> {
             gradient: blank(),
             first_moments: blank(),
             second_moments: blank(),
+            scheme: schedule.scheme,
             spread_rate: schedule.spread_rate,
             steps: 0,
             network,
@@ -115,15 +117,28 @@ impl<'a> Descent<'a> {
         self.steps += 1;
         let cost = self.sweep(rows, Purpose::Train);
         self.workers[0].tape.finish(&self.network.variables, &mut self.gradient);
-        let kl =
-            divergence(self.compute.isa, &self.network, self.prior, kl_weight, &mut self.gradient);
+        let kl = divergence(
+            self.compute.isa,
+            &self.network,
+            self.prior,
+            self.scheme,
+            kl_weight,
+            &mut self.gradient,
+        );
         self.update(rate);
         Measured { cost, kl }
     }
 
     /// The mean cost of `rows` and the KL, as they stand.
     pub(super) fn evaluate(&mut self, rows: &[u32]) -> Measured {
-        let kl = divergence(self.compute.isa, &self.network, self.prior, 0.0, &mut self.gradient);
+        let kl = divergence(
+            self.compute.isa,
+            &self.network,
+            self.prior,
+            self.scheme,
+            0.0,
+            &mut self.gradient,
+        );
         Measured { cost: self.sweep(rows, Purpose::Evaluate), kl }
     }
 

@@ -131,6 +131,8 @@ fn read_schedule(reader: &mut Reader) -> Result<Schedule, ModelError> {
                 0 => Rule::Pathwise,
                 1 => Rule::WeightScores,
                 2 => Rule::SignScores { baseline: reader.flag()?, summed: reader.flag()? },
+                3 => Rule::Exact,
+                4 => Rule::Tree { is_exact: reader.flag()? },
                 _ => return Err(ModelError::Malformed),
             },
         },
@@ -165,6 +167,8 @@ fn write_schedule(schedule: Schedule, writer: &mut Writer) {
         Rule::Pathwise => writer.u8(0),
         Rule::WeightScores => writer.u8(1),
         Rule::SignScores { baseline, summed } => writer.u8(2).flag(baseline).flag(summed),
+        Rule::Exact => writer.u8(3),
+        Rule::Tree { is_exact } => writer.u8(4).flag(is_exact),
     };
     writer.u64(schedule.samples as u64).u64(schedule.epochs as u64).u64(schedule.batch as u64);
     writer.f32(schedule.rate).f32(schedule.spread_rate).u8(schedule.annealing as u8);

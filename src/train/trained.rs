@@ -42,6 +42,9 @@ impl Trained {
             bail!(Model, "the model has no certificate")
         };
         warnings.extend(no_better_than_guessing(&model, &certificate, data, plan.prior.is_some()));
+        let layers = model.view().node_count();
+        warnings
+            .extend(plan.schedules().find_map(|stage| stage.scheme.caveat(layers)).map(Into::into));
         let summary = outline.summary(plan, &model.view());
         Ok(Self { model, certificate, class_errors, summary, warnings, was_stopped })
     }

@@ -73,39 +73,45 @@ impl Cost {
         self.loss == Loss::Error && self.targets.len() > BLOCK
     }
 
+    /// Whether the cost needs only each output's mean sign.
+    pub(super) fn is_linear_in_signs(&self) -> bool {
+        self.activation == Activation::Sign && !self.takes_normals()
+    }
+
     /// Each row's cost. It leaves the slopes in `self.slopes`.
     pub(super) fn evaluate(&mut self, isa: Isa, outputs: Outputs) -> Line {
-        let Self { activation, slopes, .. } = self;
-        let targets = &self.targets.as_chunks().0[0];
-        let mut cost = [0.0; BLOCK];
+        let (targets, slopes) = (&self.targets.as_chunks().0[0], &mut self.slopes);
         match self.loss {
-            Loss::Error if *activation == Activation::Sign => {
-                cost = expected_error(isa, outputs, targets, &self.normals, Some(slopes));
+            Loss::Error if self.activation == Activation::Sign => {
+                expected_error(isa, outputs, targets, &self.normals, Some(slopes))
             }
-            Loss::Error => {
-                aggregate::evaluate(isa, *activation, outputs, &mut self.outputs, slopes);
-                // The output's range is mapped onto [0, 1], and reversed for the positive class.
-                let (centre, stretch) =
-                    if *activation == Activation::Tanh { (0.0, 0.5) } else { (0.5, 1.0) };
-                let factors = targets.map(|class| stretch * (1.0 - 2.0 * class));
-                cost =
-                    core::array::from_fn(|row| 0.5 + factors[row] * (self.outputs[row] - centre));
-                slopes.scale(isa, &factors);
+            Loss::Error | Loss::Outputs => {
+                aggregate::evaluate(isa, self.activation, outputs, &mut self.outputs, slopes);
+                self.combine_outputs(isa)
             }
-            Loss::Outputs => {
-                aggregate::evaluate(isa, *activation, outputs, &mut self.outputs, slopes);
-                elementwise!(isa, |s| (output = self.outputs, factor = self.targets) -> (sum = cost) [
-                    s.mul_add(output, factor, sum)
-                ]);
-                slopes.scale(isa, &self.targets);
-            }
-            Loss::Softmax => {
-                cost = likelihood::softmax(isa, outputs.mean, targets, &mut slopes.mean)
-            }
+            Loss::Softmax => likelihood::softmax(isa, outputs.mean, targets, &mut slopes.mean),
             Loss::Squared { precision } => {
-                cost = likelihood::squared(isa, precision, outputs.mean, targets, &mut slopes.mean);
+                likelihood::squared(isa, precision, outputs.mean, targets, &mut slopes.mean)
             }
         }
+    }
+
+    /// A cost that is linear in `self.outputs`. It turns their slopes into its own.
+    pub(super) fn combine_outputs(&mut self, isa: Isa) -> Line {
+        if self.loss == Loss::Error {
+            // The output's range is mapped onto [0, 1], and reversed for the positive class.
+            let is_signed = matches!(self.activation, Activation::Tanh | Activation::Sign);
+            let (centre, stretch) = if is_signed { (0.0, 0.5) } else { (0.5, 1.0) };
+            let factors: Line =
+                core::array::from_fn(|row| stretch * (1.0 - 2.0 * self.targets[row]));
+            self.slopes.scale(isa, &factors);
+            return core::array::from_fn(|row| 0.5 + factors[row] * (self.outputs[row] - centre));
+        }
+        let mut cost = [0.0; BLOCK];
+        elementwise!(isa, |s| (output = self.outputs, factor = self.targets) -> (sum = cost) [
+            s.mul_add(output, factor, sum)
+        ]);
+        self.slopes.scale(isa, &self.targets);
         cost
     }
 }

@@ -279,14 +279,14 @@ fn terms(trainer: &Trainer, prefers_holdout: bool) -> Result<Terms> {
 /// The estimator of least variance that has a gradient.
 fn scheme(loss: Loss, has_signs: bool, weights: Weights, output: Activation) -> Scheme {
     let has_aggregate = loss == Loss::Error
-        && weights == Weights::Gaussian
+        && weights.has_spread()
         && matches!(output, Activation::Sign | Activation::Probit);
     let is_smooth = !has_signs && (loss != Loss::Error || output != Activation::Sign);
     let kind = match (has_aggregate, has_signs) {
-        (true, true) => ConditionalSign::new().kind(),
+        (true, true) if weights == Weights::Gaussian => ConditionalSign::new().kind(),
         (true, false) => PartialAggregate::new().kind(),
         (false, _) if is_smooth => MonteCarlo::new().kind(),
-        (false, _) => Reinforce::new().kind(),
+        _ => Reinforce::new().kind(),
     };
     kind.0
 }

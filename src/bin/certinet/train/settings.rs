@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Result};
 use crate::flags::{PredictorName, With, has_size, one_of};
 use certinet::dropout::Noise;
-use certinet::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
+use certinet::estimator::{ConditionalSign, Exact, MonteCarlo, PartialAggregate, Reinforce, Tree};
 use certinet::{
     Activation, Annealing, Body, Features, Inequality, Method, Objective, Quantization, Recipe,
     Sampling, Trainer, Weights,
@@ -179,6 +179,9 @@ enum EstimatorName {
     ConditionalSignPaper,
     ConditionalSignBaseline,
     ConditionalSignSummed,
+    Exact,
+    Tree,
+    TreeExact,
 }
 
 impl EstimatorName {
@@ -192,6 +195,9 @@ impl EstimatorName {
             Self::ConditionalSignPaper => trainer.estimator(ConditionalSign::paper()),
             Self::ConditionalSignBaseline => trainer.estimator(ConditionalSign::with_baseline()),
             Self::ConditionalSignSummed => trainer.estimator(ConditionalSign::summed()),
+            Self::Exact => trainer.estimator(Exact::new()),
+            Self::Tree => trainer.estimator(Tree::new()),
+            Self::TreeExact => trainer.estimator(Tree::exact()),
         }
     }
 }
