@@ -3,7 +3,7 @@
 use crate::results::{Outcome, Run, Setting};
 use certinet::bound::{CATONI_ALPHA, catoni, catoni_lambda};
 use certinet::data::Dataset;
-use certinet::estimator::{ConditionalSign as Tree, Reinforce};
+use certinet::estimator::{Reinforce, Tree};
 use certinet::{
     Activation, BatchEngine, Body, Compute, InstructionSet, Objective, Predictor, Recipe, Trainer,
     Weights,
@@ -91,7 +91,11 @@ impl Column {
     }
 
     /// Trains and certifies on one thread.
-    pub fn measure(&self, run: &Run, [train, test]: &[Dataset; 2]) -> Result<Outcome, Box<dyn Error>> {
+    pub fn measure(
+        &self,
+        run: &Run,
+        [train, test]: &[Dataset; 2],
+    ) -> Result<Outcome, Box<dyn Error>> {
         let compute = Compute::new(InstructionSet::best(), 1)?;
         let trained = self.trainer(run).compute(&compute).train(train)?;
         let certificate = trained.certificate;

@@ -47,7 +47,8 @@ impl Options {
             match word.as_str() {
                 "--columns" => {
                     let names = list::<String>(&word, words.next())?;
-                    options.columns = names.iter().map(|name| column(name)).collect::<Result<_, _>>()?;
+                    options.columns =
+                        names.iter().map(|name| column(name)).collect::<Result<_, _>>()?;
                 }
                 "--seeds" => match list(&word, words.next())?[..] {
                     [seeds @ 1..=u64::MAX] => options.seeds = seeds,
@@ -58,7 +59,8 @@ impl Options {
                 "--rates" => options.rates = list(&word, words.next())?,
                 "--paper" => {
                     (options.seeds, options.epochs) = (10, vec![200]);
-                    (options.samples, options.rates) = (vec![1, 10, 50, 100], vec![0.1, 0.01, 0.001]);
+                    (options.samples, options.rates) =
+                        (vec![1, 10, 50, 100], vec![0.1, 0.01, 0.001]);
                 }
                 "--print" => options.only_prints = true,
                 _ if word.starts_with('-') => return Err(USAGE.into()),
@@ -108,7 +110,11 @@ fn run(column: &Column, setting: Setting, seed: u64) -> Run {
 }
 
 /// Goes seed by seed, so that an interrupted table has every column.
-fn run_missing(options: &Options, folder: &str, results: &mut Results) -> Result<(), Box<dyn Error>> {
+fn run_missing(
+    options: &Options,
+    folder: &str,
+    results: &mut Results,
+) -> Result<(), Box<dyn Error>> {
     let test = Reader::new().read_test(folder)?.ok_or("the folder has no t10k files")?;
     let data = [Reader::new().read(folder)?, test];
     for seed in 0..options.seeds {
@@ -149,8 +155,9 @@ fn print_table(options: &Options, results: &Results) {
     );
     for column in &options.columns {
         let Some(setting) = options.best_setting(column, results) else { continue };
-        let runs: Vec<_> =
-            (0..options.seeds).filter_map(|seed| results.get(&run(column, setting, seed))).collect();
+        let runs: Vec<_> = (0..options.seeds)
+            .filter_map(|seed| results.get(&run(column, setting, seed)))
+            .collect();
         let (Setting { epochs, samples, rate }, [loss, error, bound]) = (setting, column.paper);
         println!(
             "| {} | {epochs} | {samples} | {rate} | {} | {} | {loss} | {} | {error} | {} | {bound} | {} |",
