@@ -70,7 +70,7 @@ pub fn columns_json(model: &ModelView) -> Value {
 pub fn claims(page: &mut Page, model: &ModelView) {
     for certificate in model.certificates() {
         let class = certificate.class().map(|class| format!("Class {}: ", label(model, class)));
-        page.line(&format!("{}{certificate}", class.unwrap_or_default()));
+        page.paragraph(&format!("{}{certificate}", class.unwrap_or_default()));
     }
 }
 

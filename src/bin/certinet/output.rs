@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Result};
 use crate::text::{inert, inert_json};
 use serde_json::Value;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 /// Writes one line to standard error. If that is closed, there is nobody left to tell.
 pub fn tell(message: &str) {
@@ -70,6 +70,20 @@ impl Page {
     pub fn line(&mut self, line: &str) -> &mut Self {
         self.0 += &format!("  {}\n", inert(line.trim_end()));
         self
+    }
+
+    /// Prose. A terminal gets it broken between words, and a program on one line.
+    pub fn paragraph(&mut self, text: &str) -> &mut Self {
+        const WIDTH: usize = 78;
+        let width = if io::stdout().is_terminal() { WIDTH } else { usize::MAX };
+        let mut line = String::new();
+        for word in text.split_inclusive(' ') {
+            if !line.is_empty() && line.len() + word.len() > width {
+                self.line(&std::mem::take(&mut line));
+            }
+            line += word;
+        }
+        self.line(&line)
     }
 
     /// Lines of a name and a value, with the values aligned.

@@ -14,7 +14,8 @@ use std::time::Instant;
 
 const IMAGES: usize = 12_000;
 const FRESH_IMAGES: usize = 20_000;
-const EPOCHS: usize = 10;
+const EPOCHS: usize = 15;
+const DRAWS: u32 = 50;
 
 /// Train on generated images, certify, and check the bound on fresh ones. It uses no files
 #[derive(Args)]
@@ -30,7 +31,7 @@ impl Demo {
         let (start, mut glyphs) = (Instant::now(), Glyphs::new(seed));
         let data = glyphs.dataset(IMAGES)?;
         let load = start.elapsed().as_secs_f64();
-        let trainer = Trainer::new().epochs(EPOCHS).seed(seed).compute(&compute);
+        let trainer = Trainer::new().epochs(EPOCHS).draws(DRAWS).seed(seed).compute(&compute);
         let (trained, seconds) = progress::train(&trainer, &data)?;
         let fresh = glyphs.dataset(FRESH_IMAGES)?;
         let run = Run::new(trained, seconds, Some(&fresh), &compute, output)?;

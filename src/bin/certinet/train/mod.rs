@@ -102,16 +102,21 @@ impl Train {
             None => "rows".into(),
         };
         let groups = data.has_groups().then(|| format!(" in {} groups", data.units()));
-        let name = data.layout().target_name().map(|name| format!(" \"{name}\""));
+        let Labelled { target, labels, .. } = &self.labelled;
+        let name = match (data.layout().target_name(), target) {
+            (Some(name), _) => format!(" \"{name}\""),
+            _ if labels.is_some() || data.image_shape().is_some() => String::new(),
+            (None, Some(column)) => format!(" ({column})"),
+            (None, None) => " (the last column)".into(),
+        };
         let target = match model.classes() {
             0 => "is a number".into(),
             classes => format!("has {classes} classes"),
         };
         page.heading(&format!(
-            "Data: {} {rows}{}; the target{} {target}",
+            "Data: {} {rows}{}; the target{name} {target}",
             data.len(),
             groups.unwrap_or_default(),
-            name.unwrap_or_default(),
         ));
         describe::columns(page, &model);
         if !self.labelled.ignore.is_empty() {
@@ -155,7 +160,7 @@ impl Run {
             seconds.train, seconds.certify
         ));
         for choice in trained.summary.split("; ") {
-            page.line(choice);
+            page.paragraph(choice);
         }
         if trained.was_stopped {
             page.line(&format!("stopped early, after {} epochs in all", model.epochs().len()));
