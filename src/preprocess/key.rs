@@ -92,7 +92,7 @@ pub(crate) fn trim(text: &str) -> &str {
     text.get(start..start + bytes.len()).unwrap_or(text)
 }
 
-/// Emits the trimmed text's code points in lower case.
+/// Emits the trimmed text's code points in lower case, with plain spaces for no-break ones.
 ///
 /// This knows Latin, Greek and Cyrillic. The full Unicode tables would take a third of a device's
 /// flash, and change between compiler releases.
@@ -101,6 +101,7 @@ pub(crate) fn fold(text: &str, mut emit: impl FnMut(u32)) {
         let lower = match letter {
             0x41..=0x5A => letter + 32,
             0..=0x7F => letter,
+            0xA0 | 0x202F => 0x20,
             // The capital of "ß" is "SS".
             0xDF | 0x1E9E => {
                 emit(0x73);
@@ -135,6 +136,7 @@ mod tests {
             let shouted = std::format!(" {}\u{A0}", word.to_uppercase());
             assert_eq!(Key::of_text(word), Key::of_text(&shouted), "{word}");
         }
+        assert_eq!(Key::of_text("a b c"), Key::of_text("a\u{A0}b\u{202F}c"));
         assert_ne!(Key::of_text("a b"), Key::of_text("ab"));
         assert_ne!(Key::of_text("é"), Key::of_text("e"));
     }

@@ -52,6 +52,18 @@ fn columns_are_matched_by_name() {
 }
 
 #[test]
+fn a_no_break_space_does_not_make_a_new_category() {
+    let folder = Folder::new();
+    folder.write("data.csv", table(400, 1).replace("green", "dark green"));
+    folder.write("pasted.csv", table(400, 1).replace("green", "dark\u{a0}green"));
+    folder.train("data.csv");
+    assert_eq!(
+        folder.run("predict model pasted.csv").text(),
+        folder.run("predict model data.csv").text()
+    );
+}
+
+#[test]
 fn no_row_is_dropped_or_moved() {
     let folder = Folder::new();
     folder.run(&format!("train data.csv -o model {THOROUGH}")).text();
