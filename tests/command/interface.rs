@@ -13,8 +13,8 @@ fn flags_and_their_choices() {
         conditional-sign conditional-sign-paper conditional-sign-baseline conditional-sign-summed \
         --sampling local direct shared flipout --samples --epochs --learning-rate --batch --lambda \
         --method pac-bayes holdout --inequality maurer catoni --prior-fraction --delta --predictor \
-        gibbs vote average mean-weights --draws --tries --group --per-class --coverage \
-        --quantize int8";
+        exact tree tree-exact gibbs vote average mean-weights --draws --tries --group \
+        --per-class --coverage --quantize int8";
     let predict = "--predictor --draws --decimal";
     for (subcommand, own) in [("train", train), ("predict", predict), ("demo", "")] {
         let help = Folder::new().run(&format!("{subcommand} --help"));
