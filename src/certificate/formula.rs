@@ -3,7 +3,7 @@
 use super::{Certificate, Method, Predictor};
 #[cfg(feature = "alloc")]
 use {
-    super::Inequality,
+    super::{Claim, Inequality},
     crate::bound::{self, BoundError, add_up, divide_down, subtract_down},
     crate::real,
 };
@@ -72,17 +72,30 @@ impl Certificate {
         if rows == 0 {
             return Ok(1.0);
         }
-        let ideal = match self.inequality {
+        let limit = match self.inequality {
             Inequality::Maurer => bound::maurer(error, kl, rows, delta)?,
             Inequality::Catoni => bound::catoni(error, kl, rows, delta, lambda, alpha)?,
-            Inequality::Chernoff => return bound::mean_upper(error, rows, delta),
+            Inequality::Chernoff => bound::mean_upper(error, rows, delta)?,
             Inequality::Binomial => {
-                return bound::binomial_upper(real::round(error * rows as f64) as u64, rows, delta);
+                bound::binomial_upper(real::round(error * rows as f64) as u64, rows, delta)?
             }
         };
-        // The slack again: the theorem is about exact weights, and the sampler that ships is not.
-        let gibbs = add_up(ideal, self.slack).min(1.0);
-        Ok(if self.predictor == Predictor::Gibbs { gibbs } else { vote_bound(gibbs) })
+        Ok(match (self.method, self.claim) {
+            // The rows chose the width, so all that they prove is the level that it was chosen for.
+            (Method::Holdout, Claim::Coverage) => limit.max(self.allowed_miss_rate()),
+            (Method::Holdout, _) => limit,
+            (Method::PacBayes, _) => {
+                // The slack again: the theorem is about exact draws, and those that ship are not.
+                let gibbs = add_up(limit, self.slack).min(1.0);
+                if self.predictor == Predictor::Gibbs { gibbs } else { vote_bound(gibbs) }
+            }
+        })
+    }
+
+    /// At most `1 − coverage`, and as a person would write it where that is less: 0.05 for 0.95.
+    pub(crate) fn allowed_miss_rate(&self) -> f64 {
+        let rest = subtract_down(1.0, self.coverage);
+        rest.min(real::round(rest * 1e14) / 1e14)
     }
 
     /// Fills in what follows from the inputs. Catoni's bound holds for every λ at once, so the best

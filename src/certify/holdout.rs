@@ -66,7 +66,7 @@ fn calibrate(
     scores: &[f64],
     blank: Certificate,
 ) -> Result<Evidence> {
-    let allowed = bound::subtract_down(1.0, blank.coverage);
+    let allowed = blank.allowed_miss_rate();
     let at = |score: f64| {
         // A hair wider, so that a target with exactly this score is inside after rounding too.
         let half_width = score * (1.0 + 1e-9);
