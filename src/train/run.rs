@@ -80,7 +80,7 @@ fn settled_plan(
 ) -> Result<Plan> {
     let (preprocess, outcome) =
         (Preprocess::parse(&encoding.preprocess)?, Outcome::parse(&encoding.outcome)?);
-    let plan = &outline.plan(&preprocess, &outcome)?;
+    let plan = &outline.plan(rows, &preprocess, &outcome)?;
     let run = Run::new(trainer, plan, encoding);
     choice::settle(run, rows, watcher)
 }

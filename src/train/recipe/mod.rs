@@ -12,7 +12,7 @@ use super::plan::{Plan, Schedule};
 use super::{Objective, Trainer};
 use crate::certificate::{Inequality, Method, Predictor};
 use crate::certify::Terms;
-use crate::data::{Dataset, EncodingOptions};
+use crate::data::{Dataset, EncodingOptions, PriorRows};
 use crate::error::{Result, bail};
 use crate::estimator::sealed::Sealed;
 use crate::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
@@ -46,7 +46,7 @@ pub(super) struct Outline<'a> {
     pub encoding: EncodingOptions,
     pub prior_units: usize,
     learns_prior: bool,
-    rows: usize,
+    is_grouped: bool,
     units: usize,
 }
 
@@ -133,16 +133,22 @@ impl<'a> Outline<'a> {
             encoding,
             prior_units,
             learns_prior: fraction > 0.0,
-            rows: data.len(),
+            is_grouped: data.has_groups(),
             units,
         })
     }
 
-    pub(super) fn plan(&self, preprocess: &Preprocess, outcome: &Outcome) -> Result<Plan> {
-        let prior_rows = (self.rows as f64 * self.prior_units as f64 / self.units as f64) as usize;
+    pub(super) fn plan(
+        &self,
+        prior: &PriorRows,
+        preprocess: &Preprocess,
+        outcome: &Outcome,
+    ) -> Result<Plan> {
+        // The sizes of the bound's groups are data like any other, so they are estimated.
+        let group_size = prior.len().max(1) as f64 / prior.units().max(1) as f64;
         let situation = Situation {
-            prior_rows,
-            bound_rows: self.rows - prior_rows,
+            prior_rows: prior.len(),
+            bound_rows: ((self.units - self.prior_units) as f64 * group_size) as usize,
             learns_prior: self.learns_prior,
             width: preprocess.width(),
             is_image: preprocess.image().is_some(),

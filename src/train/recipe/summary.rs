@@ -31,7 +31,7 @@ impl Outline<'_> {
             rate.unwrap_or_default(),
         )]);
         parts.extend(super::dropout::summary(plan, model));
-        let name = if self.units == self.rows { "rows" } else { "groups" };
+        let name = if self.is_grouped { "groups" } else { "rows" };
         let (aside, rest) = (self.prior_units, self.units - self.prior_units);
         let course =
             |schedule: &Schedule| format!("{} epochs of {}", schedule.epochs, schedule.objective);
