@@ -54,7 +54,8 @@ impl fmt::Display for Certificate {
         write!(
             f,
             ", provided that the {rows} {units} it was certified on and the new {units} are \
-             independent draws from one distribution"
+             independent draws from one distribution, and independent of any other {units} that \
+             it learnt from"
         )?;
         if self.from_new_rows {
             write!(f, ", and that this was the one attempt made with those {units}")?;
