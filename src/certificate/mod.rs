@@ -6,6 +6,8 @@ mod json;
 mod predictor;
 mod record;
 mod sentence;
+#[cfg(all(test, feature = "alloc"))]
+mod tests;
 
 pub use formula::Breakdown;
 #[cfg(feature = "alloc")]

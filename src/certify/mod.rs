@@ -12,6 +12,8 @@ mod recheck;
 mod reference;
 mod slack;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod units;
 
 pub(crate) use divergence::of_node as kl_of_node;

@@ -1,0 +1,93 @@
+//! Nothing of the bound's rows may reach the prior.
+
+use super::*;
+use crate::error::ErrorKind;
+use crate::{Objective, Recipe, Stage, Trainer};
+use alloc::format;
+use core::ops::ControlFlow;
+
+fn split_of<'d>(model: &Model, data: &'d Dataset) -> Split<'d> {
+    let provenance = provenance(&model.view());
+    Split::new(data, provenance.seed, provenance.prior_units as usize)
+}
+
+#[test]
+fn another_split_is_refused() {
+    let (data, other_rows) = (noise(40, 2), noise(40, 2).select(&[1, 0].repeat(20)).unwrap());
+    let model = Trainer::new().prior_fraction(0.5).epochs(1).seed(3).train(&data).unwrap().model;
+    assert!(certificate(&model, &Split::new(&data, 3, 20), &TERMS, 0).is_ok());
+    for split in
+        [Split::new(&data, 4, 20), Split::new(&data, 3, 19), Split::new(&other_rows, 3, 20)]
+    {
+        let error = certificate(&model, &split, &TERMS, 0).unwrap_err();
+        assert!(error.kind() == ErrorKind::Model && error.to_string().contains("another split"));
+    }
+}
+
+#[test]
+fn a_prior_that_has_seen_the_rows_certifies_noise() {
+    let data = noise(300, 500);
+    let trainer = Trainer::new().body(Body::new()).epochs(100).learning_rate(0.3).delta(1e-6);
+    let trainer = trainer.prior_fraction(0.0).draws(1).compute(&one_thread());
+    let honest = trainer.objective(Objective::FixLambda).lambda(1e9).train(&data).unwrap();
+    assert!(honest.certificate.bound > 0.5);
+
+    let contents = honest.model.view().contents();
+    let leaky = Model::from_contents(&Contents { prior: contents.posterior.clone(), ..contents });
+    let terms = Terms { delta: 1e-6, draws: Some(20), ..TERMS };
+    let certificate = certificate(&leaky.unwrap(), &split_of(&honest.model, &data), &terms, 0);
+    let bound = certificate.unwrap().bound;
+    assert!(bound < 0.5, "{bound}");
+}
+
+/// A table of 400 groups. Those that are `altered` differ in size, numbers, categories and labels.
+fn table(altered: &[u32]) -> Dataset {
+    let numbers = normals(400 * 20, 2);
+    let (mut fields, mut groups) = (Vec::new(), Vec::new());
+    for (group, numbers) in (0..).zip(numbers.chunks(20)) {
+        let (size, scale, kinds, labels) = match altered.contains(&group) {
+            true => (20, 1e3, ["new", "b"], ["third", "no"]),
+            false => (10, 1.0, ["a", "b"], ["no", "yes"]),
+        };
+        for (row, &number) in numbers[..size].iter().enumerate() {
+            let (kind, label) = (kinds[row % 2], labels[usize::from(number > 0.0)]);
+            fields.extend([Field::Number(scale * f64::from(number)), Field::Text(kind)]);
+            fields.push(Field::Text(label));
+            groups.push(group);
+        }
+    }
+    Dataset::table(&["x", "kind", "y"], &fields, Some("y")).unwrap().with_groups(&groups).unwrap()
+}
+
+#[test]
+fn the_prior_is_the_same_whatever_the_bound_s_rows_hold() {
+    let linear = Trainer::new().body(Body::new()).compute(&one_thread());
+    let trainers = [
+        linear.clone().draws(1),
+        linear.clone().draws(1).prior_fraction(0.0),
+        linear.clone().draws(1).recipe(Recipe::Paper),
+        linear.clone().method(Method::Holdout),
+        linear.recipe(Recipe::Dropout).predictor(Predictor::MeanWeights),
+    ];
+    for trainer in trainers {
+        let train = |data: &Dataset| {
+            let until_posterior = |progress: &crate::Progress| match progress.stage {
+                Stage::Posterior => ControlFlow::Break(()),
+                _ => ControlFlow::Continue(()),
+            };
+            trainer.train_with(data, until_posterior).unwrap().model
+        };
+        let prior_side = |model: &Model| {
+            let Contents { preprocess, outcome, nodes, prior, posterior, .. } =
+                model.view().contents();
+            let weights = if prior.is_empty() { posterior } else { prior };
+            format!("{preprocess:?} {outcome:?} {nodes:?} {weights:?}")
+        };
+        let data = table(&[]);
+        let model = train(&data);
+        let split = split_of(&model, &data);
+        let groups = split.bound().indices().iter().filter_map(|&row| data.group(row as usize));
+        let altered = train(&table(&groups.collect::<Vec<_>>()));
+        assert!(prior_side(&model) == prior_side(&altered), "{trainer:?}");
+    }
+}

@@ -1,0 +1,49 @@
+//! The slack, and the check that the `f32` pass stays within it.
+
+use super::*;
+use crate::error::ErrorKind;
+use crate::graph::{Activation, Weights};
+
+/// Its output is the difference of two numbers near `offset`, give or take 1.
+fn cancelling(offset: f32, last: Layer) -> Result<Certificate> {
+    let rows: Vec<f32> = normals(600, 3).iter().map(|normal| offset + normal).collect();
+    let labels: Vec<_> = rows.chunks(2).map(|row| u8::from(row[0] > row[1])).collect();
+    let data = Dataset::classification(&rows, 2, &labels).unwrap();
+    let split = Split::new(&data, 0, 0);
+    let network = network(&Body::new(), 2, last.without_bias(), &[0.7, -0.7], &[0.5 / offset; 2]);
+    certificate(&model(&network, &split), &split, &TERMS, 0)
+}
+
+#[test]
+fn an_ill_conditioned_pass_is_refused() {
+    for last in [Layer::dense(1), Layer::dense(1).weights(Weights::Laplace)] {
+        assert!(cancelling(10.0, last).is_ok());
+        let error = cancelling(1e5, last).unwrap_err();
+        assert!(error.kind() == ErrorKind::Numeric && error.to_string().contains("rounding"));
+    }
+}
+
+#[test]
+fn signs_that_rounding_decides_are_refused() {
+    let mut body = Body::new();
+    body.layer(Body::INPUT, Layer::dense(1).activation(Activation::Sign).without_bias());
+    let rows: Vec<f32> =
+        normals(300, 4).iter().flat_map(|normal| [1e7 + 9.0 * normal; 2]).collect();
+    let data = Dataset::classification(&rows, 2, &[0; 300]).unwrap();
+    let split = Split::new(&data, 0, 0);
+    let last = Layer::dense(1).without_bias();
+    let network = network(&body, 2, last, &[0.7, -0.7, 5.0], &[1e-8, 1e-8, 1.0]);
+    let outcome = certificate(&model(&network, &split), &split, &TERMS, 0);
+    assert!(outcome.unwrap_err().to_string().contains("rounding"));
+}
+
+#[test]
+fn an_overflow_is_an_error_that_names_its_row() {
+    let data = Dataset::classification(&[1.0, 1e30, 1.0], 1, &[0, 1, 1]).unwrap();
+    let split = Split::new(&data, 0, 0);
+    let network = network(&Body::new(), 1, Layer::dense(1), &[1e20, 0.0], &[1.0; 2]);
+    for method in [Method::PacBayes, Method::Holdout] {
+        let outcome = certificate(&model(&network, &split), &split, &Terms { method, ..TERMS }, 0);
+        assert!(outcome.unwrap_err().to_string().starts_with("row 2: the values are so large"));
+    }
+}
