@@ -136,6 +136,8 @@ impl<'a> Parameters<'a> {
         [weights, biases]: [usize; 2],
         has_spread: bool,
     ) -> Result<(), ModelError> {
+        // A pass takes weights that share a spread to mean that the biases do too.
+        well_formed(self.weight.spread.len() == weights || self.bias.spread.len() <= 1)?;
         self.weight.check(weights, has_spread)?;
         self.bias.check(biases, has_spread)
     }

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::error::ErrorKind;
+use crate::format::Values;
 use crate::graph::{Activation, Weights};
 
 /// Its output is the difference of two numbers near `offset`, give or take 1.
@@ -46,4 +47,17 @@ fn an_overflow_is_an_error_that_names_its_row() {
         let outcome = certificate(&model(&network, &split), &split, &Terms { method, ..TERMS }, 0);
         assert!(outcome.unwrap_err().to_string().starts_with("row 2: the values are so large"));
     }
+}
+
+/// One row and a block would disagree about such a layer's variance.
+#[test]
+fn weights_cannot_share_a_spread_unless_their_biases_do() {
+    let data = noise(8, 2);
+    let network = network(&Body::new(), 2, Layer::dense(3), &[0.0; 9], &[1.0; 9]);
+    let model = model(&network, &Split::new(&data, 0, 0));
+    let mut contents = model.view().contents();
+    contents.posterior[0].weight.spread = Values::Native(&[1.0]);
+    assert!(Model::from_contents(&contents).is_err());
+    contents.posterior[0].bias.spread = Values::Native(&[1.0]);
+    assert!(Model::from_contents(&contents).is_ok());
 }
