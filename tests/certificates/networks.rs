@@ -4,7 +4,7 @@ use crate::oracle::{FALSE_ALARM, Random};
 use certinet::data::Dataset;
 use certinet::{
     Activation, BatchEngine, Body, Compute, Engine, Field, InstructionSet, Layer, Model, Predictor,
-    Seed, Trainer, Weights,
+    Quantization, Seed, Trainer, Weights,
 };
 
 /// Noisy images of 6×6 pixels, in which each class has two bright lines of its own.
@@ -33,6 +33,7 @@ pub fn kinds(classes: usize) -> Vec<Trainer> {
         of("none"),
         of("6,5"),
         of("6").learn_spreads(false),
+        of("6").quantize(Quantization::Int8),
         of("4,3").activation(Activation::Sign),
         of("conv2x3s2p1,pool2"),
         of("meanpool2,conv2x2,res"),

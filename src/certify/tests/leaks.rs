@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::error::ErrorKind;
-use crate::{Objective, Recipe, Stage, Trainer};
+use crate::{Recipe, Stage, Trainer};
 use alloc::format;
 use core::ops::ControlFlow;
 
@@ -25,19 +25,24 @@ fn another_split_is_refused() {
 }
 
 #[test]
-fn a_prior_that_has_seen_the_rows_certifies_noise() {
-    let data = noise(300, 500);
-    let trainer = Trainer::new().body(Body::new()).epochs(100).learning_rate(0.3).delta(1e-6);
-    let trainer = trainer.prior_fraction(0.0).draws(1).compute(&one_thread());
-    let honest = trainer.objective(Objective::FixLambda).lambda(1e9).train(&data).unwrap();
-    assert!(honest.certificate.bound > 0.5);
-
-    let contents = honest.model.view().contents();
-    let leaky = Model::from_contents(&Contents { prior: contents.posterior.clone(), ..contents });
-    let terms = Terms { delta: 1e-6, draws: Some(20), ..TERMS };
-    let certificate = certificate(&leaky.unwrap(), &split_of(&honest.model, &data), &terms, 0);
-    let bound = certificate.unwrap().bound;
-    assert!(bound < 0.5, "{bound}");
+fn a_prior_that_has_seen_the_bound_s_rows_certifies_noise() {
+    const COLUMNS: usize = 1000;
+    let (data, values) = (noise(300, COLUMNS), normals(300 * COLUMNS, 1));
+    let split = Split::new(&data, 0, 150);
+    // The weights add up the rows of class 1, less those of class 0.
+    let bound_after_seeing = |rows: &[u32]| {
+        let term = |row: u32, column: usize| {
+            values[row as usize * COLUMNS + column] * if row % 2 == 1 { 1.0 } else { -1.0 }
+        };
+        let weight = |column| rows.iter().map(|&row| term(row, column)).sum();
+        let means: Vec<f32> = (0..COLUMNS).map(weight).collect();
+        let last = Layer::dense(1).without_bias();
+        let prior = network(&Body::new(), COLUMNS, last, &means, &[3.0; COLUMNS]);
+        let terms = Terms { delta: 1e-6, draws: Some(100), ..TERMS };
+        certificate(&model(&prior, &split), &split, &terms, 0).unwrap().bound
+    };
+    assert!(bound_after_seeing(split.prior().indices()) > 0.5);
+    assert!(bound_after_seeing(split.bound().indices()) < 0.3);
 }
 
 /// A table of 400 groups. Those that are `altered` differ in size, numbers, categories and labels.
