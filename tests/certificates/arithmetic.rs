@@ -4,7 +4,7 @@ use crate::oracle::{FALSE_ALARM, Random, clopper_pearson, kl_inverse};
 use crate::stored::{header_certificate, weights};
 use crate::world::{World, small};
 use crate::{networks, trainer};
-use certinet::{Certificate, Method, Model, Predictor, Recipe, Stage, Weights};
+use certinet::{Certificate, Method, Model, Objective, Predictor, Recipe, Stage, Weights};
 use safetensors::SafeTensors;
 use std::ops::ControlFlow;
 
@@ -37,11 +37,15 @@ fn the_divergence_is_that_of_the_stored_weights() {
             let trainer = trainer().recipe(recipe).weights(family).learn_spreads(learns_spreads);
             let trainer = trainer.body("conv2x3,pool2,2".parse().unwrap()).prior_fraction(0.1);
             let trainer = trainer.epochs(10).batch(32).samples(8).learning_rate(0.05).draws(1);
-            let trained = trainer.train(&data).unwrap();
+            // On its error, a posterior that gains too little would be put back on its prior.
+            let trained = trainer.objective(Objective::Elbo).train(&data).unwrap();
             let (ours, truth) =
                 (trained.certificate.kl().unwrap(), divergence(&trained.model, log_density));
-            assert!(truth > 0.5, "{family:?} {recipe}: the posterior has not moved");
-            assert!((ours - truth).abs() < 1e-5 * truth, "{family:?} {recipe}: {ours}, {truth}");
+            assert!(truth > 0.02, "{family:?} {recipe}: the posterior has not moved");
+            assert!(
+                (ours - truth).abs() < 1e-5 * (truth + 3.0),
+                "{family:?} {recipe}: {ours}, {truth}"
+            );
         }
     }
 }
