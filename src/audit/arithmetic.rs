@@ -2,7 +2,7 @@
 
 use super::{Figures, Finding};
 use crate::certificate::{Certificate, Claim, Method};
-use crate::certify::{FALSE_ALARM, Provenance, Recheck, Refutation, Retest};
+use crate::certify::{FALSE_ALARM, Provenance, Recheck, Refutation, Retest, Terms};
 use crate::data::quoted;
 use crate::format::ModelView;
 use alloc::format;
@@ -56,6 +56,8 @@ fn compare(stored: &Certificate, own: &Certificate) -> Result<(), String> {
     };
     if stored.grouped != own.grouped || stored.inequality != own.inequality {
         return Err("the certificate and the data disagree on whether rows are grouped".into());
+    } else if Terms::of(stored) != (Terms { draws: Some(stored.draws), ..Terms::of(own) }) {
+        return Err("the certificate has other terms than that of the first class".into());
     } else if stored.from_new_rows != own.from_new_rows {
         return Err("the certificate misstates whether its rows came after training".into());
     }

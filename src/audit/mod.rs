@@ -13,6 +13,8 @@ mod diagnosis;
 mod inspection;
 mod lineage;
 mod overlap;
+#[cfg(test)]
+mod tests;
 mod verification;
 mod verifier;
 
