@@ -101,6 +101,9 @@ impl Verifier {
         }
         found.warnings = audit::training(data, &provenance.encoding).unwrap_or_default();
         if measurement.new_rows.is_some() {
+            let moot = "nothing was retrained: a certificate from new rows does not rest on how \
+                        the model was trained";
+            found.warnings.extend(self.retrain.then(|| moot.into()));
             found.record(Topic::Overlap, overlap::check(view, &provenance, data));
         } else {
             let (rows, compute) = (&split.prior(), &self.compute);

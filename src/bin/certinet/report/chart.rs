@@ -46,6 +46,7 @@ pub enum Mark {
     Line,
     Dashes,
     Dots,
+    SmallDots,
     /// A stroke between each two points.
     Strokes,
 }
@@ -63,6 +64,8 @@ pub enum Unit {
     Share,
     /// A whole number.
     Count,
+    /// A number that is shown from 0.
+    Size,
     Number,
 }
 
@@ -119,8 +122,8 @@ fn draw(
             Mark::Dashes => {
                 chart.draw_series(DashedLineSeries::new(each, 6, 4, colour.stroke_width(2)))
             }
-            Mark::Line | Mark::Dots => {
-                let radius = if points.len() > 20 { 2 } else { 4 };
+            Mark::Line | Mark::Dots | Mark::SmallDots => {
+                let radius = if *mark == Mark::SmallDots { 2 } else { 4 };
                 chart.draw_series(each.map(|point| Circle::new(point, radius, colour.filled())))
             }
             Mark::Strokes => {
@@ -139,6 +142,7 @@ fn extent(values: impl Iterator<Item = f64>, unit: Unit) -> Range<f64> {
     match unit {
         _ if low > high => 0.0..1.0,
         Unit::Share => 0.0..(1.05 * high).clamp(0.001, 1.0),
+        Unit::Size => 0.0..(1.05 * high).max(1e-12),
         Unit::Count => low..high.max(low + 1.0),
         Unit::Number => {
             let margin = (0.04 * (high - low)).max(1e-6 * high.abs()).max(1e-12);
@@ -156,8 +160,8 @@ fn tick(value: f64, range: &Range<f64>, unit: Unit) -> String {
         Unit::Share => format!("{value:.decimals$} %"),
         Unit::Count if value.fract() != 0.0 => String::new(),
         Unit::Count => format!("{value}"),
-        Unit::Number if decimals > 4 || value.abs() >= 1e6 => format!("{value:.1e}"),
-        Unit::Number => format!("{value:.decimals$}"),
+        _ if decimals > 4 || value.abs() >= 1e6 => format!("{value:.1e}"),
+        Unit::Size | Unit::Number => format!("{value:.decimals$}"),
     }
 }
 

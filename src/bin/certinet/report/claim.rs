@@ -44,10 +44,10 @@ fn guarantee(model: &ModelView, worst: &Certificate, shown: &[Certificate]) -> H
             None => card(bound, format!("of new {rows} will get a wrong answer")),
         }
     };
-    let risk = "is the most that the chance of a false certificate can be".into();
+    let risk = "risk that the data misled, and this claim is false".into();
     let cards = shown.iter().map(of_claim).collect::<Html>();
     let mut html =
-        element("div class=cards", cards + card(PercentUp(worst.delta()).to_string(), risk));
+        element("div class=cards", cards + card(format!("≤ {}", PercentUp(worst.delta())), risk));
     html += match worst.class().map(|class| describe::label(model, class)) {
         Some(label) => paragraph(format!(
             "Each of the {} classes has its own bound, and all hold together. The weakest is that \

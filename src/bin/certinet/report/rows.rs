@@ -38,7 +38,7 @@ fn cards(Diagnosis { score, classes, estimates, .. }: &Diagnosis) -> Html {
     if let Some((score, classes)) = score.classes.as_ref().zip(classes.as_ref()) {
         let rows: u64 = classes.confusion.iter().flatten().sum();
         cards.push((percent(score.error), format!("of {rows} rows got a wrong answer")));
-        let gap = "is the mean gap between its confidence and its accuracy";
+        let gap = "is the mean gap between confidence and accuracy";
         cards.push((percent(classes.calibration_error()), gap.into()));
     }
     if let Some(values) = score.values {
@@ -115,7 +115,7 @@ fn abstention(diagnosis: &Diagnosis) -> Result<Html> {
     let points = diagnosis.abstention.iter().map(|point| (point.share, point.error)).collect();
     let up = match diagnosis.classes {
         Some(_) => ("error on the rest", Unit::Share),
-        None => ("typical error on the rest", Unit::Number),
+        None => ("typical error on the rest", Unit::Size),
     };
     let series = vec![Series { name: "error", mark: Mark::Line, ink: Ink::Blue, points }];
     let plot = chart::plot(("rows abstained on", Unit::Share), up, series)?;
@@ -140,7 +140,7 @@ fn intervals(estimates: &[Estimate]) -> Result<Html> {
     let series = vec![
         Series { name: "interval", mark: Mark::Strokes, ink: Ink::Grey, points: ends.collect() },
         Series { name: "prediction", mark: Mark::Line, ink: Ink::Green, points: means },
-        Series { name: "truth", mark: Mark::Dots, ink: Ink::Blue, points: truths(true) },
+        Series { name: "truth", mark: Mark::SmallDots, ink: Ink::Blue, points: truths(true) },
         Series { name: "truth outside", mark: Mark::Dots, ink: Ink::Orange, points: truths(false) },
     ];
     let plot = chart::plot(("rows, by prediction", Unit::Count), ("target", Unit::Number), series)?;
