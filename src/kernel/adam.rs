@@ -34,7 +34,7 @@ impl AdamStep {
 }
 
 fn power(base: f64, exponent: u64) -> f64 {
-    (0..u64::BITS)
+    (0..u64::BITS - exponent.leading_zeros())
         .rev()
         .fold(1.0, |y, bit| y * y * if exponent >> bit & 1 == 1 { base } else { 1.0 })
 }

@@ -2,6 +2,7 @@
 
 mod draws;
 mod seed;
+mod sparse;
 #[cfg(all(test, feature = "alloc"))]
 mod tests;
 mod words;
@@ -90,6 +91,9 @@ impl Noise {
 
     /// Zeros with probability `drop_rate`, rounded to a multiple of 2⁻¹⁶, and otherwise ones.
     pub fn keep_mask(&mut self, drop_rate: f32, out: &mut [f32]) {
+        if drop_rate <= sparse::HIGHEST_RATE {
+            return dispatch!(self.isa, |_s| sparse::keep_mask(&mut self.words, drop_rate, out));
+        }
         dispatch!(self.isa, |s| fill::<_, 2>(
             s,
             &mut self.words,

@@ -130,12 +130,16 @@ fn other_draws_have_their_distributions() {
         assert_frequency(signs.iter().map(|&sign| sign > 0.0), 0.5);
         assert_frequency(signs.chunks(2).map(|pair| pair[0] == pair[1]), 0.5);
 
-        for rate in [0.05, 0.5, 0.9] {
+        for rate in [0.005, 0.05, 0.125, 0.5, 0.9] {
             let mask = draw(noise, MANY, |noise, out| noise.keep_mask(rate as f32, out));
             assert!(mask.iter().all(|&keep| keep == 0.0 || keep == 1.0));
             assert_frequency(mask.iter().map(|&keep| keep == 0.0), rate);
             assert_frequency(mask.chunks(32).map(|mask| mask[0] + mask[16] == 0.0), rate * rate);
+            assert_frequency(mask.chunks(2).map(|pair| pair[0] + pair[1] == 0.0), rate * rate);
+            let is_whole = |mask: &[f32]| mask.iter().all(|&keep| keep == 1.0);
+            assert_frequency(mask.chunks(40).map(is_whole), (1.0 - rate).powi(40));
         }
+        assert_eq!(draw(noise, 5000, |noise, out| noise.keep_mask(0.0, out)), [1.0; 5000]);
     }
 }
 
@@ -156,6 +160,7 @@ fn every_token_makes_the_same_draws_from_any_calls() {
             all.extend(draw(noise, count, Noise::laplace));
             all.push(noise.below(1000) as f32);
             all.extend(draw(noise, count, |noise, out| noise.keep_mask(0.3, out)));
+            all.extend(draw(noise, count, |noise, out| noise.keep_mask(0.03, out)));
             all.extend(draw(noise, count, Noise::uniform));
         }
         all

@@ -51,14 +51,20 @@ pub(super) fn scratch_len(layer: &Layer) -> usize {
 /// The noise of a block's own rows, and that which every block of a batch draws alike.
 pub(crate) struct Streams {
     pub(super) rows: Noise,
-    batch: Noise,
+    /// Few networks need it, so it is made on demand, from the address.
+    batch: Option<Noise>,
+    address: (Seed, Purpose, u64),
 }
 
 impl Streams {
     pub(crate) fn new(isa: Isa, seed: Seed, purpose: Purpose, step: u64, block: usize) -> Self {
-        let [rows, batch] =
-            [block as u64, u64::MAX].map(|block| Noise::new(isa, seed, purpose, step, block));
-        Self { rows, batch }
+        let rows = Noise::new(isa, seed, purpose, step, block as u64);
+        Self { rows, batch: None, address: (seed, purpose, step) }
+    }
+
+    fn batch(&mut self, isa: Isa) -> &mut Noise {
+        let (seed, purpose, step) = self.address;
+        self.batch.get_or_insert_with(|| Noise::new(isa, seed, purpose, step, u64::MAX))
     }
 }
 
@@ -72,7 +78,7 @@ pub(super) fn forward(
     streams: &mut Streams,
 ) {
     let (lanes, isa, kept) = (layer.lanes, layer.lanes.isa, Kept::new(layer, kept));
-    draw_standard(layer.linear.weights, kept.noise, &mut streams.batch);
+    draw_standard(layer.linear.weights, kept.noise, streams.batch(isa));
     elementwise!(isa, |s| (noise = kept.noise, spread = spreads) -> (_ = kept.perturbation) [noise * spread]);
     for signs in [&mut *kept.input_signs, &mut *kept.output_signs] {
         if flips { streams.rows.signs(signs) } else { signs.fill(1.0) }
