@@ -37,7 +37,7 @@ pub(crate) enum Scale {
     /// Spreads of `1/√fan-in` on hidden activations and of 1 on the features. Hidden means are so
     /// many spreads wide, and the last layer's are 0.
     BySpread { hidden_means: f32 },
-    /// Means of variance `2/fan-in`, and spreads far smaller: an ordinary network's start.
+    /// Glorot's means, of variance `2/(fan-in + units)`, and spreads far smaller.
     Ordinary,
 }
 
@@ -65,17 +65,22 @@ impl Scale {
         let per_input = real::sqrt(1.0 / node.patches().len() as f64) as f32;
         let in_units =
             |unit: f32, means: f32| Start { deviation: means * unit, spread: unit, step: unit };
-        let mut starts =
-            match self {
-                Self::Paper => [in_units(1.0, real::sqrt(0.05) as f32); 2],
-                Self::BySpread { hidden_means } => {
-                    let means = if is_head { 0.0 } else { hidden_means };
-                    [if node.input.drawn { per_input } else { 1.0 }, 1.0]
-                        .map(|unit| in_units(unit, means))
-                }
-                Self::Ordinary => [core::f32::consts::SQRT_2 * per_input, 0.0]
-                    .map(|deviation| Start { deviation, spread: per_input / 16.0, step: 1.0 }),
-            };
+        let mut starts = match self {
+            Self::Paper => [in_units(1.0, real::sqrt(0.05) as f32); 2],
+            Self::BySpread { hidden_means } => {
+                let means = if is_head { 0.0 } else { hidden_means };
+                [if node.input.drawn { per_input } else { 1.0 }, 1.0]
+                    .map(|unit| in_units(unit, means))
+            }
+            Self::Ordinary => {
+                let fans = node.patches().len() + node.output.shape.channels;
+                [real::sqrt(2.0 / fans as f64) as f32, 0.0].map(|deviation| Start {
+                    deviation,
+                    spread: per_input / 16.0,
+                    step: 1.0,
+                })
+            }
+        };
         for start in &mut starts {
             start.spread = layer.spread.unwrap_or(start.spread);
             start.deviation = layer.initial_deviation.unwrap_or(start.deviation);

@@ -60,7 +60,7 @@ pub(super) fn defaults(situation: &Situation, weights: Option<Weights>) -> Defau
         samples: 1,
         epochs: (10_000 * 128 / situation.prior_rows.max(128)).max(20),
         batch: 128,
-        rate: 0.003,
+        rate: if situation.is_image { 0.003 } else { 0.01 },
         annealing: Annealing::Cosine,
         anchor: if has_spreads {
             Anchor::LengthScale(LENGTH_SCALE_WITH_SPREADS)
