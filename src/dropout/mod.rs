@@ -23,6 +23,8 @@
 
 mod decay;
 mod process;
+#[cfg(test)]
+mod tests;
 
 pub use decay::{Likelihood, length_scale, precision, weight_decay};
 pub use process::RandomFeatures;
