@@ -63,11 +63,11 @@ fn the_elbo_of_gaussian_weights_reaches_the_exact_posterior() {
     for (&weight, correlation) in layer(&model, 0)[0].iter().zip(correlations) {
         assert_near("mean", weight, evidence * correlation * variance, 0.006);
     }
-    let far = Dataset::numbers(&[10.0, -20.0].repeat(100), 2).unwrap();
-    let predicted = values(&model, Predictor::Average { draws: 2000 }, &far);
-    let expected = 1.0 / tau + deviation * deviation * variance * (100.0 + 400.0 + 1.0);
+    let row = Dataset::numbers(&[3.0, -4.0].repeat(100), 2).unwrap();
+    let predicted = values(&model, Predictor::Average { draws: 2000 }, &row);
+    let expected = 1.0 / tau + deviation * deviation * variance * (9.0 + 16.0 + 1.0);
     let actual = mean(predicted.iter().map(|value| value.deviation.powi(2)));
-    assert_near("predictive variance", actual, expected, 0.04 * expected);
+    assert_near("predictive variance", actual, expected, 0.02 * expected);
 }
 
 #[test]
