@@ -43,7 +43,14 @@ fn the_l2_gradient_is_the_elbos_over_tau() {
 
             let mut elbo = loss_gradient(&network, elbo_loss);
             let prior = decay_prior(&network, |_| length_scale);
-            divergence(Isa::best(), &network, &prior, 1.0 / ROWS as f32, &mut elbo);
+            divergence(
+                Isa::best(),
+                &network,
+                &prior,
+                MonteCarlo::new().kind().0,
+                1.0 / ROWS as f32,
+                &mut elbo,
+            );
 
             let decay = weight_decay(style.weights, likelihood, ROWS, length_scale.into()).unwrap();
             let slopes = loss_gradient(&network, l2_loss);
