@@ -5,8 +5,8 @@ use certinet::bound::{CATONI_ALPHA, catoni, catoni_lambda};
 use certinet::data::Dataset;
 use certinet::estimator::{Reinforce, Tree};
 use certinet::{
-    Activation, BatchEngine, Body, Compute, InstructionSet, Objective, Predictor, Recipe, Trainer,
-    Weights,
+    Activation, Annealing, BatchEngine, Body, Compute, InstructionSet, Objective, Predictor,
+    Recipe, Trainer, Weights,
 };
 use std::error::Error;
 
@@ -35,23 +35,29 @@ const fn column(
     (epochs, samples, rate): (usize, usize, f32),
     paper: [&'static str; 3],
 ) -> Column {
-    Column { name, method, activation, usual: Setting { epochs, samples, rate }, paper }
+    Column {
+        name,
+        method,
+        activation,
+        usual: Setting { epochs, samples, rate, annealing: Annealing::Cosine },
+        paper,
+    }
 }
 
 pub const COLUMNS: [Column; 10] = {
     use Activation::{Relu, Sigmoid, Sign};
     use Method::{FixLambda, Mlp, OptimLambda, Pbg, Reinforce};
     [
-        column("mlp", (Mlp, Relu), (40, 1, 0.001), ["0.78", "1.82", "–"]),
-        column("pbg", (Pbg, Sign), (40, 1, 0.01), ["8.72", "5.26", "40.8"]),
-        column("reinforce-sign", (Reinforce, Sign), (5, 10, 0.01), ["26.0", "25.4", "100"]),
-        column("reinforce-relu", (Reinforce, Relu), (5, 10, 0.01), ["18.6", "17.9", "100"]),
-        column("fix-sign", (FixLambda, Sign), (40, 10, 0.01), ["8.77", "8.73", "21.7"]),
-        column("fix-sigmoid", (FixLambda, Sigmoid), (60, 1, 0.01), ["7.60", "7.88", "18.8"]),
-        column("fix-relu", (FixLambda, Relu), (60, 1, 0.01), ["6.35", "6.51", "15.5"]),
-        column("optim-sign", (OptimLambda, Sign), (40, 10, 0.01), ["6.71", "6.85", "22.6"]),
-        column("optim-sigmoid", (OptimLambda, Sigmoid), (60, 1, 0.01), ["6.47", "6.84", "19.3"]),
-        column("optim-relu", (OptimLambda, Relu), (60, 1, 0.01), ["5.41", "5.61", "16.0"]),
+        column("mlp", (Mlp, Relu), (20, 1, 0.003), ["0.78", "1.82", "–"]),
+        column("pbg", (Pbg, Sign), (20, 1, 0.02), ["8.72", "5.26", "40.8"]),
+        column("reinforce-sign", (Reinforce, Sign), (5, 5, 0.005), ["26.0", "25.4", "100"]),
+        column("reinforce-relu", (Reinforce, Relu), (5, 5, 0.005), ["18.6", "17.9", "100"]),
+        column("fix-sign", (FixLambda, Sign), (20, 10, 0.02), ["8.77", "8.73", "21.7"]),
+        column("fix-sigmoid", (FixLambda, Sigmoid), (30, 2, 0.03), ["7.60", "7.88", "18.8"]),
+        column("fix-relu", (FixLambda, Relu), (25, 2, 0.015), ["6.35", "6.51", "15.5"]),
+        column("optim-sign", (OptimLambda, Sign), (20, 10, 0.02), ["6.71", "6.85", "22.6"]),
+        column("optim-sigmoid", (OptimLambda, Sigmoid), (30, 2, 0.03), ["6.47", "6.84", "19.3"]),
+        column("optim-relu", (OptimLambda, Relu), (25, 2, 0.015), ["5.41", "5.61", "16.0"]),
     ]
 };
 
@@ -74,7 +80,8 @@ impl Column {
             .seed(run.seed)
             .epochs(run.setting.epochs)
             .samples(run.setting.samples)
-            .learning_rate(run.setting.rate);
+            .learning_rate(run.setting.rate)
+            .annealing(run.setting.annealing);
         match self.method {
             // Every model gets a certificate, so this one holds 600 rows out.
             Method::Mlp => (trainer.weights(Weights::Fixed).output_activation(Activation::Tanh))

@@ -7,6 +7,7 @@
 mod columns;
 mod results;
 
+use certinet::Annealing;
 use certinet::data::io::Reader;
 use columns::{COLUMNS, Column};
 use results::{Outcome, Results, Run, Setting};
@@ -24,7 +25,8 @@ Each finished run is added to RESULTS.csv, and no run that is there is repeated.
   --epochs N,...      in place of each column's own; of several settings, the best on
   --samples T,...     seed 0 gets the other seeds
   --rates R,...
-  --paper             the paper's grid: 200 epochs, rates 0.1,0.01,0.001,
+  --halving           the paper's halving of the rate, in place of a cosine decay
+  --paper             that, with the paper's grid: 200 epochs, rates 0.1,0.01,0.001,
                       samples 1,10,50,100, and 10 seeds
   --print             print what the file has, and run nothing";
 
@@ -37,6 +39,7 @@ struct Options {
     epochs: Vec<usize>,
     samples: Vec<usize>,
     rates: Vec<f32>,
+    halves: bool,
     only_prints: bool,
 }
 
@@ -58,10 +61,11 @@ impl Options {
                 "--samples" => options.samples = list(&word, words.next())?,
                 "--rates" => options.rates = list(&word, words.next())?,
                 "--paper" => {
-                    (options.seeds, options.epochs) = (10, vec![200]);
+                    (options.seeds, options.epochs, options.halves) = (10, vec![200], true);
                     (options.samples, options.rates) =
                         (vec![1, 10, 50, 100], vec![0.1, 0.01, 0.001]);
                 }
+                "--halving" => options.halves = true,
                 "--print" => options.only_prints = true,
                 _ if word.starts_with('-') => return Err(USAGE.into()),
                 _ => options.paths.push(word),
@@ -75,11 +79,17 @@ impl Options {
             if chosen.is_empty() { vec![usual] } else { chosen.to_vec() }
         }
         let samples = if column.is_stochastic() { &self.samples[..] } else { &[] };
+        let annealing = if self.halves { Annealing::Halving } else { column.usual.annealing };
         let mut settings = Vec::new();
         for epochs in or_usual(&self.epochs, column.usual.epochs) {
             for samples in or_usual(samples, column.usual.samples) {
                 let rates = or_usual(&self.rates, column.usual.rate);
-                settings.extend(rates.into_iter().map(|rate| Setting { epochs, samples, rate }));
+                settings.extend(rates.into_iter().map(|rate| Setting {
+                    epochs,
+                    samples,
+                    rate,
+                    annealing,
+                }));
             }
         }
         settings
@@ -158,7 +168,7 @@ fn print_table(options: &Options, results: &Results) {
         let runs: Vec<_> = (0..options.seeds)
             .filter_map(|seed| results.get(&run(column, setting, seed)))
             .collect();
-        let (Setting { epochs, samples, rate }, [loss, error, bound]) = (setting, column.paper);
+        let (Setting { epochs, samples, rate, .. }, [loss, error, bound]) = (setting, column.paper);
         println!(
             "| {} | {epochs} | {samples} | {rate} | {} | {} | {loss} | {} | {error} | {} | {bound} | {} |",
             column.name,

@@ -1,17 +1,20 @@
 //! The file of finished runs, one line each.
 
+use certinet::Annealing;
 use std::error::Error;
 use std::fs::OpenOptions;
 use std::io::{Read, Write};
 use std::path::Path;
 
-const HEADER: &str = "column,epochs,samples,rate,seed,loss,test_error,kl,bound,certificate\n";
+const HEADER: &str =
+    "column,epochs,samples,rate,annealing,seed,loss,test_error,kl,bound,certificate\n";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setting {
     pub epochs: usize,
     pub samples: usize,
     pub rate: f32,
+    pub annealing: Annealing,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,10 +70,11 @@ impl Results {
     }
 
     pub fn add(&mut self, run: Run, outcome: Outcome) -> std::io::Result<()> {
-        let Run { column, setting: Setting { epochs, samples, rate }, seed } = &run;
+        let Run { column, setting: Setting { epochs, samples, rate, annealing }, seed } = &run;
         let Outcome { loss, test_error, kl, bound, certificate } = outcome;
         let line = format!(
-            "{column},{epochs},{samples},{rate},{seed},{loss},{test_error},{kl},{bound},{certificate}\n"
+            "{column},{epochs},{samples},{rate},{annealing},{seed},\
+             {loss},{test_error},{kl},{bound},{certificate}\n"
         );
         self.finished.push((run, outcome));
         self.file.write_all(line.as_bytes())
@@ -79,13 +83,16 @@ impl Results {
 
 fn parse(line: &str) -> Option<(Run, Outcome)> {
     let fields: Vec<_> = line.strip_suffix('\n')?.split(',').collect();
-    let [column, epochs, samples, rate, seed, figures @ ..] = &fields[..] else { return None };
+    let [column, epochs, samples, rate, annealing, seed, figures @ ..] = &fields[..] else {
+        return None;
+    };
     let figures: Vec<f64> = figures.iter().map(|text| text.parse().ok()).collect::<Option<_>>()?;
     let [loss, test_error, kl, bound, certificate] = figures[..] else { return None };
     let setting = Setting {
         epochs: epochs.parse().ok()?,
         samples: samples.parse().ok()?,
         rate: rate.parse().ok()?,
+        annealing: annealing.parse().ok()?,
     };
     let run = Run { column: column.to_string(), setting, seed: seed.parse().ok()? };
     Some((run, Outcome { loss, test_error, kl, bound, certificate }))
