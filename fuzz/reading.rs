@@ -1,0 +1,36 @@
+//! What the targets for data files share.
+
+use certinet::data::io::Reader;
+use certinet::{BatchEngine, Body, Predictor, Trainer};
+
+/// Rows that are larger than this are read, but not trained on.
+const MOST_CELLS: usize = 1 << 12;
+
+/// Reads a file whole and as a stream, fits preprocessing to it, and predicts it. Any step may
+/// refuse, but a stream that ends well has lost no row.
+pub fn read_and_fit(file: &[u8]) {
+    let Ok(data) = Reader::new().read_from("file", file) else { return };
+    let streamed = Reader::new().aligned_to(data.layout()).chunks_from("file", file, 7);
+    if let Ok(Ok(rows)) = streamed
+        .map(|chunks| chunks.map(|chunk| Ok(chunk?.len())).sum::<Result<usize, certinet::Error>>())
+    {
+        assert!(rows >= data.len(), "{rows} of {} rows were streamed", data.len());
+    }
+    if data.len() * data.columns() > MOST_CELLS {
+        return;
+    }
+    let trainer = Trainer::new().body(Body::new()).epochs(0).draws(1);
+    if let Ok(trained) = trainer.train(&data) {
+        assert!((0.0..=1.0).contains(&trained.certificate.bound()));
+        if let Ok(predictions) =
+            BatchEngine::new(&trained.model, Predictor::Gibbs, 0).predict(&data)
+        {
+            assert_eq!(predictions.len(), data.len());
+        }
+    }
+}
+
+/// The same for a file that starts with `magic`, so that one reader gets every mutation.
+pub fn read_and_fit_as(magic: &[u8], file: &[u8]) {
+    read_and_fit(&[magic, file.get(magic.len()..).unwrap_or_default()].concat());
+}

@@ -1,0 +1,5 @@
+//! IDX files.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| certinet_fuzz::read_and_fit_as(&[0, 0], file));

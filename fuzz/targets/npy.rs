@@ -1,0 +1,5 @@
+//! NPY arrays.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| certinet_fuzz::read_and_fit_as(b"\x93NUMPY", file));
