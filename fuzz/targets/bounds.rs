@@ -16,8 +16,10 @@ fn at_most(ceiling: f64, limit: Result<f64, BoundError>) {
     }
 }
 
-libfuzzer_sys::fuzz_target!(|input: ([f64; 5], [u64; 2])| {
-    let ([error, kl, delta, lambda, alpha], [errors, rows]) = input;
+libfuzzer_sys::fuzz_target!(|input: ([f64; 5], u32, u64)| {
+    let ([error, kl, delta, lambda, alpha], errors, rows) = input;
+    // A binomial tail takes seconds to sum when both of its counts are above 10¹⁴.
+    let errors = u64::from(errors);
     at_least(error, bound::kl_inverse(error, kl));
     at_most(error, bound::kl_inverse_lower(error, kl));
     at_least(error, bound::mean_upper(error, rows, delta));
@@ -33,8 +35,8 @@ libfuzzer_sys::fuzz_target!(|input: ([f64; 5], [u64; 2])| {
         if delta < 0.5 { (rate * (1.0 - 1e-15), rate * (1.0 + 1e-15)) } else { (0.0, 1.0) };
     at_least(floor, bound::binomial_upper(errors, rows, delta));
     at_most(ceiling, bound::binomial_lower(errors, rows, delta));
-    if let Ok(Some(misses)) = bound::allowed_misses(rows, error, delta) {
-        assert!(misses < rows);
+    if let Ok(Some(misses)) = bound::allowed_misses(errors, error, delta) {
+        assert!(misses < errors);
     }
     let _ = bound::rows_for_coverage(error, delta);
 });

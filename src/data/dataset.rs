@@ -244,11 +244,11 @@ impl Dataset {
         self.origin.file.as_deref().unwrap_or("the data")
     }
 
-    pub(super) fn cell_place(&self, row: usize, column: usize) -> String {
+    pub(crate) fn cell_place(&self, row: usize, column: usize) -> String {
         format!("{}, {}", self.place(row), self.layout.describe(column))
     }
 
-    pub(super) fn field(&self, row: usize, column: usize) -> Field<'_> {
+    pub(crate) fn field(&self, row: usize, column: usize) -> Field<'_> {
         self.values.get(row * self.columns() + column).field(&self.texts)
     }
 

@@ -143,7 +143,8 @@ impl<'a> ModelView<'a> {
     }
 
     pub(crate) fn node(&self, index: usize) -> Option<Node> {
-        node::read(index + 1, self.nodes.get(index)?, |id| self.value(id)).ok()
+        let record = self.nodes.get(index)?;
+        node::read(index + 1, record, |id| self.value(id)).ok()
     }
 
     pub(crate) fn nodes(&self) -> impl Iterator<Item = Node> {

@@ -209,3 +209,27 @@ impl Tensors {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::ModelError;
+    use crate::preprocess::Preprocess;
+
+    #[test]
+    fn a_file_without_layers_is_malformed() {
+        let empty = Contents {
+            preprocess: &Preprocess::write_numbers(1),
+            outcome: &Outcome::write_quantity("", 0.0, 1.0),
+            likelihood: Likelihood::Gaussian,
+            noise_deviation: 1.0,
+            nodes: Vec::new(),
+            posterior: Vec::new(),
+            prior: Vec::new(),
+            certificates: Vec::new(),
+            provenance: &[],
+            history: &[],
+        };
+        assert_eq!(ModelView::new(&empty.to_bytes()).unwrap_err(), ModelError::Malformed);
+    }
+}

@@ -2,6 +2,7 @@
 
 mod predictions;
 mod score;
+mod strangers;
 
 pub use predictions::Predictions;
 pub use score::{ClassScore, Score, ValueScore};
@@ -17,7 +18,9 @@ use crate::model::Model;
 use crate::noise::{Noise, Purpose, Seed};
 use crate::preprocess::Field;
 use crate::tensor::Buffer;
+use alloc::string::String;
 use alloc::vec::Vec;
+use strangers::Strangers;
 
 /// Predicts data sets, or a stream of them, with fresh noise for every row.
 ///
@@ -44,6 +47,7 @@ pub struct BatchEngine<'m> {
     purpose: Purpose,
     compute: Compute,
     predictions: u64,
+    strangers: Strangers,
 }
 
 impl<'m> BatchEngine<'m> {
@@ -58,7 +62,8 @@ impl<'m> BatchEngine<'m> {
         seed: Seed,
         purpose: Purpose,
     ) -> Self {
-        Self { model, predictor, seed, purpose, compute: Compute::default(), predictions: 0 }
+        let (compute, strangers) = Default::default();
+        Self { model, predictor, seed, purpose, compute, predictions: 0, strangers }
     }
 
     /// Where the work runs.
@@ -69,7 +74,13 @@ impl<'m> BatchEngine<'m> {
     /// Predicts every row, in order. Named columns may come in any order.
     pub fn predict(&mut self, data: &Dataset) -> Result<Predictions<'m>> {
         let data = data.aligned(&self.model.layout())?;
+        self.strangers.count(&self.model, &data);
         self.predict_rows(&data, &(0..data.len() as u32).collect::<Vec<_>>())
+    }
+
+    /// A warning for each column in which the rows so far had categories that the model lacks.
+    pub fn warnings(&self) -> Vec<String> {
+        self.strangers.warnings()
     }
 
     /// Predicts these rows of a data set whose columns are the model's.

@@ -127,6 +127,14 @@ impl<'a> Column<'a> {
         self.marks_missing
     }
 
+    /// Whether the value is read as the category "unknown".
+    #[cfg(feature = "alloc")]
+    pub(crate) fn is_unknown(&self, field: Field<'_>) -> bool {
+        let key = Key::of(field);
+        let is_marked = self.marks_missing && key.is_missing();
+        matches!(self.rule, Rule::Category(list) if !is_marked && list.find(key).is_none())
+    }
+
     fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
         let (name, position) = (reader.section()?, reader.count()?);
         let reading = *Reading::ALL.get(usize::from(reader.u8()?)).ok_or(ModelError::Malformed)?;

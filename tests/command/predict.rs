@@ -52,6 +52,19 @@ fn columns_are_matched_by_name() {
 }
 
 #[test]
+fn a_category_that_training_never_saw_is_predicted_with_a_warning() {
+    let folder = Folder::with_model();
+    let respelt = table(400, 1).replace("green", "verde");
+    folder.write("respelt.csv", &respelt);
+    let ended = folder.run("predict model respelt.csv");
+    assert_eq!(ended.rows().len(), 400);
+    let count = respelt.matches("verde").count();
+    let warning =
+        format!("no category for \"verde\"; rows read as unknown in this column: {count}\n");
+    assert!(ended.stderr.contains(&warning), "{}", ended.stderr);
+}
+
+#[test]
 fn a_no_break_space_does_not_make_a_new_category() {
     let folder = Folder::new();
     folder.write("data.csv", table(400, 1).replace("green", "dark green"));

@@ -79,6 +79,7 @@ impl Predict {
             print(&text)?;
             text.clear();
         }
+        output.warn(engine.warnings());
         print(&(text + if output.is_json() { "\n]}\n" } else { "" }))
     }
 

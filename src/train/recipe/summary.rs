@@ -13,7 +13,10 @@ impl Outline<'_> {
             .nodes()
             .filter(|node| node.linear().is_some())
             .map(|node| format!(" → {}", node.output.shape));
-        let features = model.preprocess.image().map_or("table", |(_, features)| features.name());
+        let features = model
+            .preprocess
+            .image()
+            .map_or("table", |(_, features)| features.name().trim_end_matches('s'));
         let activation =
             if model.node_count() > 1 { plan.style.activation.name() } else { "linear" };
         let rate = plan.style.weights.drop_rate().map(|rate| format!(" (drop rate {rate})"));
@@ -33,8 +36,9 @@ impl Outline<'_> {
         parts.extend(super::dropout::summary(plan, model));
         let name = if self.is_grouped { "groups" } else { "rows" };
         let (aside, rest) = (self.prior_units, self.units - self.prior_units);
-        let course =
-            |schedule: &Schedule| format!("{} epochs of {}", schedule.epochs, schedule.objective);
+        let course = |Schedule { epochs, objective, .. }: &Schedule| {
+            format!("{epochs} epoch{} of {objective}", if *epochs == 1 { "" } else { "s" })
+        };
         parts.push(match (&plan.prior, &plan.posterior) {
             (Some(prior), None) => format!("{} on {aside} {name}; {rest} held out", course(prior)),
             (Some(prior), Some(_)) => format!("prior from {} on {aside} {name}", course(prior)),
