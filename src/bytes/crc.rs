@@ -2,20 +2,23 @@
 
 const POLYNOMIAL: u64 = 0xC96C_5795_D787_0F42;
 
-/// Table `k` advances a byte through `k` further zero bytes. A device keeps the first alone.
+/// How many bits a look-up takes. A device trades speed at start-up for 2 KB of flash.
+const BITS: usize = if cfg!(feature = "alloc") { 8 } else { 4 };
+const ENTRIES: usize = 1 << BITS;
+/// Table `k` advances its index through `k` further zero bytes. A device keeps the first alone.
 const TABLE_COUNT: usize = if cfg!(feature = "alloc") { 8 } else { 1 };
 
-static TABLES: [[u64; 256]; TABLE_COUNT] = {
-    let mut tables = [[0; 256]; TABLE_COUNT];
+static TABLES: [[u64; ENTRIES]; TABLE_COUNT] = {
+    let mut tables = [[0; ENTRIES]; TABLE_COUNT];
     let mut entry = 0;
-    while entry < 256 * TABLE_COUNT {
-        let (table, byte) = (entry / 256, entry % 256);
-        let (mut state, mut bit) = (byte as u64, 0);
-        while bit < 8 * (table + 1) {
+    while entry < ENTRIES * TABLE_COUNT {
+        let (table, index) = (entry / ENTRIES, entry % ENTRIES);
+        let (mut state, mut bit) = (index as u64, 0);
+        while bit < BITS + 8 * table {
             state = (state >> 1) ^ (POLYNOMIAL * (state & 1));
             bit += 1;
         }
-        tables[table][byte] = state;
+        tables[table][index] = state;
         entry += 1;
     }
     tables
@@ -37,7 +40,10 @@ impl Crc64 {
             self.0 = TABLES.iter().zip(mixed).fold(0, |sum, (t, byte)| sum ^ t[usize::from(byte)]);
         }
         for &byte in tail {
-            self.0 = (self.0 >> 8) ^ TABLES[0][usize::from(self.0 as u8 ^ byte)];
+            self.0 ^= u64::from(byte);
+            for _ in 0..8 / BITS {
+                self.0 = (self.0 >> BITS) ^ TABLES[0][self.0 as usize % ENTRIES];
+            }
         }
         self
     }

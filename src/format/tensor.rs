@@ -6,6 +6,8 @@ use crate::error::ModelError;
 /// The numbers of a tensor, in memory or in a file of any alignment.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Values<'a> {
+    /// For the product of a block. A device reads all floats as bytes, and so needs less code.
+    #[cfg(feature = "alloc")]
     Native(&'a [f32]),
     LittleEndian(&'a [[u8; 4]]),
     /// Signed bytes, each to be multiplied by the scale.
@@ -14,7 +16,7 @@ pub(crate) enum Values<'a> {
 
 impl Default for Values<'_> {
     fn default() -> Self {
-        Self::Native(&[])
+        Self::LittleEndian(&[])
     }
 }
 
@@ -29,16 +31,22 @@ impl<'a> Values<'a> {
         let values = if is_int8 {
             bytes.get(..len).map(|bytes| Self::Int8(bytes, scale))
         } else {
-            let words = bytes.as_chunks().0.get(..len);
-            words.map(|words| {
-                crate::simd::as_floats(words).map_or(Self::LittleEndian(words), Self::Native)
-            })
+            bytes.as_chunks().0.get(..len).map(Self::floats)
         };
         values.ok_or(ModelError::Malformed)
     }
 
+    fn floats(words: &'a [[u8; 4]]) -> Self {
+        #[cfg(feature = "alloc")]
+        if let Some(floats) = crate::simd::as_floats(words) {
+            return Self::Native(floats);
+        }
+        Self::LittleEndian(words)
+    }
+
     pub(crate) fn len(&self) -> usize {
         match self {
+            #[cfg(feature = "alloc")]
             Self::Native(values) => values.len(),
             Self::LittleEndian(words) => words.len(),
             Self::Int8(bytes, _) => bytes.len(),
@@ -51,10 +59,12 @@ impl<'a> Values<'a> {
     }
 
     /// The value at `index`. One value stands for all, and none for zeros.
-    #[inline]
+    #[cfg_attr(feature = "alloc", inline)]
+    #[cfg_attr(not(feature = "alloc"), inline(never))]
     pub(crate) fn at(&self, index: usize) -> f32 {
         let index = if self.len() == 1 { 0 } else { index };
         let value = match self {
+            #[cfg(feature = "alloc")]
             Self::Native(values) => values.get(index).copied(),
             Self::LittleEndian(words) => words.get(index).map(|&word| f32::from_le_bytes(word)),
             Self::Int8(bytes, scale) => bytes.get(index).map(|&byte| f32::from(byte as i8) * scale),
@@ -67,7 +77,8 @@ impl<'a> Values<'a> {
     }
 
     /// Writes the values from `start` on into `out`, with the conventions of [`at`](Self::at).
-    #[inline(always)]
+    #[cfg_attr(feature = "alloc", inline(always))]
+    #[cfg_attr(not(feature = "alloc"), inline(never))]
     pub(crate) fn decode(&self, start: usize, out: &mut [f32]) {
         #[inline(always)]
         fn convert<T: Copy>(from: &[T], start: usize, out: &mut [f32], value: impl Fn(T) -> f32) {
@@ -77,6 +88,7 @@ impl<'a> Values<'a> {
         }
         match *self {
             _ if self.len() <= 1 => out.fill(self.at(0)),
+            #[cfg(feature = "alloc")]
             Self::Native(values) => convert(values, start, out, |value| value),
             Self::LittleEndian(words) => convert(words, start, out, f32::from_le_bytes),
             Self::Int8(bytes, scale) => convert(bytes, start, out, |b| f32::from(b as i8) * scale),
@@ -115,6 +127,7 @@ pub(crate) struct Parameters<'a> {
     /// Empty in a layer without biases.
     pub bias: Distribution<'a>,
     /// The squares of the weights' spreads, where someone has them at hand.
+    #[cfg(feature = "alloc")]
     pub weight_variance: Option<&'a [f32]>,
 }
 
@@ -127,7 +140,20 @@ impl<'a> Parameters<'a> {
             let mean = Values::read(&mut reader, tensors)?;
             Ok(Distribution { mean, spread: Values::read(&mut reader, tensors)? })
         };
-        Ok(Self { weight: distribution()?, bias: distribution()?, weight_variance: None })
+        Ok(Self {
+            weight: distribution()?,
+            bias: distribution()?,
+            #[cfg(feature = "alloc")]
+            weight_variance: None,
+        })
+    }
+
+    /// The squares of the weights' spreads, if they need not be computed.
+    pub(crate) fn known_variance(&self) -> Option<Values<'a>> {
+        #[cfg(feature = "alloc")]
+        return self.weight_variance.map(Values::Native);
+        #[cfg(not(feature = "alloc"))]
+        None
     }
 
     /// Fails unless the tensors have these sizes and usable values.

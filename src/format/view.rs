@@ -4,7 +4,7 @@ use super::{Distribution, Likelihood, MAGIC, Parameters, VERSION, checksum, node
 use crate::bytes::{Reader, well_formed};
 use crate::certificate::{self, Certificate, Claim};
 use crate::error::ModelError;
-use crate::graph::{MAX_VALUES, Node, Shape, Value};
+use crate::graph::{Activation, MAX_VALUES, Node, Shape, Value};
 use crate::preprocess::{Column, Outcome, Preprocess};
 
 type NodeRecord = [u8; node::RECORD_LEN];
@@ -44,6 +44,7 @@ pub struct ModelView<'a> {
 
 impl<'a> ModelView<'a> {
     /// Checks the whole of a model file: its checksum, its graph and every weight.
+    #[inline(never)]
     pub fn new(bytes: &'a [u8]) -> Result<Self, ModelError> {
         let plan_start = plan_start(bytes)?;
         let mut plan = Reader::new(bytes.get(plan_start..).unwrap_or_default());
@@ -59,13 +60,14 @@ impl<'a> ModelView<'a> {
         } else if Some(plan.u64().map_err(cut)?) != checksum(bytes, plan_start) {
             return Err(ModelError::Checksum);
         }
-        let view = Self::reopen(bytes)?;
-        view.check_graph()?;
-        view.check_outputs()?;
-        Ok(view)
+        // From here on there is one error, and saying so spares a device the code that carries it.
+        let view = Self::reopen(bytes).ok();
+        view.filter(|view| view.check_graph().is_ok() && view.check_outputs().is_ok())
+            .ok_or(ModelError::Malformed)
     }
 
     /// Opens bytes that [`new`](Self::new) has accepted, without reading the weights again.
+    #[inline(always)]
     pub(crate) fn reopen(bytes: &'a [u8]) -> Result<Self, ModelError> {
         let mut plan = Reader::new(bytes);
         plan.raw(plan_start(bytes)?)?;
@@ -129,8 +131,8 @@ impl<'a> ModelView<'a> {
 
     /// The model's certificate. With one for each class, it is that with the largest bound.
     pub fn certificate(&self) -> Option<Certificate> {
-        // Bounds are not negative, so their bits are in the same order as their values.
-        self.certificates().max_by_key(|certificate| certificate.bound.to_bits())
+        let weakest = self.certificates.iter().max_by_key(|record| certificate::bound_bits(record));
+        Certificate::read(weakest?).ok()
     }
 
     /// The model's one certificate, or one for each class. All hold at once.
@@ -174,6 +176,7 @@ impl<'a> ModelView<'a> {
     }
 
     /// Builds each node again from its operands, so that a pass can trust every stored size.
+    #[inline(always)]
     fn check_graph(&self) -> Result<(), ModelError> {
         let count = self.nodes.len();
         let mut previous = self.value(0)?;
@@ -182,6 +185,7 @@ impl<'a> ModelView<'a> {
         for index in 0..count {
             let node = self.node(index).ok_or(ModelError::Malformed)?;
             well_formed(node.input.id <= index && node.other.id <= index)?;
+            well_formed(node.activation != Activation::Probit || index + 1 == count)?;
             let rebuilt = Node::new(node.op, node.activation, [node.input, node.other], previous);
             well_formed(rebuilt.is_ok_and(|rebuilt| rebuilt.output == node.output))?;
             let (sizes, has_spread) = node.linear().map_or(([0, 0], false), |linear| {
@@ -199,6 +203,7 @@ impl<'a> ModelView<'a> {
     }
 
     /// The last layer, the likelihood and the certificates must all suit the outcome.
+    #[inline(always)]
     fn check_outputs(&self) -> Result<(), ModelError> {
         let classes = self.classes();
         let last = self.node(self.nodes.len().wrapping_sub(1)).ok_or(ModelError::Malformed)?;

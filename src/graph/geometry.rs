@@ -14,11 +14,17 @@ impl Shape {
     }
 
     pub(crate) fn positions(&self) -> usize {
-        self.height.saturating_mul(self.width)
+        self.height.wrapping_mul(self.width)
     }
 
+    /// For a shape that [`Node::new`](super::Node::new) has accepted.
     pub(crate) fn len(&self) -> usize {
-        self.positions().saturating_mul(self.channels)
+        self.positions().wrapping_mul(self.channels)
+    }
+
+    /// For any shape.
+    pub(crate) fn saturating_len(&self) -> usize {
+        self.height.saturating_mul(self.width).saturating_mul(self.channels)
     }
 }
 

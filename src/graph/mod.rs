@@ -147,11 +147,12 @@ impl Node {
         let output = Value { id: previous.id + 1, shape, offset: previous.end(), drawn };
         let node = Self { op, activation, input, other, output };
         let patch = node.patches().len();
-        if shape.len() == 0 || input.len() == 0 {
+        let [len, input_len] = [shape, input.shape].map(|shape| shape.saturating_len());
+        if len == 0 || input_len == 0 {
             Err(Misfit::Empty)
         } else if activation == Activation::Sign && !is_linear {
             Err(Misfit::Sign)
-        } else if shape.len().saturating_add(output.offset) > MAX_VALUES
+        } else if len.saturating_add(output.offset).max(input_len) > MAX_VALUES
             || output.id > MAX_NODES
             || patch > MAX_VALUES
             || (is_linear && patch.saturating_mul(shape.channels) > MAX_WEIGHTS)

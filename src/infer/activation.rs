@@ -7,6 +7,7 @@ use crate::simd::{Isa, Simd};
 impl Activation {
     /// Applies the activation in place. A value that has overflowed becomes NaN, and so reaches
     /// the output, where a bounded activation would hide it.
+    #[inline(never)]
     pub(crate) fn apply(self, isa: Isa, values: &mut [f32]) {
         macro_rules! each {
             (|$s:ident, $z:ident| $image:expr) => {
@@ -19,7 +20,11 @@ impl Activation {
             Self::Sigmoid => each!(|s, z| math::sigmoid(s, z)),
             Self::Tanh => each!(|s, z| math::tanh(s, z)),
             Self::Sign => each!(|s, z| sign(s, z)),
+            #[cfg(feature = "alloc")]
             Self::Probit => each!(|s, z| normal_cdf(s, z)),
+            // Only a last layer has one, and a device reads that layer before its activation.
+            #[cfg(not(feature = "alloc"))]
+            Self::Probit => {}
         }
     }
 
@@ -52,6 +57,7 @@ pub(crate) fn sign<S: Simd>(s: S, z: S::F32) -> S::F32 {
 
 /// `Φ(z)`, with a small relative error in the lower tail too.
 #[inline(always)]
+#[cfg(feature = "alloc")]
 pub(crate) fn normal_cdf<S: Simd>(s: S, z: S::F32) -> S::F32 {
     s.splat(0.5) * math::erfc(s, z * s.splat(-core::f32::consts::FRAC_1_SQRT_2))
 }

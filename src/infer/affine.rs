@@ -4,7 +4,9 @@ use super::Lanes;
 use super::slices::{copy, part, part_mut, pieces_mut, take};
 use crate::format::Values;
 use crate::graph::{Node, Patches};
-use crate::kernel::{Start, Strided, elementwise, gemm, multiply_row};
+use crate::kernel::multiply_row;
+#[cfg(feature = "alloc")]
+use crate::kernel::{Start, Strided, elementwise, gemm};
 use crate::simd::Isa;
 
 /// How many rows of `W` a block decodes at a time: a whole number of the product's tiles.
@@ -61,6 +63,7 @@ impl<'a> Affine<'a> {
     fn multiply_row(&self, isa: Isa, patch: &[f32], output: &mut [f32]) {
         let (square, mut step) = (self.square_weight, 1.0);
         match self.weight {
+            #[cfg(feature = "alloc")]
             Values::Native(weights) => multiply_row(isa, weights, square, patch, output),
             Values::LittleEndian(words) => multiply_row(isa, words, square, patch, output),
             Values::Int8(bytes, scale) => {
@@ -73,12 +76,22 @@ impl<'a> Affine<'a> {
         }
     }
 
+    #[cfg_attr(
+        not(feature = "alloc"),
+        allow(unused_variables, reason = "only a block needs a panel")
+    )]
     fn multiply(&self, lanes: Lanes, patch: &[f32], output: &mut [f32], panel: &mut [f32]) {
+        match lanes.rows() {
+            #[cfg(feature = "alloc")]
+            2.. => self.multiply_block(lanes, patch, output, panel),
+            _ => self.multiply_row(lanes.isa, patch, output),
+        }
+    }
+
+    #[cfg(feature = "alloc")]
+    fn multiply_block(&self, lanes: Lanes, patch: &[f32], output: &mut [f32], panel: &mut [f32]) {
         let (isa, rows) = (lanes.isa, lanes.rows());
         let (fan_in, units) = (patch.len() / rows, output.len() / rows);
-        if rows == 1 {
-            return self.multiply_row(isa, patch, output);
-        }
         let start = match self.bias {
             Values::Native(biases) if biases.len() == units && !self.square_bias => Some(biases),
             _ => {
@@ -118,7 +131,8 @@ pub(crate) fn gather(
     input: &[f32],
     patch: &mut [f32],
 ) {
-    if patches.is_padded(position) {
+    // A device saves the code that would ask.
+    if !cfg!(feature = "alloc") || patches.is_padded(position) {
         patch.fill(0.0);
     }
     for run in patches.runs(position) {

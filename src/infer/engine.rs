@@ -58,10 +58,20 @@ impl<'a> Engine<'a> {
         row: impl Into<Row<'r>>,
         predictor: Predictor,
     ) -> Result<Prediction<'_>, InputError> {
+        self.predict_row(row.into(), predictor)
+    }
+
+    /// One copy serves every kind of row, and its stack is free again between predictions.
+    #[inline(never)]
+    fn predict_row(
+        &mut self,
+        row: Row,
+        predictor: Predictor,
+    ) -> Result<Prediction<'_>, InputError> {
         let mut noise = Noise::new(self.isa, self.seed, Purpose::Predict, 0, self.predictions);
         self.predictions = self.predictions.wrapping_add(1);
         let mut tally = Tally::new(self.model, Lanes::one(self.isa), self.scratch);
-        tally.pass.load(0, row.into())?;
+        tally.pass.load(0, row)?;
         tally.run(1, predictor, &[], &mut noise)?;
         tally::answer(self.model, Some(tally.into_sums()), predictor)
     }

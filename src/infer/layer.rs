@@ -89,6 +89,7 @@ impl Layer<'_> {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn moments<'k>(&self, mut kept: &'k mut [f32]) -> Moments<'k> {
         Moments {
             mean: take(&mut kept, self.output_len()),
@@ -99,6 +100,7 @@ impl Layer<'_> {
 
     /// Writes one draw of the pre-activations, or with [`Draw::Outputs`] only their moments, for
     /// [`sample`](Self::sample). Moments of an input that has no noise last from the first draw on.
+    #[inline(never)]
     pub(crate) fn forward(
         &self,
         input: &[f32],
@@ -134,6 +136,7 @@ impl Layer<'_> {
     }
 
     /// Completes [`forward`](Self::forward) where that stopped at the moments.
+    #[inline(never)]
     pub(crate) fn sample(&self, output: &mut [f32], kept: &mut [f32], noise: &mut Noise) {
         if self.draw == Draw::Outputs {
             let Moments { mean, deviation, noise: normals } = self.moments(kept);
@@ -145,7 +148,7 @@ impl Layer<'_> {
 
     /// `Σ σ²a²`, the bias being a weight on 1. With a shared `σ` it costs a norm, not a product.
     fn variance(&self, input: &[f32], variance: &mut [f32], mut scratch: &mut [f32]) {
-        let Self { lanes, parameters: Parameters { weight, bias, weight_variance }, .. } = *self;
+        let Self { lanes, parameters: Parameters { weight, bias, .. }, .. } = *self;
         if self.shares_spread() {
             let norms = part_mut(variance, 0, lanes.rows());
             norms.fill(0.0);
@@ -158,10 +161,11 @@ impl Layer<'_> {
         } else {
             let squares = take(&mut scratch, input.len());
             elementwise!(lanes.isa, |s| (a = input) -> (_ = squares) [a * a]);
+            let known = self.parameters.known_variance();
             let variances = Affine {
-                weight: weight_variance.map_or(weight.spread, Values::Native),
+                weight: known.unwrap_or(weight.spread),
                 bias: bias.spread,
-                square_weight: weight_variance.is_none(),
+                square_weight: known.is_none(),
                 square_bias: true,
             };
             variances.apply(lanes, self.node, squares, variance, scratch);
@@ -180,6 +184,7 @@ impl Layer<'_> {
         }
     }
 
+    #[inline(never)]
     fn draw_weights(
         &self,
         input: &[f32],

@@ -12,6 +12,8 @@ mod pass;
 mod prediction;
 pub(crate) mod slices;
 mod tally;
+#[cfg(all(test, feature = "alloc"))]
+mod tests;
 
 pub use engine::Engine;
 #[cfg(feature = "alloc")]

@@ -24,6 +24,7 @@ impl<'a> Operands<'a> {
 }
 
 /// Runs any node but a linear one, up to its activation.
+#[inline(never)]
 pub(crate) fn forward(lanes: Lanes, node: &Node, operands: Operands) {
     let Operands { input, other, mut output } = operands;
     let isa = lanes.isa;

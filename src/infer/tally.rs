@@ -156,7 +156,7 @@ impl<'a> ClassSums<'a> {
         };
         let top = outputs.by_class(logits).fold(f32::MIN, |top, logit| Scalar.max(top, logit));
         for (weight, logit) in self.current.iter_mut().zip(outputs.by_class(logits)) {
-            *weight = math::exp(Scalar, (logit - top) * scale);
+            *weight = exp((logit - top) * scale);
         }
         let total: f32 = self.current.iter().sum();
         for (probability, sum) in self.current.iter_mut().zip(self.probabilities) {
@@ -184,6 +184,17 @@ impl<'a> ClassSums<'a> {
     }
 }
 
+// A device keeps one copy of each.
+#[cfg_attr(not(feature = "alloc"), inline(never))]
+fn exp(x: f32) -> f32 {
+    math::exp(Scalar, x)
+}
+
+#[cfg_attr(not(feature = "alloc"), inline(never))]
+fn ln(x: f32) -> f32 {
+    math::ln(Scalar, x)
+}
+
 /// Ties go to the first class, so that a single output of 0 is negative.
 fn first_largest(scores: impl Iterator<Item = f32>) -> usize {
     let larger = |best: (usize, f32), next: (usize, f32)| if next.1 > best.1 { next } else { best };
@@ -192,7 +203,7 @@ fn first_largest(scores: impl Iterator<Item = f32>) -> usize {
 
 fn entropy(probabilities: &[f32]) -> f32 {
     let likely = probabilities.iter().filter(|&&p| p >= f32::MIN_POSITIVE);
-    likely.fold(0.0, |sum, &p| sum - p * math::ln(Scalar, p))
+    likely.fold(0.0, |sum, &p| sum - p * ln(p))
 }
 
 /// The first output; the sum and the sum of squares of the differences from it; and the largest
@@ -213,10 +224,10 @@ impl ValueSums<'_> {
             let residual = (target - output) / model.noise_deviation;
             let log_density = Scalar.max(f32::MIN, -0.5 * residual * residual);
             if is_first || log_density > *top {
-                let rescaled = if is_first { 0.0 } else { math::exp(Scalar, *top - log_density) };
+                let rescaled = if is_first { 0.0 } else { exp(*top - log_density) };
                 (*top, *densities) = (log_density, *densities * rescaled + 1.0);
             } else {
-                *densities += math::exp(Scalar, log_density - *top);
+                *densities += exp(log_density - *top);
             }
         }
     }
@@ -230,12 +241,12 @@ impl ValueSums<'_> {
         let deviation = scale * f64::from(Scalar.sqrt(noise * noise + variance));
         let certificate = model.certificate().filter(|claim| claim.predictor == predictor);
         let reach = certificate.map(|certificate| certificate.half_width * deviation);
-        let ln = |value| math::ln(Scalar, value);
         ValuePrediction {
             mean,
             deviation,
             interval: reach.map(|reach| [mean - reach, mean + reach]),
-            log_likelihood: (densities > 0.0).then(|| {
+            // Only a whole data set comes with targets.
+            log_likelihood: (cfg!(feature = "alloc") && densities > 0.0).then(|| {
                 f64::from(
                     top + ln(densities / draws) - HALF_LN_TWO_PI - ln(noise) - ln(scale as f32),
                 )

@@ -111,6 +111,7 @@ fn saturating<S: Simd, const N: usize>(
 
 /// 1 − erf x, within 6e-7 all along the tail. It is zero past 9.194, where it would be subnormal.
 #[inline(always)]
+#[cfg(feature = "alloc")]
 pub fn erfc<S: Simd>(s: S, x: S::F32) -> S::F32 {
     // Their ratio is exp(x²) erfc x.
     const ABOVE: [f32; 5] = [1.0, 1.229_392_8, 0.722_094_83, 0.224_658_44, 0.031_827_033];

@@ -4,6 +4,7 @@
 
 #[cfg(feature = "alloc")]
 mod adam;
+#[cfg(feature = "alloc")]
 mod gemm;
 pub mod math;
 mod one_row;
@@ -15,6 +16,7 @@ mod zip;
 
 #[cfg(feature = "alloc")]
 pub use adam::{AdamStep, adam};
+#[cfg(feature = "alloc")]
 pub use gemm::{Start, Strided, gemm};
 pub use one_row::multiply_row;
 #[cfg(feature = "alloc")]

@@ -10,9 +10,9 @@ pub fn dot(isa: Isa, a: &[f32], b: &[f32]) -> f32 {
 
 #[inline(always)]
 fn dot_on<S: Simd>(s: S, mut a: &[f32], mut b: &[f32]) -> f32 {
-    // Separate sums hide the latency of the addition.
+    // Separate sums hide the latency of the addition. A device would rather have the flash.
     let mut sums = [s.splat(0.0); 4];
-    while a.len().min(b.len()) >= 4 * S::LANES {
+    while S::LANES > 1 && a.len().min(b.len()) >= 4 * S::LANES {
         for sum in &mut sums {
             *sum = s.mul_add(s.load(a), s.load(b), *sum);
             (a, b) = (skip(a, S::LANES), skip(b, S::LANES));

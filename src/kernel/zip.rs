@@ -77,7 +77,8 @@ fn cycle(values: &mut [f32], line: usize) -> Option<&mut Line> {
 
 #[inline(always)]
 fn place(values: &[f32], start: usize) -> usize {
-    if start < values.len() { start } else { start % BLOCK }
+    // Without an allocator there are no blocks, so nothing repeats.
+    if !cfg!(feature = "alloc") || start < values.len() { start } else { start % BLOCK }
 }
 
 /// `elementwise!(isa, |s| (x = xs, y = ys) -> (sum = sums) [sum + x * y])` is [`zip`] on the

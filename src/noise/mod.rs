@@ -1,5 +1,6 @@
 //! Seeded ChaCha8 streams, as draws from the distributions that networks need.
 
+mod chacha;
 mod draws;
 mod seed;
 mod sparse;

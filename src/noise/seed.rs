@@ -1,7 +1,6 @@
 //! Seeds, and the tree of keys below one.
 
-use rand_chacha::ChaCha8Rng;
-use rand_core::{Rng, SeedableRng};
+use super::chacha;
 
 /// The 32 bytes from which every random choice of a run follows.
 ///
@@ -54,12 +53,9 @@ impl Seed {
     ///
     /// No two addresses share a block, and a key gives either children or draws, never both.
     fn child(self, branch: u8, label: u64) -> Self {
-        let mut generator = ChaCha8Rng::from_seed(self.0);
-        generator.set_stream(label);
-        generator.set_word_pos(16 * u128::from(branch));
-        let mut child = [0; 32];
-        for word in child.as_chunks_mut().0 {
-            *word = generator.next_u32().to_le_bytes();
+        let (words, mut child) = (chacha::block(&self.0, label, branch.into()), [0; 32]);
+        for (bytes, word) in child.as_chunks_mut().0.iter_mut().zip(&words) {
+            *bytes = word.to_le_bytes();
         }
         Self(child)
     }

@@ -1,8 +1,7 @@
 //! ChaCha8's output, a word or a line of 16 at a time.
 
-use rand_chacha::ChaCha8Core;
-use rand_core::SeedableRng;
-use rand_core::block::Generator;
+#[cfg(feature = "alloc")]
+use {rand_chacha::ChaCha8Core as Core, rand_core::SeedableRng, rand_core::block::Generator};
 
 use crate::simd::MAX_LANES;
 
@@ -13,14 +12,14 @@ const BUFFERED: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Words {
-    generator: ChaCha8Core,
+    generator: Core,
     buffer: [u32; BUFFERED],
     used: usize,
 }
 
 impl Words {
     pub fn new(key: [u8; 32]) -> Self {
-        Self { generator: ChaCha8Core::from_seed(key), buffer: [0; BUFFERED], used: BUFFERED }
+        Self { generator: Core::from_seed(key), buffer: [0; BUFFERED], used: BUFFERED }
     }
 
     #[inline]
@@ -35,7 +34,8 @@ impl Words {
     }
 
     /// The next whole line, skipping what is left of one that [`Words::word`] began.
-    #[inline(always)]
+    #[cfg_attr(feature = "alloc", inline(always))]
+    #[cfg_attr(not(feature = "alloc"), inline(never))]
     pub fn line(&mut self) -> Line {
         if self.used > BUFFERED - MAX_LANES {
             self.refill();
@@ -49,5 +49,27 @@ impl Words {
     fn refill(&mut self) {
         self.generator.generate(&mut self.buffer);
         self.used = 0;
+    }
+}
+
+/// The same words as `rand_chacha`'s, from less code.
+#[cfg(not(feature = "alloc"))]
+#[derive(Clone, Debug)]
+struct Core {
+    key: [u8; 32],
+    blocks: u64,
+}
+
+#[cfg(not(feature = "alloc"))]
+impl Core {
+    fn from_seed(key: [u8; 32]) -> Self {
+        Self { key, blocks: 0 }
+    }
+
+    fn generate(&mut self, buffer: &mut [u32; BUFFERED]) {
+        for line in buffer.as_chunks_mut().0 {
+            *line = super::chacha::block(&self.key, 0, self.blocks);
+            self.blocks += 1;
+        }
     }
 }

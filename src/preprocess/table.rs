@@ -288,6 +288,7 @@ impl<'a> Table<'a> {
         (0..self.count).map_while(move |_| Column::read(&mut self.columns).ok())
     }
 
+    #[inline(never)]
     pub(super) fn apply(self, row: Row<'_>, mut out: &mut [f32]) -> Result<(), InputError> {
         out.fill(0.0);
         for (index, column) in self.columns().enumerate() {

@@ -237,6 +237,7 @@ pub fn skip_mut<T>(values: &mut [T], start: usize) -> &mut [T] {
 
 /// Little-endian floats in place, if they are aligned and the machine is little-endian too.
 #[inline]
+#[cfg(feature = "alloc")]
 pub fn as_floats(words: &[[u8; 4]]) -> Option<&[f32]> {
     // SAFETY: any four bytes are a valid `f32`, and `align_to` sees to the alignment.
     let (before, floats, _) = unsafe { words.align_to::<f32>() };

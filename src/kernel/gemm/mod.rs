@@ -22,7 +22,6 @@ pub struct Strided<'a> {
 #[derive(Clone, Copy, Debug)]
 pub enum Start<'a> {
     /// Nothing: C is not read.
-    #[cfg(feature = "alloc")]
     Zero,
     /// C as it stands.
     Keep,
