@@ -1,6 +1,7 @@
 //! What verifying a model found.
 
 use super::Finding;
+use crate::model::Model;
 use crate::named::named;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -24,6 +25,8 @@ named! {
         Arithmetic = (6, "arithmetic"),
         /// The stored error is not too low.
         Error = (7, "error"),
+        /// An export is the model's own.
+        Export = (8, "export"),
     }
 }
 
@@ -84,6 +87,18 @@ impl Verification {
     /// The checks that did not.
     pub fn failures(&self) -> impl Iterator<Item = &Check> {
         self.checks.iter().filter(|check| !check.passed)
+    }
+
+    /// Adds the check that `export` is, byte for byte, what [`Model::export`] makes of `model`.
+    pub fn check_export(&mut self, model: &Model, export: &Model) {
+        let finding = if model.export().as_bytes() == export.as_bytes() {
+            Ok("the export is this model, byte for byte".into())
+        } else if export.view().is_export() {
+            Err("the export was not made from this model".into())
+        } else {
+            Err("the file given as an export is a full model".into())
+        };
+        self.record(Topic::Export, finding);
     }
 
     /// Returns whether the check passed.

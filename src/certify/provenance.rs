@@ -62,7 +62,7 @@ impl Provenance {
     }
 
     pub(crate) fn of(model: &ModelView) -> Result<Self> {
-        if model.provenance.is_empty() {
+        if model.is_export() {
             bail!(
                 Model,
                 "this is an export, which lacks the prior and the record of its training; use the \

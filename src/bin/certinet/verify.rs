@@ -8,13 +8,14 @@ use certinet::audit::{Check, Figures, Verification, Verifier};
 use certinet::{ErrorKind, Model, ModelError, ModelView};
 use clap::Args;
 use serde_json::{Value, json};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 const EXAMPLES: &str = "\
 Examples:
   certinet verify model.safetensors data.csv
   certinet verify model.safetensors data.csv --retrain
+  certinet verify model.safetensors data.csv --export device.safetensors
 
 The model knows its columns, target and groups. Exit status 1 means that the certificate does not
 stand.";
@@ -30,6 +31,9 @@ pub struct Verify {
     /// Train a learnt prior again from its own rows, and compare
     #[arg(long)]
     retrain: bool,
+    /// Also confirm that this file, from `certinet export`, is the model
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
     /// Draws a row for testing a PAC-Bayes error; more detect smaller edits [default: as certified]
     #[arg(long, value_name = "T", hide_short_help = true)]
     draws: Option<u32>,
@@ -44,10 +48,12 @@ impl Verify {
         let (compute, seed) = (self.running.compute()?, self.running.seed);
         let mut inputs = self.targets.files(&self.data);
         inputs.push(self.model.clone());
+        inputs.extend(self.export.clone());
         destination::check_standard_output(&inputs)?;
 
         let start = Instant::now();
-        let model = self.load(output)?;
+        let model = Self::load(&self.model, output)?;
+        let export = self.export.as_ref().map(|path| Self::load(path, output)).transpose()?;
         let view = model.view();
         let in_file = |error| Failure::input(format!("{}: {error}", self.model.display()));
         let reader = Verifier::reader(&model).map_err(in_file)?;
@@ -58,7 +64,8 @@ impl Verify {
         let load = start.elapsed().as_secs_f64();
 
         let verifier = Verifier::new(seed).compute(&compute).retrain(self.retrain);
-        let found = verifier.with(self.draws, Verifier::draws).verify(&model, &data)?;
+        let mut found = verifier.with(self.draws, Verifier::draws).verify(&model, &data)?;
+        export.iter().for_each(|export| found.check_export(&model, export));
         let seconds = start.elapsed().as_secs_f64() - load;
 
         output.warn(found.warnings.iter().cloned());
@@ -72,8 +79,8 @@ impl Verify {
     }
 
     /// A model that was edited fails verification. A file that is no model is bad input.
-    fn load(&self, output: &Output) -> Result<Model> {
-        let error = match Model::load(&self.model) {
+    fn load(path: &Path, output: &Output) -> Result<Model> {
+        let error = match Model::load(path) {
             Ok(model) => return Ok(model),
             Err(error) => error,
         };
