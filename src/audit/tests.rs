@@ -2,14 +2,15 @@
 //! cruder edits are in `tests/audit`.
 
 use super::{Topic, Verification, Verifier};
-use crate::certificate::{Certificate, Inequality, Method};
-use crate::certify::{Digests, Provenance, Terms, certify};
+use crate::certificate::{Certificate, Inequality, Method, Predictor};
+use crate::certify::{Digests, Provenance, Terms, certify, certify_on_new_rows};
 use crate::compute::Compute;
 use crate::data::{Dataset, Encoding, Split};
 use crate::format::Contents;
 use crate::model::Model;
 use crate::net::Body;
 use crate::noise::{Noise, Purpose, Seed};
+use crate::predict::BatchEngine;
 use crate::simd::{InstructionSet, Isa};
 use crate::train::Trainer;
 use alloc::vec;
@@ -263,6 +264,26 @@ fn a_hold_out_from_another_kind_of_machine_is_allowed_its_rounding_and_no_more()
     assert_fails(&hiding(5.1), Topic::Error, "the stored noise gives");
     let refusal = Verifier::new(1).retrain(true).verify(&model, &data).unwrap_err();
     assert!(alloc::format!("{refusal}").contains("only a machine that has them"));
+}
+
+#[test]
+fn a_hold_out_that_is_right_only_under_its_own_noise_is_caught() {
+    let coin = train(quick().method(Method::Holdout).epochs(0), &classes());
+    let features: Vec<f32> = rows().0.iter().map(|feature| -feature).collect();
+    let unlabelled = Dataset::numbers(&features, 2).unwrap();
+    let (split, seed) = (Split::whole(&unlabelled), Seed::from(1));
+    let mut engine =
+        BatchEngine::with_purpose(coin.view(), Predictor::Gibbs, seed, Purpose::Certify);
+    let tosses = engine.predict_rows(&unlabelled, split.bound().indices()).unwrap();
+    let mut labels = vec![""; ROWS];
+    for (&row, toss) in split.bound().indices().iter().zip(tosses.iter()) {
+        labels[row as usize] = toss.class().unwrap().label;
+    }
+    let data = Dataset::classification(&features, 2, &labels).unwrap();
+    let terms = Terms::of(&coin.view().certificate().unwrap());
+    let forged =
+        certify_on_new_rows(&coin, &data, &terms, seed, &Compute::default()).unwrap().model;
+    assert_fails(&verify(&forged, &data), Topic::Error, "gives 0.000 %, fresh noise gives");
 }
 
 #[test]

@@ -22,6 +22,9 @@ const MOST_TERMS: usize = 100_000_000;
 /// Far above the share of predictions that another instruction set's rounding changes, and the
 /// relative amount by which it moves an interval's ends.
 const ROUNDING: f64 = 1e-4;
+/// A hold-out draws fresh noise for one unit in so many, so that verifying it takes less than twice
+/// as long as certifying.
+const UNITS_PER_SAMPLED: usize = 8;
 
 pub(crate) struct Recheck<'a> {
     pub model: &'a ModelView<'a>,
@@ -137,10 +140,10 @@ impl Recheck<'_> {
     }
 
     /// One prediction a row is too noisy to expose a small edit, so the stored noise is replayed.
-    /// Fresh noise, on half of the units, then tests that the stored noise is nothing special.
+    /// Fresh noise, on a sample of the units, then tests that the stored noise is nothing special.
     fn retest_holdout(&self, claimed: &[Certificate], seed: Seed) -> Result<Vec<Retest>> {
         let (Self { model, rows, .. }, first) = (self, claimed[0]);
-        let half = rows.first(rows.units().div_ceil(2));
+        let sample = rows.first(rows.units().div_ceil(UNITS_PER_SAMPLED));
         let reach = first.half_width * if self.is_exact() { 1.0 } else { 1.0 + ROUNDING };
         let losses = |rows, noise| -> Result<Vec<f64>> {
             let misses = holdout::misses(model, rows, first.predictor, noise, &self.as_measured())?;
@@ -153,8 +156,8 @@ impl Recheck<'_> {
         let replayed = losses(rows, (self.measurement.seed, Purpose::Certify))?;
         let means = [
             Means::new(model, rows, &replayed),
-            Means::new(model, &half, &replayed[..half.len()]),
-            Means::new(model, &half, &losses(&half, (seed, Purpose::Verify))?),
+            Means::new(model, &sample, &replayed[..sample.len()]),
+            Means::new(model, &sample, &losses(&sample, (seed, Purpose::Verify))?),
         ];
         let retest = |(class, claimed): (usize, &Certificate)| {
             let [all, stored, fresh] = means.each_ref().map(|of| of.for_claim(first.claim)[class]);
