@@ -39,9 +39,10 @@ fn rows_of(model: &ModelView, certificate: &Certificate) -> String {
 fn guarantee(model: &ModelView, worst: &Certificate, shown: &[Certificate]) -> Html {
     let of_claim = |claim: &Certificate| {
         let (bound, rows) = (format!("≤ {}", PercentUp(claim.bound())), rows_of(model, claim));
+        let mean = if claim.is_grouped() { ", in an average group" } else { "" };
         match claim.coverage() {
-            Some(_) => card(bound, "of new targets will fall outside their intervals".into()),
-            None => card(bound, format!("of new {rows} will get a wrong answer")),
+            Some(_) => card(bound, format!("of new targets will miss their intervals{mean}")),
+            None => card(bound, format!("of new {rows} will get a wrong answer{mean}")),
         }
     };
     let risk = "risk that the data misled, and this claim is false".into();

@@ -13,7 +13,7 @@ const MOST_COLUMNS: usize = 30;
 
 pub fn sections(model: &ModelView, inspection: &Inspection) -> Result<Html> {
     let figures =
-        [by_epoch(model, Stage::Prior)?, by_epoch(model, Stage::Posterior)?, by_layer(inspection)];
+        [by_epoch(model, Stage::Posterior)?, by_epoch(model, Stage::Prior)?, by_layer(inspection)];
     let figures: Vec<Html> = figures.into_iter().flatten().collect();
     let course = (!figures.is_empty()).then(|| {
         section("How training went", element("div class=grid", figures.into_iter().collect()))
