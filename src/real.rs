@@ -37,9 +37,6 @@ from_wide! {
     round,
     /// The least integer not below `x`.
     ceil,
-    /// The greatest integer not above `x`.
-    #[cfg(feature = "alloc")]
-    floor,
 }
 
 /// The natural logarithm.
@@ -49,12 +46,6 @@ pub(crate) fn ln(x: f64) -> f64 {
     if x.is_subnormal() { of_normal(x / f64::EPSILON) - 52.0 * LN_2 } else { of_normal(x) }
 }
 
-/// 1 − erf(x), within a relative 1e-14 until it underflows.
-#[cfg(feature = "alloc")]
-pub(crate) fn erfc(x: f64) -> f64 {
-    erfc_given(x, gaussian(x, 1.0))
-}
-
 /// Φ(z), the standard normal distribution function, within a relative 1e-14 until it underflows.
 #[cfg(feature = "alloc")]
 pub(crate) fn normal_cdf(z: f64) -> f64 {
@@ -62,7 +53,7 @@ pub(crate) fn normal_cdf(z: f64) -> f64 {
 }
 
 /// φ(z), the standard normal density.
-#[cfg(feature = "alloc")]
+#[cfg(all(test, feature = "alloc"))]
 pub(crate) fn normal_pdf(z: f64) -> f64 {
     0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI * gaussian(z, 0.5)
 }
@@ -129,17 +120,16 @@ mod tests {
 
     #[test]
     fn functions_match_libm() {
-        let cases: [(&str, Function, Function, f64); 10] = [
+        let cases: [(&str, Function, Function, f64); 9] = [
             ("ln", ln, libm::log, 1.0),
             ("ln_1p", ln_1p, libm::log1p, 3.0),
             ("exp", exp, libm::exp, 2.0),
             ("exp_m1", exp_m1, libm::expm1, 3.0),
             ("tanh", tanh, libm::tanh, 4.0),
-            ("erfc", erfc, libm::erfc, 16.0),
+            ("erfc", |x| erfc_given(x, gaussian(x, 1.0)), libm::erfc, 16.0),
             ("sqrt", sqrt, libm::sqrt, 0.0),
             ("round", round, libm::round, 0.0),
             ("ceil", ceil, libm::ceil, 0.0),
-            ("floor", floor, libm::floor, 0.0),
         ];
         for (name, ours, truth, epsilons) in cases {
             for x in arguments() {

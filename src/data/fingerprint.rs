@@ -16,6 +16,7 @@ impl Dataset {
     }
 
     /// A digest of one row's values and target.
+    #[cfg(test)]
     pub(crate) fn row_fingerprint(&self, row: usize) -> u64 {
         fingerprint(self.row(row, &mut Vec::new()), self.target(row), &mut Vec::new())
     }

@@ -162,11 +162,6 @@ impl<'a> ModelView<'a> {
         Parameters::read(self.prior.get(index)?, self.tensors).ok()
     }
 
-    #[cfg(feature = "alloc")]
-    pub(crate) fn has_prior(&self) -> bool {
-        !self.prior.is_empty()
-    }
-
     fn value(&self, id: usize) -> Result<Value, ModelError> {
         let Some(index) = id.checked_sub(1) else {
             return Ok(Value::input(Shape::from(self.preprocess.shape())));
