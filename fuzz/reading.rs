@@ -10,11 +10,12 @@ const MOST_CELLS: usize = 1 << 12;
 /// refuse, but a stream that ends well has lost no row.
 pub fn read_and_fit(file: &[u8]) {
     let Ok(data) = Reader::new().read_from("file", file) else { return };
-    let streamed = Reader::new().aligned_to(data.layout()).chunks_from("file", file, 7);
-    if let Ok(Ok(rows)) = streamed
-        .map(|chunks| chunks.map(|chunk| Ok(chunk?.len())).sum::<Result<usize, certinet::Error>>())
-    {
-        assert!(rows >= data.len(), "{rows} of {} rows were streamed", data.len());
+    let aligned = Reader::new().aligned_to(data.layout());
+    let streamed: Result<usize, certinet::Error> = aligned
+        .chunks_from("file", file, 7)
+        .and_then(|chunks| chunks.map(|chunk| Ok(chunk?.len())).sum());
+    if let (Ok(streamed), Ok(whole)) = (streamed, aligned.read_from("file", file)) {
+        assert!(streamed >= whole.len(), "{streamed} of {} rows were streamed", whole.len());
     }
     if data.len() * data.columns() > MOST_CELLS {
         return;

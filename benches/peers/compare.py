@@ -6,6 +6,7 @@ Start it through `run`, on an idle Linux machine. Every figure is a median of al
 import argparse
 import json
 import os
+import re
 import statistics
 import struct
 import subprocess
@@ -151,11 +152,77 @@ def growth(rounds: int) -> None:
     table(["", "Epoch, s", "Certification, s", "Peak MB"], rows)
 
 
+def output_of(command: list[Any]) -> Any:
+    """The JSON on the last line that a command prints, on one core."""
+    return json.loads(subprocess.check_output(pinned(1, command), cwd=ROOT).splitlines()[-1])
+
+
+def versus(rounds: int, ours: Callable[[], Figures], peer: Callable[[], Figures]) -> None:
+    found = medians(rounds, {"ours": ours, "peer": peer})
+    pairs = [(key, found["ours"][key], theirs) for key, theirs in found["peer"].items()]
+    rows = [
+        [key, f"{own:.3g}", f"{theirs:.3g}", f"{theirs / own:.2f}"] for key, own, theirs in pairs
+    ]
+    table(["Seconds", "certinet", "PyTorch", "× certinet"], rows)
+
+
+def convolution(rounds: int) -> None:
+    flags = ["--layers", "conv8x5s2,conv16x3,pool2,64", "--sampling", "flipout", "--samples", "1"]
+    peer = [sys.executable, HERE / "torch_convolution.py", MNIST, "--epochs", 1]
+    versus(
+        rounds,
+        lambda: certinet([MNIST, *PAPER, *flags], draws=1, epochs=2),
+        lambda: {"epoch": output_of(peer)["epoch_seconds"]},
+    )
+
+
+def dropout(rounds: int) -> None:
+    build = ["cargo", "build", "-q", "--release", "--features", "cli", "--example", "uci"]
+    subprocess.run(build, cwd=ROOT, check=True)
+
+    def times(command: list[Any]) -> Figures:
+        found = output_of([*command, "concrete", 1000])
+        return {part: found[f"{part}_seconds"] for part in ("train", "predict")}
+
+    versus(
+        rounds,
+        lambda: times([ROOT / "target/release/examples/uci", "time"]),
+        lambda: times([sys.executable, HERE / "torch_uci.py"]),
+    )
+
+
+def one_row(rounds: int) -> None:
+    names, bench = (
+        ("paper", "auto"),
+        ["cargo", "bench", "-q", "--features", "cli", "--bench", "training"],
+    )
+    flags = ["one prediction", "--measurement-time", "1", "--output-format", "bencher"]
+
+    def ours() -> Figures:
+        output = subprocess.check_output([*bench, "--", *flags], cwd=ROOT, text=True)
+        found = re.findall(r"bench: +([\d,]+) ns", output)
+        return {name: int(ns.replace(",", "")) / 1e9 for name, ns in zip(names, found, strict=True)}
+
+    def peer() -> Figures:
+        found = output_of([sys.executable, HERE / "torch_one_row.py"])
+        return {name: found[name]["best"] for name in names}
+
+    versus(rounds, ours, peer)
+
+
+def readers(_rounds: int) -> None:
+    subprocess.run([sys.executable, HERE / "read_csv.py"], cwd=ROOT, check=True)
+
+
 PARTS: dict[str, Callable[[int], None]] = {
     "one-thread": lambda rounds: network(rounds, 1),
     "two-threads": lambda rounds: network(rounds, 2),
     "kernels": kernels,
     "growth": growth,
+    "convolution": convolution,
+    "dropout": dropout,
+    "one-row": one_row,
+    "readers": readers,
 }
 
 

@@ -21,7 +21,7 @@ REPEATS = 3
 
 def certinet(path: Path) -> dict[str, float]:
     """Rows, seconds and peak megabytes of one read, in a process of its own."""
-    command = ["cargo", "bench", "-q", "--features", "io", "--bench", "read", "--"]
+    command = ["cargo", "bench", "-q", "--features", "cli", "--bench", "read", "--"]
     result: dict[str, float] = json.loads(subprocess.check_output([*command, path]))
     return result
 

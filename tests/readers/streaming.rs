@@ -42,6 +42,16 @@ fn a_file_without_names_is_laid_out_like_the_training_file() {
 }
 
 #[test]
+fn a_first_row_of_words_is_not_lost_as_a_header() {
+    let model = read("red,x,good\nblue,z,bad\nred,z,good\n").unwrap();
+    let rows = stream(&model, "red,x\nblue,z\nblue,z\n", 5).unwrap();
+    assert_eq!(rows, ["'red'|'x'", "'blue'|'z'", "'blue'|'z'"]);
+    // R names no column of row names, and this row's name is also a column's.
+    let from_r = "size;y\nsize;2;a\n";
+    assert_eq!(stream(&read(from_r).unwrap(), from_r, 5).unwrap(), ["2"]);
+}
+
+#[test]
 fn rows_of_empty_cells_count_and_blank_lines_do_not() {
     let model = read("a,b,y\n1,u,0\n").unwrap();
     assert_eq!(

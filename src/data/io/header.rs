@@ -108,7 +108,10 @@ fn names(sample: &Sample, options: &Reader) -> Option<(Vec<String>, u64)> {
     let used = filled.iter().filter(|&&filled| filled).count();
     let first_used = filled.iter().position(|&filled| filled)?;
     let wanted = wanted_names(options);
-    let has_wanted = |record: &Record| record.cells().any(|cell| wanted.contains(&name_key(cell)));
+    let wanted_in =
+        |record: &Record| record.cells().filter(|cell| wanted.contains(&name_key(cell))).count();
+    let has_wanted = |record: &Record| wanted_in(record) > 0;
+    let is_header = |first: &[String], rows: &[Record]| is_header(first, rows, options);
     let top = || records.iter().enumerate().take(TITLE_RECORDS).filter(|(_, r)| !r.is_comment());
     // A title fills few cells. A header fills nearly all, but for that over an index.
     let count = |record: &Record| record.cells().filter(|cell| !cell.is_empty()).count();
@@ -126,7 +129,7 @@ fn names(sample: &Sample, options: &Reader) -> Option<(Vec<String>, u64)> {
     };
     for (next_at, next) in top().skip_while(move |&(other, _)| other <= at).take(8) {
         let is_better = if has_wanted(record) || has_wanted(next) {
-            has_wanted(next)
+            wanted_in(next) >= wanted_in(record)
                 && next.len() == *width
                 && (!has_wanted(record) || record.len() != *width)
         } else {
@@ -192,7 +195,7 @@ fn is_value(cell: &str) -> bool {
 }
 
 /// Lets each column vote on whether its first cell is unlike those below.
-fn is_header(first: &[String], rows: &[Record]) -> bool {
+fn is_header(first: &[String], rows: &[Record], options: &Reader) -> bool {
     let rows = &rows[..rows.len().min(200)];
     // Numbers that count up are names too: pandas' 0, 1, 2, or years.
     let numbers: Vec<_> =
@@ -219,7 +222,8 @@ fn is_header(first: &[String], rows: &[Record]) -> bool {
             if distinct.contains(&Key::of_text(name)) {
                 for_row += 2;
             } else if !below.is_empty() && distinct.len() * 2 <= below.len() {
-                for_header += 1;
+                // A model knows its names, so for one this is just a rare category: a row to keep.
+                for_header += usize::from(options.layout.is_none());
             }
         }
     }
