@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
@@ -11,6 +11,13 @@ import { chromium } from "playwright-core";
 const [site, screenshot] = process.argv.slice(2);
 const model = join(site, "model.safetensors");
 const output = (...command) => execFileSync(...command, { encoding: "utf8", maxBuffer: 1 << 26 });
+
+function predictOnHost(digits) {
+  const header = [0, 0, 8, 3, ...[digits.length, 28, 28].flatMap((size) => [0, 0, 0, size])];
+  const file = join(site, "digits.idx");
+  writeFileSync(file, Uint8Array.from([header, ...digits].flat()));
+  return JSON.parse(output(process.env.CERTINET, ["predict", model, file, "--seed", "0", "--json"])).predictions;
+}
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript" };
 const served = new Set(readdirSync(site));
@@ -69,25 +76,27 @@ try {
   assert.equal(await text("error"), "");
   await page.screenshot({ path: screenshot });
 
-  const images = join(process.env.CERTINET_DATA, "mnist/t10k-images-idx3-ubyte.gz");
-  const pixels = [...gunzipSync(readFileSync(images)).subarray(16, 16 + 200 * 784)];
-  const found = await page.evaluate(async (pixels) => {
+  const images = gunzipSync(readFileSync(join(process.env.CERTINET_DATA, "mnist/t10k-images-idx3-ubyte.gz")));
+  const digits = Array.from({ length: 200 }, (_, at) => [...images.subarray(16 + 784 * at, 16 + 784 * (at + 1))]);
+  const host = predictOnHost(digits);
+  // Only a digit that the model doubts shows the noise.
+  const doubted = digits[host.findIndex((one) => host.every((other) => other.entropy <= one.entropy))];
+  const found = await page.evaluate(async ([digits, doubted]) => {
     const { Classifier } = await import("./classifier.js");
     const download = async (name) => (await fetch(name)).arrayBuffer();
     const files = await Promise.all(["certinet_web.wasm", "model.safetensors"].map(download));
     const classifier = await Classifier.load(...files);
-    const predict = (index, seed) => classifier.predict(pixels.slice(784 * index, 784 * (index + 1)), seed);
     return {
       instructionSet: classifier.instructionSet,
-      seeded: predict(0, new Uint8Array(32)),
-      fresh: [predict(0), predict(0)],
-      labels: Array.from({ length: pixels.length / 784 }, (_, index) => predict(index).label),
+      seeded: classifier.predict(doubted, new Uint8Array(32)),
+      fresh: [classifier.predict(doubted), classifier.predict(doubted)],
+      labels: digits.map((digit) => classifier.predict(digit).label),
     };
-  }, pixels);
-  const host = JSON.parse(output(process.env.CERTINET, ["predict", model, images, "--json"])).predictions;
+  }, [digits, doubted]);
+  const [expected] = predictOnHost([doubted]);
   assert.equal(found.instructionSet, "portable");
-  assert.equal(found.seeded.label, host[0].prediction);
-  assert(Math.abs(found.seeded.entropy - host[0].entropy) <= 1e-6 + 0.01 * host[0].entropy);
+  assert.equal(found.seeded.label, expected.prediction);
+  assert(Math.abs(found.seeded.entropy - expected.entropy) < 1e-3);
   assert.notDeepEqual(...found.fresh);
   const agreeing = found.labels.filter((label, index) => label === host[index].prediction).length;
   assert(agreeing >= 170, `${agreeing} of 200 agree with the host, each side with its own noise`);
