@@ -1,7 +1,6 @@
 //! Trains stochastic neural networks and proves how often they will be wrong.
 
 #![no_std]
-#![allow(dead_code)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
