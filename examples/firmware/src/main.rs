@@ -11,7 +11,7 @@ use certinet::{Engine, InputError, ModelError, ModelView, Prediction, Predictor,
 use rows::Rows;
 
 /// At least the number of values that `certinet export` prints for your model.
-const SCRATCH_LEN: usize = 2800;
+const SCRATCH_LEN: usize = 2816;
 
 static MODEL: &[u8] = include_bytes!(env!("CERTINET_MODEL"));
 
