@@ -184,7 +184,6 @@ impl Layer<'_> {
         }
     }
 
-    #[inline(never)]
     fn draw_weights(
         &self,
         input: &[f32],

@@ -3,7 +3,8 @@
 //! Every size comes from a graph that has been checked, so none of these falls short.
 
 /// The `len` values from `start` on.
-#[inline(always)]
+#[cfg_attr(feature = "alloc", inline(always))]
+#[cfg_attr(not(feature = "alloc"), inline(never))]
 pub(crate) fn part(values: &[f32], start: usize, len: usize) -> &[f32] {
     debug_assert!(start + len <= values.len());
     values.get(start..start + len).unwrap_or_default()
@@ -16,7 +17,8 @@ pub(crate) fn part_mut(values: &mut [f32], start: usize, len: usize) -> &mut [f3
 }
 
 /// Cuts the first `len` values off `values`.
-#[inline(always)]
+#[cfg_attr(feature = "alloc", inline(always))]
+#[cfg_attr(not(feature = "alloc"), inline(never))]
 pub(crate) fn take<'a>(values: &mut &'a mut [f32], len: usize) -> &'a mut [f32] {
     debug_assert!(len <= values.len());
     let (taken, rest) = core::mem::take(values).split_at_mut_checked(len).unwrap_or_default();

@@ -125,7 +125,6 @@ impl<'a> Preprocess<'a> {
     }
 
     /// Fills the first [`width`](Self::width) values of `out` with finite features.
-    #[inline(never)]
     pub(crate) fn apply(
         &self,
         row: Row<'_>,

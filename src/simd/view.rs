@@ -95,6 +95,7 @@ impl<'a> View<'a> {
 
     /// One row; empty outside the matrix, or if that is not row-major.
     #[inline(always)]
+    #[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "one lane reads no rows"))]
     pub fn row(self, row: usize) -> &'a [f32] {
         // SAFETY: `row_range` is inside `data`.
         unsafe { self.data.get_unchecked(self.row_range(row)) }
