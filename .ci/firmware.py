@@ -102,7 +102,9 @@ def check_code(needs: Any) -> None:
     require(any("predict_row" in name for _, name in symbols), "it has no symbols to check")
     # The example's constants are those whose names begin as the model's does.
     model = max(symbols, key=lambda symbol: int(symbol[0]))[1]
-    own = re.compile(rf"^Reset$|cortex_m_rt_main|8firmware5board|^{re.escape(model.rstrip(digits))}")
+    own = re.compile(
+        rf"^Reset$|cortex_m_rt_main|8firmware5board|^{re.escape(model.rstrip(digits))}"
+    )
     code = whole - sum(int(size) for size, name in symbols if name != model and own.search(name))
     print(f"{code:,} bytes of inference code, and {whole - code:,} of the example's")
     require(code <= needs["flash"]["code"] <= FLASH_BUDGET, "the code is too large")
