@@ -1,7 +1,7 @@
 //! The variance of each estimator against `T` and `‖μ‖`, beside the theory.
 //!
-//! The network has two sign units under a sign output with means `μ`, and unit variances. Its hidden
-//! layer has four patterns, so the theory is a short sum.
+//! The network has three sign units under a sign output with means `μ`, and unit variances. Its
+//! hidden layer has eight patterns, so the theory is a short sum.
 
 use certinet::estimator::{
     ConditionalSign, Estimates, Estimator, Exact, MonteCarlo, PartialAggregate, Reinforce, Tree,
@@ -10,41 +10,43 @@ use certinet::{Activation, Body, Error, Layer, Network};
 use std::f64::consts::{PI, SQRT_2};
 
 const X: [f32; 2] = [0.6, 0.8];
-const HIDDEN_MEANS: [[f32; 2]; 2] = [[0.6, 0.2], [-0.3, 0.8]];
+const HIDDEN_MEANS: [[f32; 2]; 3] = [[0.6, 0.2], [-0.3, 0.8], [0.5, -0.9]];
 /// The direction of `μ`.
-const DIRECTION: [f32; 2] = [0.8, 0.6];
-const ESTIMATES: usize = 10_000;
+const DIRECTION: [f32; 3] = [0.64, 0.6, 0.48];
+const ESTIMATES: usize = 5000;
 
 fn network(norm: f32) -> Result<Network, Error> {
     let mut body = Body::new();
-    body.layer(Body::INPUT, Layer::dense(2).activation(Activation::Sign).without_bias());
+    body.layer(Body::INPUT, Layer::dense(3).activation(Activation::Sign).without_bias());
     let mut network = Network::new(&body, [1, 1, 2], Layer::dense(1).without_bias(), 0)?;
-    let means = [HIDDEN_MEANS[0], HIDDEN_MEANS[1], DIRECTION.map(|part| norm * part)];
-    network.means_mut().copy_from_slice(means.as_flattened());
+    let means = [HIDDEN_MEANS.as_flattened(), &DIRECTION.map(|part| norm * part)].concat();
+    network.means_mut().copy_from_slice(&means);
     Ok(network)
 }
 
-fn dot(a: [f32; 2], b: [f32; 2]) -> f64 {
-    f64::from(a[0] * b[0] + a[1] * b[1])
+fn dot(a: &[f32], b: &[f32]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| f64::from(a * b)).sum()
 }
 
 /// For one draw: the variances of `F̂` and `F̂*`, and the traces of the covariances of `Ĝ` and `Ĝ*`.
 fn theory(norm: f32) -> [f64; 4] {
-    let (mut mean, mut square, mut gradient, mut gradient_square) = (0.0, 0.0, [0.0; 2], 0.0);
-    for a in [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]] {
+    let (mut mean, mut square, mut gradient, mut gradient_square) = (0.0, 0.0, [0.0; 3], 0.0);
+    let units = [0, 1, 2];
+    for pattern in 0..8 {
+        let a = units.map(|unit| if pattern >> unit & 1 == 1 { 1.0 } else { -1.0 });
         let chance_of = |unit: usize| {
-            (1.0 + f64::from(a[unit]) * libm::erf(dot(HIDDEN_MEANS[unit], X) / SQRT_2)) / 2.0
+            (1.0 + f64::from(a[unit]) * libm::erf(dot(&HIDDEN_MEANS[unit], &X) / SQRT_2)) / 2.0
         };
-        let (chance, z) =
-            (chance_of(0) * chance_of(1), f64::from(norm) * dot(DIRECTION, a) / SQRT_2);
+        let (chance, length) = (units.map(chance_of).iter().product::<f64>(), dot(&a, &a).sqrt());
+        let z = f64::from(norm) * dot(&DIRECTION, &a) / length;
         let (aggregate, slope) = (libm::erf(z / SQRT_2), (2.0 / PI).sqrt() * (-z * z / 2.0).exp());
         mean += chance * aggregate;
         square += chance * aggregate * aggregate;
-        gradient = [0, 1].map(|unit| gradient[unit] + chance * slope * f64::from(a[unit]) / SQRT_2);
+        gradient = units.map(|unit| gradient[unit] + chance * slope * f64::from(a[unit]) / length);
         gradient_square += chance * slope * slope;
     }
-    let length = gradient[0] * gradient[0] + gradient[1] * gradient[1];
-    [1.0 - mean * mean, square - mean * mean, 2.0 - length, gradient_square - length]
+    let of_mean: f64 = gradient.iter().map(|slope| slope * slope).sum();
+    [1.0 - mean * mean, square - mean * mean, 3.0 - of_mean, gradient_square - of_mean]
 }
 
 fn variance(values: impl ExactSizeIterator<Item = f32> + Clone) -> f64 {
@@ -62,7 +64,7 @@ fn of_gradients(mut estimates: Estimates) -> Result<[f64; 2], Error> {
     let draws = (0..ESTIMATES).map(|_| estimates.gradient(&X, &[1.0]));
     let draws = draws.collect::<Result<Vec<_>, _>>()?;
     let of_slope = |index: usize| variance(draws.iter().map(|gradient| gradient.means[index]));
-    Ok([0..4, 4..6].map(|layer| layer.map(of_slope).sum()))
+    Ok([0..6, 6..9].map(|layer| layer.map(of_slope).sum()))
 }
 
 fn main() -> Result<(), Error> {
