@@ -1,4 +1,34 @@
 //! Trains stochastic neural networks and proves how often they will be wrong.
+//!
+//! A `Trainer` takes a `data::Dataset` and returns a `Model` with its [`Certificate`]: with
+//! probability at least 1 − δ, a named [`Predictor`] is wrong on at most so many of the new rows
+//! from the same distribution. A [`ModelView`] opens that model's bytes and an [`Engine`] predicts
+//! with it, without a heap, on a server or a microcontroller.
+//!
+//! ```
+//! use certinet::{Engine, Predictor, Seed, Trainer, data::Dataset};
+//!
+//! let rows: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
+//! let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+//! let trained = Trainer::new().train(&Dataset::classification(&rows, 2, &labels)?)?;
+//! println!("{}", trained.certificate);
+//!
+//! let model = trained.model.view();
+//! let mut scratch = vec![0.0; Engine::scratch_len(&model)];
+//! let mut engine = Engine::new(&model, Seed::from(1), &mut scratch)?;
+//! let answer = engine.predict(&[0.9_f32, -0.3], Predictor::Gibbs)?;
+//! assert_eq!(answer.class().map(|class| class.label), Some("true"));
+//! # Ok::<(), certinet::Error>(())
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | none | `no_std` without an allocator: open a model, predict, read its certificate |
+//! | `alloc` | Training, certification, estimators and auditing |
+//! | `std` (default) | Run-time choice of instruction set, and model files |
+//! | `rayon` | Threads |
+//! | `io` | Readers for CSV, NPY, NPZ, IDX and gzip |
+//! | `cli` | The `certinet` command |
 
 #![no_std]
 

@@ -38,7 +38,7 @@ pub(super) fn defaults(situation: &Situation, trainer: &Trainer) -> Defaults {
     let Situation { learns_prior, is_image, .. } = *situation;
     let outputs = ModelView::outputs_for(situation.classes);
     // Without a learnt prior every weight costs KL, and a hidden layer takes many rows to pay for.
-    let rows_per_weight = if is_image { 100 } else { 500 };
+    let rows_per_weight = if is_image { 50 } else { 500 };
     let is_linear =
         !learns_prior && situation.bound_rows < rows_per_weight * situation.width * outputs;
     let body =
