@@ -3,6 +3,7 @@
 //! The arithmetic is in integers, so every token gives the same mask.
 
 use super::words::Words;
+use crate::simd::MAX_LANES;
 
 /// Above this drop rate, drawing every value is faster.
 pub const HIGHEST_RATE: f32 = 0.125;
@@ -22,12 +23,19 @@ pub fn keep_mask(words: &mut Words, drop_rate: f32, out: &mut [f32]) {
     out.fill(1.0);
     let mut position = 0;
     loop {
-        for word in words.line() {
-            let number = (word >> 1) as i32;
-            let gap = limits.iter().map(|&limit| u32::from(number <= limit)).sum::<u32>() as usize;
+        let numbers = words.line().map(|word| (word >> 1) as i32);
+        let mut gaps = [LONGEST_GAP as u32; MAX_LANES];
+        // The compiler vectorises this across the words.
+        for limit in limits {
+            for lane in 0..MAX_LANES {
+                gaps[lane] -= (limit.wrapping_sub(numbers[lane]) as u32) >> 31;
+            }
+        }
+        for gap in gaps {
+            let gap = gap as usize;
             let Some(value) = out.get_mut(position + gap) else { return };
             let goes_on = gap / LONGEST_GAP;
-            *value = goes_on as u8 as f32;
+            *value = f32::from_bits(goes_on as u32 * 1_f32.to_bits());
             position += gap + 1 - goes_on;
         }
     }
