@@ -44,7 +44,7 @@ pub fn map<S: Simd>(s: S, values: &mut [f32], f: impl Fn(S::F32) -> S::F32) {
 #[cfg(any(feature = "std", all(test, feature = "alloc")))]
 macro_rules! on_slices {
     ($($name:ident),*) => {$(
-        #[doc = concat!("Applies [`math::", stringify!($name), "`] to each value.")]
+        #[doc = concat!("Applies `math::", stringify!($name), "` to each value.")]
         pub fn $name(isa: Isa, values: &mut [f32]) {
             dispatch!(isa, |s| map(s, values, #[inline(always)] |x| math::$name(s, x)))
         }
