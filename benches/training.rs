@@ -84,8 +84,14 @@ fn main() {
 
     let mut group = criterion.benchmark_group("one prediction");
     group.throughput(Throughput::Elements(1));
-    for (name, trainer) in [("paper", paper()), ("auto", on_one_thread())] {
-        let model = trainer.epochs(1).draws(1).train(&data).unwrap().model;
+    let labels: Vec<usize> = (0..ROWS).map(|row| row % 10).collect();
+    let ready_made = Dataset::images(&pixels[..ROWS * 392], [7, 7, 8], &labels).unwrap();
+    for (name, trainer, data) in [
+        ("paper", paper(), &data),
+        ("auto", on_one_thread(), &ready_made),
+        ("auto with image features", on_one_thread(), &data),
+    ] {
+        let model = trainer.epochs(1).draws(1).train(data).unwrap().model;
         let view = model.view();
         let mut scratch = vec![0.0; Engine::scratch_len(&view)];
         let mut engine = Engine::new(&view, Seed::from(0), &mut scratch).unwrap();

@@ -193,7 +193,7 @@ def dropout(rounds: int) -> None:
 
 def one_row(rounds: int) -> None:
     names, bench = (
-        ("paper", "auto"),
+        ("paper", "auto", "auto with image features"),
         ["cargo", "bench", "-q", "--features", "cli", "--bench", "training"],
     )
     flags = ["one prediction", "--measurement-time", "1", "--output-format", "bencher"]
@@ -205,7 +205,7 @@ def one_row(rounds: int) -> None:
 
     def peer() -> Figures:
         found = output_of([sys.executable, HERE / "torch_one_row.py"])
-        return {name: found[name]["best"] for name in names}
+        return {name: found[name.split()[0]]["best"] for name in names}
 
     versus(rounds, ours, peer)
 

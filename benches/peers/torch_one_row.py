@@ -3,8 +3,8 @@
 The networks are those of the `one prediction` benchmark: `paper` is 784-100-100-100-1 with one
 deviation for all weights, and `auto` is 392-200-10 with one for each. Noise is drawn on the
 pre-activations, variances are squared beforehand, and nothing is recorded for gradients. PyTorch
-gets its features ready made and gives only the class, while certinet's time includes the image
-features and the uncertainty. Prints one JSON object, in seconds a prediction.
+gets its features ready made and gives only the class, while certinet's time includes the
+uncertainty. Prints one JSON object, in seconds a prediction.
 
     python torch_one_row.py [--compile]
 """
