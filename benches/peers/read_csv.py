@@ -26,9 +26,9 @@ def certinet(path: Path) -> dict[str, float]:
     return result
 
 
-def pandas_seconds(path: Path, rows: float, precision: str | None) -> float:
+def pandas_seconds(path: Path, rows: float) -> float:
     start = time.perf_counter()
-    frame = pd.read_csv(path, header=None, float_precision=precision)
+    frame = pd.read_csv(path, header=None)
     seconds = time.perf_counter() - start
     assert len(frame) == rows
     return seconds
@@ -58,19 +58,15 @@ def files(data: Path, folder: Path) -> Iterator[tuple[str, Path]]:
 
 def main() -> None:
     data = Path(os.environ["CERTINET_DATA"])
-    print(
-        "| File | Rows | certinet | Peak memory | pandas | rounding exactly |\n|---|---|---|---|---|---|"
-    )
+    print("| File | Rows | certinet | Peak memory | pandas |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name, path in files(data, Path(folder)):
             runs = [certinet(path) for _ in range(REPEATS)]
             best = min(runs, key=lambda run: run["seconds"])
-            peer = "|"
+            peer = ""
             if path.suffix == ".csv":
-                peer = " | ".join(
-                    f"{min(pandas_seconds(path, best['rows'], way) for _ in range(REPEATS)):.3f} s"
-                    for way in (None, "round_trip")
-                )
+                times = (pandas_seconds(path, best["rows"]) for _ in range(REPEATS))
+                peer = f"{min(times):.3f} s"
             memory = f"{best['megabytes']:.0f} MB" if best["megabytes"] else ""
             ours = f"{best['rows']:,} | {best['seconds']:.3f} s | {memory}"
             print(f"| {name} | {ours} | {peer} |", flush=True)
