@@ -28,8 +28,8 @@ fn main() -> Result<(), Error> {
     println!("{}", trained.certificate);
 
     let fresh = rows(10_000, 1)?;
-    let predictions = BatchEngine::new(&trained.model, Predictor::Gibbs, 2).predict(&fresh)?;
-    if let Some(score) = predictions.score(&fresh)?.classes {
+    let predictions = BatchEngine::new(&trained.model, 2).predict(&fresh, Predictor::Gibbs)?;
+    if let Some(score) = predictions.score(&fresh)?.classification {
         println!("On fresh rows it is wrong {:.2} % of the time.", 100.0 * score.error);
     }
     Ok(())

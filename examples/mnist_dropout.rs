@@ -78,9 +78,13 @@ fn once(path: &Path, make: impl FnOnce() -> Result<String>) -> Result<()> {
 impl Bench {
     fn lines(&self, name: &str, model: &Model, average: Predictor) -> Result<String> {
         let line = |predictor: Predictor| {
-            let mut engine = BatchEngine::new(model, predictor, 0).compute(&self.compute);
-            let (digits, clothes) = (engine.predict(&self.digits)?, engine.predict(&self.clothes)?);
-            let score = digits.score(&self.digits)?.classes.ok_or("the model predicts numbers")?;
+            let mut engine = BatchEngine::new(model, 0).compute(&self.compute);
+            let (digits, clothes) = (
+                engine.predict(&self.digits, predictor)?,
+                engine.predict(&self.clothes, predictor)?,
+            );
+            let score =
+                digits.score(&self.digits)?.classification.ok_or("the model predicts numbers")?;
             Ok(format!(
                 "| {name} | {} | {:.2} % | {:.4} | {:.2} % | {:.3} | {:.3} |\n",
                 predictor.name(),

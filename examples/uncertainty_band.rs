@@ -51,11 +51,12 @@ fn dropout(inputs: &[f32], targets: &[f32], grid: &[f32]) -> Result<Band> {
     // Dropping the only input would leave the network nothing to go on.
     let mut body = Body::new();
     body.layer(Body::INPUT, Layer::dense(512).weights(Weights::Fixed).initial_deviation(1.0));
-    let trainer = Trainer::new().regress(true).body(body).precision(NOISE.powi(-2));
+    let trainer = Trainer::new().regress(true).body(body).tau(NOISE.powi(-2));
     let trainer = trainer.weights(Weights::Dropout { drop_rate: 0.1 }).learning_rate(0.01);
     let model = trainer.train_uncertified(&Dataset::regression(inputs, 1, targets)?)?;
-    let mut engine = BatchEngine::new(&model, Predictor::Average { draws: 5000 }, 0);
-    let predictions = engine.predict(&Dataset::numbers(grid, 1)?)?;
+    let mut engine = BatchEngine::new(&model, 0);
+    let predictions =
+        engine.predict(&Dataset::numbers(grid, 1)?, Predictor::Average { draws: 5000 })?;
     let values = predictions.iter().filter_map(|prediction| prediction.value());
     Ok(values.map(|value| (value.mean, value.deviation)).collect())
 }

@@ -18,7 +18,7 @@ const ESTIMATES: usize = 5000;
 fn network(norm: f32) -> Result<Network, Error> {
     let mut body = Body::new();
     body.layer(Body::INPUT, Layer::dense(3).activation(Activation::Sign).without_bias());
-    let mut network = Network::new(&body, [1, 1, 2], Layer::dense(1).without_bias(), 0)?;
+    let mut network = Network::new(&body, 2, Layer::dense(1).without_bias(), 0)?;
     let means = [HIDDEN_MEANS.as_flattened(), &DIRECTION.map(|part| norm * part)].concat();
     network.means_mut().copy_from_slice(&means);
     Ok(network)

@@ -24,7 +24,7 @@ pub fn read_and_fit(file: &[u8]) {
     if let Ok(trained) = trainer.train(&data) {
         assert!((0.0..=1.0).contains(&trained.certificate.bound()));
         if let Ok(predictions) =
-            BatchEngine::new(&trained.model, Predictor::Gibbs, 0).predict(&data)
+            BatchEngine::new(&trained.model, 0).predict(&data, Predictor::Gibbs)
         {
             assert_eq!(predictions.len(), data.len());
         }

@@ -120,15 +120,27 @@ mod described {
     }
 
     /// A failure, with a message that names its cause and place.
+    ///
+    /// The message spells a setting as the command does: `--per-class` is
+    /// [`Trainer::per_class`](crate::Trainer::per_class).
+    ///
+    /// ```
+    /// use certinet::{ErrorKind, data::Dataset};
+    ///
+    /// let error = Dataset::classification(&[0.1, 0.2, 0.3], 2, &["ok"]).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Data);
+    /// assert_eq!(error.to_string(), "3 values do not make whole rows of 2");
+    /// ```
     #[derive(Clone, Debug, PartialEq, Eq)]
     pub struct Error {
         kind: ErrorKind,
         message: String,
+        model_error: Option<ModelError>,
     }
 
     impl Error {
         pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
-            Self { kind, message }
+            Self { kind, message, model_error: None }
         }
 
         /// What the error is about.
@@ -136,9 +148,14 @@ mod described {
             self.kind
         }
 
+        /// Why a model's bytes could not be opened, if that is the failure.
+        pub fn model_error(&self) -> Option<ModelError> {
+            self.model_error
+        }
+
         /// Puts the place, such as a file or a row, before the message.
         pub(crate) fn at(self, place: impl fmt::Display) -> Self {
-            Self::new(self.kind, format!("{place}: {}", self.message))
+            Self { message: format!("{place}: {}", self.message), ..self }
         }
     }
 
@@ -152,7 +169,7 @@ mod described {
 
     impl From<ModelError> for Error {
         fn from(error: ModelError) -> Self {
-            Self::new(ErrorKind::Model, error.to_string())
+            Self { kind: ErrorKind::Model, message: error.to_string(), model_error: Some(error) }
         }
     }
 

@@ -1,5 +1,6 @@
-//! What the benchmarks need. None of it is part of the API.
+//! What the benchmarks and the command's report need. None of it is part of the API.
 
+pub use crate::audit::diagnosis::{ClassDiagnosis, Diagnosis, Estimate};
 pub use crate::kernel::{
     AdamStep, BLOCK, Start, Strided, adam, erf, erfc, exp, gemm, ln, transpose,
 };

@@ -109,7 +109,7 @@ pub use infer::{ClassPrediction, Engine, Prediction, ValuePrediction};
 pub use named::UnknownName;
 pub use noise::Seed;
 pub use preprocess::{Column, Features, Field, Reading, Row};
-pub use simd::{InstructionSet, ParseInstructionSetError};
+pub use simd::InstructionSet;
 #[cfg(feature = "alloc")]
 pub use {
     compute::Compute,

@@ -106,9 +106,13 @@ impl Column {
         let compute = Compute::new(InstructionSet::best(), 1)?;
         let trained = self.trainer(run).compute(&compute).train(train)?;
         let certificate = trained.certificate;
-        let mut engine = BatchEngine::new(&trained.model, certificate.predictor(), run.seed);
+        let mut engine = BatchEngine::new(&trained.model, run.seed);
         engine = engine.compute(&compute);
-        let score = engine.predict(test)?.score(test)?.classes.ok_or("not a classifier")?;
+        let score = engine
+            .predict(test, certificate.predictor())?
+            .score(test)?
+            .classification
+            .ok_or("not a classifier")?;
         let (loss, kl, bound) = match certificate.kl() {
             // Theorem 2 at the estimated loss, which pays nothing for the estimate's noise.
             Some(kl) => {

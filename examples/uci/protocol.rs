@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::sets::{Set, Split};
+use certinet::audit::Inspection;
 use certinet::data::Dataset;
 use certinet::dropout::{Likelihood, weight_decay};
 use certinet::{
@@ -56,10 +57,10 @@ fn gal(set: &Set, split: &Split, compute: &Compute) -> Result<Vec<f64>> {
 fn defaults(_: &Set, split: &Split, compute: &Compute) -> Result<Vec<f64>> {
     let trained = Trainer::new().regress(true).compute(compute).train(&split.train)?;
     let score = score(&trained.model, trained.certificate.predictor(), &split.test, compute)?;
-    let model = trained.model.view();
-    let drop_rate = model.layer_weights().find_map(Weights::drop_rate).map(f64::from);
+    let (model, layers) = (trained.model.view(), Inspection::of(&trained.model)?.layers);
+    let drop_rate = layers.iter().find_map(|layer| layer.weights?.drop_rate()).map(f64::from);
     let (rmse, log_likelihood) = (Some(score.rmse), Some(score.log_likelihood));
-    let figures = [rmse, log_likelihood, score.coverage, score.width, drop_rate, model.precision()];
+    let figures = [rmse, log_likelihood, score.coverage, score.width, drop_rate, model.tau()];
     Ok(figures.into_iter().collect::<Option<_>>().ok_or("the model has no intervals")?)
 }
 
@@ -86,15 +87,9 @@ fn network(epochs: usize, compute: &Compute) -> Trainer {
 
 /// Like Gal, it takes the decay from τ in the target's own units, though the target is standardised.
 fn train(trainer: &Trainer, data: &Dataset, drop_rate: f32, tau: f64) -> Result<Model> {
-    let (weights, likelihood) =
-        (Weights::Dropout { drop_rate }, Likelihood::Gaussian { precision: tau });
+    let (weights, likelihood) = (Weights::Dropout { drop_rate }, Likelihood::Gaussian { tau });
     let decay = weight_decay(weights, likelihood, data.len(), LENGTH_SCALE)?;
-    Ok(trainer
-        .clone()
-        .weights(weights)
-        .precision(tau)
-        .weight_decay(decay)
-        .train_uncertified(data)?)
+    Ok(trainer.clone().weights(weights).tau(tau).weight_decay(decay).train_uncertified(data)?)
 }
 
 fn score(
@@ -103,6 +98,6 @@ fn score(
     data: &Dataset,
     compute: &Compute,
 ) -> Result<ValueScore> {
-    let predictions = BatchEngine::new(model, predictor, 0).compute(compute).predict(data)?;
-    Ok(predictions.score(data)?.values.ok_or("the model predicts classes")?)
+    let predictions = BatchEngine::new(model, 0).compute(compute).predict(data, predictor)?;
+    Ok(predictions.score(data)?.regression.ok_or("the model predicts classes")?)
 }

@@ -5,33 +5,17 @@ use crate::certify::Provenance;
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::infer::ClassPrediction;
-use crate::predict::{Predictions, Score, number};
+use crate::predict::calibration::CalibrationBin;
+use crate::predict::{Predictions, Score};
 use crate::real;
 use alloc::vec;
 use alloc::vec::Vec;
 
-const CALIBRATION_BINS: usize = 10;
 /// The abstention curve has a point for each of so many equal shares of the rows.
 const ABSTENTION_STEPS: usize = 100;
 
 /// A model's mistakes, and how well it knows when it will make one.
-///
-/// ```
-/// use certinet::{BatchEngine, Predictor, Trainer, audit::Diagnosis, data::Dataset};
-///
-/// let features: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
-/// let labels: Vec<bool> = features.chunks(2).map(|row| row[0] > row[1]).collect();
-/// let data = Dataset::classification(&features, 2, &labels)?;
-/// let model = Trainer::new().epochs(5).draws(20).train(&data)?.model;
-///
-/// let predictions = BatchEngine::new(&model, Predictor::Gibbs, 7).predict(&data)?;
-/// let diagnosis = Diagnosis::of(&predictions, &data)?;
-/// assert!(diagnosis.overlaps_training);
-/// assert_eq!(diagnosis.classes.unwrap().confusion.concat().iter().sum::<u64>(), 200);
-/// # Ok::<(), certinet::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Diagnosis {
     /// The overall figures.
     pub score: Score,
@@ -47,30 +31,16 @@ pub struct Diagnosis {
 
 /// A classifier's mistakes.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct ClassDiagnosis {
     /// The number of rows, by `[true class][predicted class]`. A last line counts the rows of
     /// classes that the model lacks.
     pub confusion: Vec<Vec<u64>>,
-    /// The rows by their answer's probability, in tenths. Empty bins are left out.
+    /// The rows by their answer's probability.
     pub calibration: Vec<CalibrationBin>,
-}
-
-/// Rows whose answers were about equally probable.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct CalibrationBin {
-    /// How many there are.
-    pub rows: u64,
-    /// The mean probability that the model gave its answers.
-    pub confidence: f64,
-    /// The share of those answers that were right.
-    pub accuracy: f64,
 }
 
 /// What answering only the more certain rows gives.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Abstention {
     /// The share of rows left out: those with the least probable answer, or the largest deviation.
     pub share: f64,
@@ -80,7 +50,6 @@ pub struct Abstention {
 
 /// A predicted number beside the truth.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Estimate {
     /// The target.
     pub truth: f64,
@@ -99,14 +68,14 @@ impl Diagnosis {
             let shared = provenance.sample.shared_with(data, &model.preprocess);
             overlap::check_rows(&provenance, data, &shared).is_err()
         });
-        let (mut answers, mut estimates, mut losses) = (Vec::new(), Vec::new(), Vec::new());
+        let mut confusion = vec![vec![0; model.classes()]; model.classes() + 1];
+        let (mut estimates, mut losses) = (Vec::new(), Vec::new());
         for (row, prediction) in predictions.iter().enumerate() {
             if let Some(ClassPrediction { index, probabilities, .. }) = prediction.class() {
                 let truth = model.outcome.class_of(data.target(row)).unwrap_or(model.classes());
-                let confidence = f64::from(probabilities[index]);
-                answers.push(Answer { truth, predicted: index, confidence });
-                losses.push((-confidence, f64::from(truth != index)));
-            } else if let Some((value, truth)) = prediction.value().zip(number(data.target(row))) {
+                confusion[truth][index] += 1;
+                losses.push((-f64::from(probabilities[index]), f64::from(truth != index)));
+            } else if let Some((value, truth)) = prediction.value().zip(data.target(row).number()) {
                 estimates.push(Estimate { truth, mean: value.mean, interval: value.interval });
                 losses.push((value.deviation, (truth - value.mean) * (truth - value.mean)));
             }
@@ -116,42 +85,9 @@ impl Diagnosis {
         if model.classes() == 0 {
             abstention.iter_mut().for_each(|point| point.error = real::sqrt(point.error));
         }
-        let classes = (model.classes() > 0).then(|| ClassDiagnosis::of(&answers, model.classes()));
+        let classes = (model.classes() > 0)
+            .then(|| ClassDiagnosis { confusion, calibration: predictions.calibration(data) });
         Ok(Self { score, overlaps_training, abstention, classes, estimates })
-    }
-}
-
-struct Answer {
-    truth: usize,
-    predicted: usize,
-    confidence: f64,
-}
-
-impl ClassDiagnosis {
-    fn of(answers: &[Answer], classes: usize) -> Self {
-        let mut confusion = vec![vec![0; classes]; classes + 1];
-        let mut calibration = vec![CalibrationBin::default(); CALIBRATION_BINS];
-        for &Answer { truth, predicted, confidence } in answers {
-            confusion[truth][predicted] += 1;
-            let tenth = (confidence * CALIBRATION_BINS as f64) as usize;
-            let bin = &mut calibration[tenth.min(CALIBRATION_BINS - 1)];
-            bin.rows += 1;
-            bin.confidence += confidence;
-            bin.accuracy += f64::from(truth == predicted);
-        }
-        calibration.retain(|bin| bin.rows > 0);
-        for bin in &mut calibration {
-            bin.confidence /= bin.rows as f64;
-            bin.accuracy /= bin.rows as f64;
-        }
-        Self { confusion, calibration }
-    }
-
-    /// The expected calibration error: the mean distance between confidence and accuracy.
-    pub fn calibration_error(&self) -> f64 {
-        let gap = |bin: &CalibrationBin| bin.rows as f64 * (bin.confidence - bin.accuracy).abs();
-        let rows: u64 = self.calibration.iter().map(|bin| bin.rows).sum();
-        self.calibration.iter().map(gap).sum::<f64>() / rows as f64
     }
 }
 

@@ -3,12 +3,11 @@
 use crate::certify::{Provenance, kl_of_node};
 use crate::error::Result;
 use crate::format::ModelView;
-use crate::graph::{Activation, Node, Op, Weights};
+use crate::graph::{Activation, Linear, Node, Op, Pooling, Weights};
 use crate::infer::Engine;
 use crate::model::Model;
 use crate::preprocess::Features;
 use crate::simd::InstructionSet;
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -54,8 +53,11 @@ pub struct Inspection {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LayerSummary {
-    /// Such as `dense`, `convolution 3×3` or `add`.
-    pub operation: String,
+    /// `dense`, `convolution`, `max-pool`, `mean-pool`, `activate`, `add`, `multiply` or
+    /// `concatenate`.
+    pub operation: &'static str,
+    /// The side of a convolution's filters or of a pool's tiles, in pixels.
+    pub window: Option<usize>,
     /// The height, width and channels of its result.
     pub shape: [usize; 3],
     /// What is applied to that result.
@@ -94,7 +96,7 @@ impl Inspection {
     /// Reads a model. Nothing but the sizes and the divergence is recomputed.
     pub fn of(model: &Model) -> Result<Self> {
         let view = model.view();
-        let provenance = (!view.provenance.is_empty()).then(|| Provenance::of(&view));
+        let provenance = (!view.is_export()).then(|| Provenance::of(&view));
         Ok(Self {
             layers: view.nodes().enumerate().map(|node| LayerSummary::of(&view, node)).collect(),
             features: view.preprocess.width(),
@@ -129,17 +131,19 @@ impl ModelView<'_> {
 impl LayerSummary {
     fn of(model: &ModelView, (index, node): (usize, Node)) -> Self {
         let (shape, stored) = (node.output.shape, model.posterior(index).unwrap_or_default());
+        let (operation, window) = match node.op {
+            Op::Linear(Linear { window: None, .. }) => ("dense", None),
+            Op::Linear(Linear { window, .. }) => ("convolution", window),
+            Op::Pool(Pooling::Max, window) => ("max-pool", Some(window)),
+            Op::Pool(Pooling::Mean, window) => ("mean-pool", Some(window)),
+            Op::Activate => ("activate", None),
+            Op::Add => ("add", None),
+            Op::Multiply => ("multiply", None),
+            Op::Concatenate => ("concatenate", None),
+        };
         Self {
-            operation: match node.op {
-                Op::Linear(linear) => linear
-                    .window
-                    .map_or("dense".into(), |window| format!("convolution {0}×{0}", window.size)),
-                Op::Pool(pooling, window) => format!("{pooling} pool {0}×{0}", window.size),
-                Op::Activate => "activate".into(),
-                Op::Add => "add".into(),
-                Op::Multiply => "multiply".into(),
-                Op::Concatenate => "concatenate".into(),
-            },
+            operation,
+            window: window.map(|window| window.size),
             shape: [shape.height, shape.width, shape.channels],
             activation: node.activation,
             weights: node.linear().map(|linear| linear.weights),

@@ -4,7 +4,7 @@ use super::{Finding, Topic, Verification};
 use crate::certificate::Method;
 use crate::certify::Provenance;
 use crate::compute::Compute;
-use crate::data::{Encoding, PriorRows};
+use crate::data::{Encoding, PriorRows, quoted};
 use crate::error::{Result, bail};
 use crate::format::{Distribution, ModelView, Parameters};
 use crate::net::{Grid, Network};
@@ -64,12 +64,18 @@ impl Lineage<'_> {
                          machine that has them can repeat its rounding; retrain on one"
                     );
                 };
+                let release = &self.provenance.release;
                 let material = Material { rows: self.rows, encoding, seed: self.seed(), compute };
                 let retrained = lesson.repeat(self.initial(lesson.learns_spreads), material);
                 match retrained.map(|network| self.gives(network, stored)) {
                     Ok(true) => {
                         Ok(format!("training on its {rows} rows gives exactly this {name}"))
                     }
+                    Ok(false) if release != Provenance::THIS_RELEASE => Err(format!(
+                        "training on its {rows} rows gives another {name}; it is said to come \
+                         from certinet {}, and only that release need repeat it exactly",
+                        quoted(release)
+                    )),
                     Ok(false) => Err(format!(
                         "training on its {rows} rows gives another {name}, so the stored one may \
                          have seen the bound's rows"

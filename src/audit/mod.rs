@@ -5,11 +5,11 @@
 //! | Recompute a certificate from the model and its data | [`Verifier`] |
 //! | Certify a finished model on new rows | [`Certifier`] |
 //! | Learn what a model file holds | [`Inspection`] |
-//! | Study a model's mistakes on labelled rows | [`Diagnosis`] |
 
 mod arithmetic;
 mod certifier;
-mod diagnosis;
+#[cfg(feature = "std")]
+pub(crate) mod diagnosis;
 mod inspection;
 mod lineage;
 mod overlap;
@@ -19,7 +19,6 @@ mod verification;
 mod verifier;
 
 pub use certifier::{Certifier, Recertified};
-pub use diagnosis::{Abstention, CalibrationBin, ClassDiagnosis, Diagnosis, Estimate};
 pub use inspection::{Inspection, LayerSummary, Training};
 pub use verification::{Check, Figures, Topic, Verification};
 pub use verifier::Verifier;

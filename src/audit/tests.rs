@@ -272,9 +272,9 @@ fn a_hold_out_that_is_right_only_under_its_own_noise_is_caught() {
     let features: Vec<f32> = rows().0.iter().map(|feature| -feature).collect();
     let unlabelled = Dataset::numbers(&features, 2).unwrap();
     let (split, seed) = (Split::whole(&unlabelled), Seed::from(1));
-    let mut engine =
-        BatchEngine::with_purpose(coin.view(), Predictor::Gibbs, seed, Purpose::Certify);
-    let tosses = engine.predict_rows(&unlabelled, split.bound().indices()).unwrap();
+    let mut engine = BatchEngine::with_purpose(coin.view(), seed, Purpose::Certify);
+    let tosses =
+        engine.predict_rows(&unlabelled, split.bound().indices(), Predictor::Gibbs).unwrap();
     let mut labels = vec![""; ROWS];
     for (&row, toss) in split.bound().indices().iter().zip(tosses.iter()) {
         labels[row as usize] = toss.class().unwrap().label;

@@ -9,7 +9,7 @@ use crate::data::BoundRows;
 use crate::error::{Result, bail};
 use crate::format::ModelView;
 use crate::noise::{Purpose, Seed};
-use crate::predict::{BatchEngine, number};
+use crate::predict::BatchEngine;
 use alloc::vec::Vec;
 
 pub(super) fn certify(
@@ -36,11 +36,11 @@ pub(super) fn misses(
     compute: &Compute,
 ) -> Result<Vec<f64>> {
     let (data, classes) = (rows.dataset(), units::classes(model, rows));
-    let mut engine = BatchEngine::with_purpose(*model, predictor, seed, purpose).compute(compute);
-    let predictions = engine.predict_rows(data, rows.indices())?;
+    let mut engine = BatchEngine::with_purpose(*model, seed, purpose).compute(compute);
+    let predictions = engine.predict_rows(data, rows.indices(), predictor)?;
     let mut misses = Vec::with_capacity(rows.len());
     for ((prediction, class), &row) in predictions.iter().zip(classes).zip(rows.indices()) {
-        misses.push(match (prediction.value(), number(data.target(row as usize))) {
+        misses.push(match (prediction.value(), data.target(row as usize).number()) {
             (None, _) => f64::from(prediction.class().map(|predicted| predicted.index) != class),
             (Some(value), Some(target)) => (target - value.mean).abs() / value.deviation,
             (Some(_), None) => {

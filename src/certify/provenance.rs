@@ -7,11 +7,13 @@ use crate::format::{Contents, ModelView};
 use crate::net::Init;
 use crate::noise::Seed;
 use crate::simd::InstructionSet;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Provenance {
+    /// The version of certinet that trained the model. Another may round or draw differently.
+    pub release: String,
     /// The user's seed, which gives the split.
     pub seed: u64,
     /// Which of the tries this model is, from 0.
@@ -56,6 +58,8 @@ pub(crate) struct Digests {
 }
 
 impl Provenance {
+    pub(crate) const THIS_RELEASE: &str = env!("CARGO_PKG_VERSION");
+
     /// The seed of one try's weights and noise. It is frozen with the file format.
     pub(crate) fn seed_of_attempt(seed: u64, attempt: u32) -> Seed {
         Seed::from(seed).derive(attempt.into())
@@ -75,6 +79,7 @@ impl Provenance {
     pub(crate) fn read(bytes: &[u8]) -> Result<Self, ModelError> {
         let reader = &mut Reader::new(bytes);
         let provenance = Self {
+            release: reader.text()?.into(),
             seed: reader.u64()?,
             attempt: reader.u32()?,
             instructions: read_instructions(reader)?,
@@ -93,7 +98,7 @@ impl Provenance {
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         let mut writer = Writer::default();
-        writer.u64(self.seed).u32(self.attempt).text(&self.instructions.to_string());
+        writer.text(&self.release).u64(self.seed).u32(self.attempt).text(self.instructions.name());
         self.data.write(&mut writer);
         self.sample.write(&mut writer);
         writer.u64(self.prior_units).u64(self.split_fingerprint);
@@ -118,7 +123,7 @@ impl Measurement {
     }
 
     fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        writer.raw(&self.seed.to_bytes()).text(&self.instructions.to_string());
+        writer.raw(&self.seed.to_bytes()).text(self.instructions.name());
         writer.flag(self.new_rows.is_some());
         self.new_rows.iter().for_each(|rows| rows.write(writer));
         writer.u64(self.digests.predictor).u64(self.digests.prior)
@@ -149,7 +154,6 @@ fn read_encoding(reader: &mut Reader) -> Result<EncodingOptions, ModelError> {
     };
     Ok(EncodingOptions {
         features: reader.choice()?,
-        standardise: reader.flag()?,
         ramps: reader.u8()?,
         regress: reader.flag()?,
         positive: reader.optional(labels)?,
@@ -158,8 +162,8 @@ fn read_encoding(reader: &mut Reader) -> Result<EncodingOptions, ModelError> {
 }
 
 fn write_encoding(options: &EncodingOptions, writer: &mut Writer) {
-    let EncodingOptions { features, standardise, ramps, regress, positive, classes } = options;
-    writer.u8(*features as u8).flag(*standardise).u8(*ramps).flag(*regress);
+    let EncodingOptions { features, ramps, regress, positive, classes } = options;
+    writer.u8(*features as u8).u8(*ramps).flag(*regress);
     for labels in [positive, classes] {
         writer.optional(labels.as_ref(), |writer, labels| {
             labels.iter().fold(writer.count(labels.len()), |writer, label| writer.text(label))

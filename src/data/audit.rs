@@ -27,7 +27,7 @@ pub(crate) fn training(dataset: &Dataset, options: &EncodingOptions) -> Result<V
     }
     if dataset.image_shape().is_none() {
         for column in 0..dataset.columns() {
-            check_column(dataset, column, options, &mut warnings)?;
+            check_column(dataset, column, &mut warnings)?;
         }
     }
     warnings.extend(copies(dataset));
@@ -106,7 +106,7 @@ pub(crate) fn test_targets(dataset: &Dataset, outcome: &Outcome<'_>) -> Result<V
 
 impl Dataset {
     /// Words a model's refusal of one of these rows, with its file, line, column and value.
-    pub fn explain(&self, row: usize, error: InputError) -> Error {
+    pub(crate) fn explain(&self, row: usize, error: InputError) -> Error {
         let (column, wanted) = match error {
             InputError::NotFinite { column } => (column, "a finite number"),
             InputError::NotANumber { column } => (column, "a number"),
@@ -252,24 +252,8 @@ fn check_discrete(
     Ok(())
 }
 
-fn check_column(
-    dataset: &Dataset,
-    column: usize,
-    options: &EncodingOptions,
-    warnings: &mut Vec<String>,
-) -> Result<()> {
+fn check_column(dataset: &Dataset, column: usize, warnings: &mut Vec<String>) -> Result<()> {
     let fields = || (0..dataset.len()).map(|row| (row, dataset.field(row, column)));
-    if !options.standardise
-        && let Some((row, _)) = fields().find(|(_, field)| !matches!(field, Field::Number(_)))
-    {
-        let (place, found) = (dataset.cell_place(row, column), dataset.field(row, column));
-        let found = if found == Field::Missing {
-            "a missing value".into()
-        } else {
-            quoted(&spelling(found))
-        };
-        bail!(Data, "{place}: this recipe takes plain numbers only, not {found}");
-    }
     let has_text = matches!(dataset.values, Values::Cells(_))
         && fields().any(|(_, field)| matches!(field, Field::Text(_)));
     let named_id = names_an_id(&dataset.layout.source(column).name);

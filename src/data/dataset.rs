@@ -1,7 +1,7 @@
 //! Rows with their targets and groups.
 
 use super::cell::{Cell, Interner, Values, label};
-use super::identity::Hints;
+use super::origin::Origin;
 use super::{Layout, limits};
 use crate::error::{Result, bail};
 use crate::preprocess::key::Key;
@@ -33,25 +33,8 @@ pub struct Dataset {
     /// Numbered from 0 in order of first appearance.
     pub(super) groups: Option<Vec<u32>>,
     pub(super) origin: Origin,
-}
-
-/// Where rows came from, for messages.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Origin {
-    pub(super) file: Option<String>,
-    /// Whether `numbers` count a text file's lines or an array's rows.
-    pub(super) in_lines: bool,
-    /// Each row's number, from 1. Empty if that is its position.
-    pub(super) numbers: Vec<u64>,
-    /// Each group's name, by its number.
-    pub(super) group_names: Vec<Key>,
-    pub(super) hints: Hints,
-}
-
-impl Origin {
-    pub(super) fn number(&self, row: usize) -> u64 {
-        self.numbers.get(row).copied().unwrap_or(row as u64 + 1)
-    }
+    /// Whether its maker said that the targets are quantities.
+    pub(crate) is_regression: bool,
 }
 
 impl Dataset {
@@ -64,10 +47,11 @@ impl Dataset {
         Self::numbers(features, columns)?.with_labels(labels)
     }
 
-    /// Rows of `columns` numbers each, and the number to predict for each row.
+    /// Rows of `columns` numbers each, and the number to predict for each row. Training on them
+    /// is [regression](crate::Trainer::regress).
     pub fn regression(features: &[f32], columns: usize, targets: &[f32]) -> Result<Self> {
         let targets = targets.iter().map(|&target| Cell::number(target.into())).collect();
-        Self::numbers(features, columns)?.with_targets(targets)
+        Self { is_regression: true, ..Self::numbers(features, columns)? }.with_targets(targets)
     }
 
     /// Images of one `[height, width, channels]`, the channel varying fastest, and their labels.
@@ -163,6 +147,7 @@ impl Dataset {
             texts: self.texts.clone(),
             groups: None,
             origin: Origin { file, in_lines: *in_lines, numbers, group_names: Vec::new(), hints },
+            is_regression: self.is_regression,
         };
         let Some(groups) = &self.groups else { return Ok(selected) };
         selected
@@ -258,7 +243,15 @@ impl Dataset {
             bail!(Data, "there are more than {} rows, which is the limit", limits::ROWS);
         }
         let origin = Origin::default();
-        Ok(Self { layout, values, targets: None, texts: Vec::new(), groups: None, origin })
+        Ok(Self {
+            layout,
+            values,
+            targets: None,
+            texts: Vec::new(),
+            groups: None,
+            origin,
+            is_regression: false,
+        })
     }
 
     fn with_labels(mut self, labels: &[impl Display]) -> Result<Self> {

@@ -26,8 +26,6 @@ use alloc::vec::Vec;
 pub(crate) struct EncodingOptions {
     /// Tables ignore this.
     pub(crate) features: Features,
-    /// If false, numbers and regression targets are taken as they are.
-    pub(crate) standardise: bool,
     /// The most ramps that a column of numbers gets beside its standardised value.
     pub(crate) ramps: u8,
     pub(crate) regress: bool,
@@ -41,7 +39,7 @@ impl EncodingOptions {
     /// Whether anything must be fitted. This depends on no row's contents.
     pub(crate) fn needs_rows(&self, dataset: &Dataset) -> bool {
         let fits_classes = !self.regress && self.positive.is_none() && self.classes.is_none();
-        fits_classes || self.standardise && (self.regress || !has_byte_images(dataset))
+        fits_classes || self.regress || !has_byte_images(dataset)
     }
 }
 
@@ -62,13 +60,9 @@ impl Encoding {
             bail!(Data, "no rows are set aside to fit the scales and the list of classes on");
         }
         let outcome = fit_outcome(rows, options)?;
-        let layout = &rows.dataset().layout;
-        let preprocess = match layout.image {
-            Some(size) => Image::write(size, divisor(rows, options), options.features),
-            None if !options.standardise && layout.sources.is_empty() => {
-                Preprocess::write_numbers(layout.inputs)
-            }
-            None => fit_table(rows, options)?,
+        let preprocess = match rows.dataset().layout.image {
+            Some(size) => Image::write(size, divisor(rows), options.features),
+            None => fit_table(rows, options.ramps)?,
         };
         if Preprocess::parse(&preprocess).is_err() {
             bail!(Data, "the rows give more than {} features, the limit", limits::FEATURES);
@@ -89,7 +83,7 @@ fn targets<'s>(rows: &PriorRows<'s>) -> impl Iterator<Item = (usize, Field<'s>)>
 }
 
 fn number((_, field): (usize, Field<'_>)) -> Option<f64> {
-    if let Field::Number(number) = field { Some(number) } else { None }
+    field.number()
 }
 
 /// Images are stored as bytes only if their source declares that type.
@@ -98,14 +92,14 @@ fn has_byte_images(dataset: &Dataset) -> bool {
 }
 
 /// 255 for bytes. Other images are divided by the largest magnitude, if that exceeds 1.
-fn divisor(rows: &PriorRows<'_>, options: &EncodingOptions) -> f32 {
+fn divisor(rows: &PriorRows<'_>) -> f32 {
     let dataset = rows.dataset();
     if has_byte_images(dataset) {
         return 255.0;
     }
-    let rows = if options.standardise { rows.indices() } else { &[] };
-    let pixels = |&row| (0..dataset.columns()).map(move |x| (x, dataset.field(row as usize, x)));
-    rows.iter().flat_map(pixels).filter_map(number).fold(1.0, |most, x| x.abs().max(most)) as f32
+    let pixels = |&row| (0..dataset.columns()).map(move |x| dataset.field(row as usize, x));
+    let values = rows.indices().iter().flat_map(pixels).filter_map(Field::number);
+    values.fold(1.0, |most, x| x.abs().max(most)) as f32
 }
 
 fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8>> {
@@ -113,9 +107,6 @@ fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8
     if options.regress {
         if options.positive.is_some() || options.classes.is_some() {
             bail!(Settings, "--regress predicts a number, so it takes no --positive or --classes");
-        }
-        if !options.standardise {
-            return Ok(Outcome::write_quantity(name, 0.0, 1.0));
         }
         let values: Vec<f64> = targets(rows).filter_map(number).collect();
         let (mean, spread) = moments(values.iter().copied());
@@ -166,20 +157,15 @@ pub(super) fn listed_labels(
     labels.iter().map(entry).collect()
 }
 
-fn fit_table(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8>> {
-    let EncodingOptions { standardise, ramps, .. } = *options;
+fn fit_table(rows: &PriorRows<'_>, ramps: u8) -> Result<Vec<u8>> {
     let layout = &rows.dataset().layout;
     let mut writer = Table::write(layout.inputs, layout.file_columns, layout.target.position);
     let mut any_used = false;
     for input in 0..layout.inputs {
         let source = layout.source(input);
-        let fields: Vec<_> = if standardise { column(rows, input).collect() } else { Vec::new() };
+        let fields: Vec<_> = column(rows, input).collect();
         let mut rule = Writer::default();
-        let reading = if standardise {
-            fit_column(&source, &fields, ramps, &mut rule)
-        } else {
-            Reading::Plain
-        };
+        let reading = fit_column(&source, &fields, ramps, &mut rule);
         let has_missing = fields.iter().any(|(_, field)| *field == Field::Missing);
         let marks_missing = has_missing && !reading.is_skipped();
         Column::write(&mut writer, &source.name, source.position, reading, marks_missing);

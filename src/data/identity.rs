@@ -1,29 +1,18 @@
 //! What a model keeps of a data set: enough to read it again, to know it, and to notice its rows
 //! among others.
 
-use super::cell::Values;
-use super::{Dataset, Layout};
+use super::Dataset;
+use super::origin::Hints;
 use crate::bytes::{Reader, Writer};
 use crate::error::{ModelError, Result};
 use crate::noise::{Noise, Purpose, Seed};
 use crate::preprocess::Preprocess;
 use crate::simd::Isa;
-use alloc::borrow::Cow;
 use alloc::collections::BTreeSet;
-use alloc::string::String;
 use alloc::vec::Vec;
 
 /// The most digests of rows, and of groups' names, that a model keeps.
 const MOST_SAMPLED: usize = 1024;
-
-/// What a reader was told that a [`Layout`] does not record.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Hints {
-    /// Only for a target without a name, such as an array in an NPZ file.
-    pub target: Option<String>,
-    pub group: Option<String>,
-    pub decimal_comma: Option<bool>,
-}
 
 /// Which data set it was.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -142,23 +131,4 @@ impl RowSample {
 
 fn total(digests: &[u64]) -> u64 {
     digests.iter().fold(0, |sum, &digest| sum.wrapping_add(digest))
-}
-
-impl Dataset {
-    /// These rows under a model's own column names and positions, as its training saw them.
-    pub(crate) fn relabelled(&self, layout: &Layout) -> Result<Cow<'_, Self>> {
-        let mut data = self.aligned(layout)?;
-        let mut wanted = layout.clone();
-        wanted.sources.iter_mut().for_each(|source| source.optional = false);
-        if data.layout != *layout && data.layout != wanted {
-            let data = data.to_mut();
-            // Only a header may declare images to be bytes.
-            let becomes_image = layout.image.is_some() && data.layout.image.is_none();
-            if becomes_image && !matches!(data.values, Values::Numbers(_)) {
-                data.values = data.values.to_numbers()?;
-            }
-            data.layout = wanted;
-        }
-        Ok(data)
-    }
 }

@@ -1,7 +1,6 @@
 //! Which columns a model takes, and how to find them in another table.
 
-use super::cell::{Cell, Values};
-use super::{Dataset, limits, listed, quoted};
+use super::{limits, listed, quoted};
 use crate::error::{Result, bail};
 use crate::preprocess::key::{Key, trim};
 use crate::preprocess::{Outcome, Preprocess, volume};
@@ -149,7 +148,7 @@ impl Layout {
         Ok(Selection { inputs, target: target.map(|target| columns[target]) })
     }
 
-    fn locate_by_name(&self, header: &Header) -> Result<Selection> {
+    pub(super) fn locate_by_name(&self, header: &Header) -> Result<Selection> {
         let inputs = self.sources.iter().map(|source| header.position(&source.name));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         let pairs = self.sources.iter().zip(&inputs);
@@ -272,46 +271,4 @@ pub(super) fn name_key(name: &str) -> Key {
     let words = name.split(|letter: char| letter.is_whitespace() || matches!(letter, '_' | '.'));
     let joined = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     Key::of_text(if joined.is_empty() { name } else { &joined })
-}
-
-impl Dataset {
-    /// These rows with the columns that a model or another data set has, in its order.
-    ///
-    /// Columns are matched by name if both sides have names. Others are dropped, and the target
-    /// may be absent.
-    pub fn aligned(&self, layout: &Layout) -> Result<Cow<'_, Self>> {
-        if !layout.is_named() || !self.layout.is_named() {
-            layout.check_shape(&self.layout).map_err(|error| error.at(self.source()))?;
-            return Ok(Cow::Borrowed(self));
-        }
-        // The target takes part as a last column, since the model may have it as an input.
-        let own_target = self.targets.as_ref().map(|_| self.layout.target.name.as_str());
-        let header = Header::named(self.layout.names().chain(own_target).map(String::from));
-        let found = layout.locate_by_name(&header).map_err(|error| error.at(self.source()))?;
-        let is_input = found.inputs.contains(&Some(self.columns()));
-        let target = found.target.or(own_target.filter(|_| !is_input).map(|_| self.columns()));
-        let in_order = found.inputs.iter().copied().eq((0..self.columns()).map(Some));
-        if in_order && target.is_none_or(|target| target == self.columns()) {
-            return Ok(Cow::Borrowed(self));
-        }
-        let cell = |row: usize, column: usize| match &self.targets {
-            Some(targets) if column == self.columns() => targets[row],
-            _ => self.values.get(row * self.columns() + column),
-        };
-        let (mut values, mut cells) = (Values::default(), Vec::new());
-        for row in 0..self.len() {
-            cells.clear();
-            cells
-                .extend(found.inputs.iter().map(|at| at.map_or(Cell::MISSING, |at| cell(row, at))));
-            values.extend(&cells)?;
-        }
-        Ok(Cow::Owned(Self {
-            layout: layout.clone(),
-            values,
-            targets: target.map(|column| (0..self.len()).map(|row| cell(row, column)).collect()),
-            texts: self.texts.clone(),
-            groups: self.groups.clone(),
-            origin: self.origin.clone(),
-        }))
-    }
 }

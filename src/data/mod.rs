@@ -1,5 +1,6 @@
 //! Data sets, their split into the prior's rows and the bound's, and fitted preprocessing.
 
+mod alignment;
 pub(crate) mod audit;
 mod cell;
 mod dataset;
@@ -10,17 +11,16 @@ mod identity;
 pub mod io;
 mod layout;
 pub mod limits;
+mod origin;
 mod profile;
 mod split;
 #[cfg(test)]
 mod tests;
 
 pub use dataset::Dataset;
-#[allow(unused_imports)]
 pub(crate) use encoding::{Encoding, EncodingOptions};
 pub(crate) use identity::{Identity, RowSample, Shared};
 pub use layout::Layout;
-#[allow(unused_imports)]
 pub(crate) use split::{BoundRows, PriorRows, Split};
 
 use alloc::format;

@@ -14,7 +14,7 @@ pub enum Likelihood {
     Gaussian {
         /// τ, in the units of `y`. A [`Trainer`](crate::Trainer) standardises its target, so for
         /// its objectives this is the target's own τ times the target's variance.
-        precision: f64,
+        tau: f64,
     },
 }
 
@@ -30,7 +30,7 @@ pub enum Likelihood {
 /// use certinet::dropout::{Likelihood, weight_decay};
 ///
 /// let (weights, rows) = (Weights::Dropout { drop_rate: 0.5 }, 1000);
-/// let decay = weight_decay(weights, Likelihood::Gaussian { precision: 0.25 }, rows, 0.1)?;
+/// let decay = weight_decay(weights, Likelihood::Gaussian { tau: 0.25 }, rows, 0.1)?;
 /// assert!((decay - 1e-5).abs() < 1e-12);
 /// # Ok::<(), certinet::Error>(())
 /// ```
@@ -41,7 +41,7 @@ pub fn weight_decay(
     length_scale: f64,
 ) -> Result<f64> {
     let length_scale = positive("the length scale", length_scale)?;
-    Ok(length_scale * length_scale * factor(weights, rows)? / likelihood.precision()?)
+    Ok(length_scale * length_scale * factor(weights, rows)? / likelihood.tau()?)
 }
 
 /// The prior's length scale ℓ that a weight decay implies: [`weight_decay`] solved for ℓ.
@@ -55,23 +55,18 @@ pub fn length_scale(
     Ok(real::sqrt(positive("the weight decay", weight_decay)? / at_one))
 }
 
-/// The precision that a length scale and a weight decay imply: [`weight_decay`] solved for τ.
-pub fn precision(
-    weights: Weights,
-    rows: usize,
-    length_scale: f64,
-    weight_decay: f64,
-) -> Result<f64> {
-    let unit = Likelihood::Gaussian { precision: 1.0 };
+/// The precision τ that a length scale and a weight decay imply: [`weight_decay`] solved for τ.
+pub fn tau(weights: Weights, rows: usize, length_scale: f64, weight_decay: f64) -> Result<f64> {
+    let unit = Likelihood::Gaussian { tau: 1.0 };
     let at_one = self::weight_decay(weights, unit, rows, length_scale)?;
     Ok(at_one / positive("the weight decay", weight_decay)?)
 }
 
 impl Likelihood {
-    fn precision(self) -> Result<f64> {
+    fn tau(self) -> Result<f64> {
         match self {
             Self::Softmax => Ok(1.0),
-            Self::Gaussian { precision } => positive("tau", precision),
+            Self::Gaussian { tau } => positive("tau", tau),
         }
     }
 }

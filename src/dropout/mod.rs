@@ -11,11 +11,11 @@
 //!
 //! let inputs: Vec<f32> = (0..400).map(|i| i as f32 / 100.0).collect();
 //! let targets: Vec<f32> = inputs.iter().map(|x| x.sin() + 0.1 * (1e3 * x).sin()).collect();
-//! let trainer = Trainer::new().regress(true).noise(Noise::Dropout).epochs(200);
+//! let trainer = Trainer::new().noise(Noise::Dropout).epochs(200);
 //! let trained = trainer.train(&Dataset::regression(&inputs, 1, &targets)?)?;
 //!
-//! let mut engine = BatchEngine::new(&trained.model, trained.certificate.predictor(), 7);
-//! let predictions = engine.predict(&Dataset::numbers(&[1.5], 1)?)?;
+//! let mut engine = BatchEngine::new(&trained.model, 7);
+//! let predictions = engine.predict(&Dataset::numbers(&[1.5], 1)?, trained.certificate.predictor())?;
 //! let [lower, upper] = predictions.get(0).and_then(|answer| answer.value()?.interval).unwrap();
 //! assert!(lower < 1.0 && 1.0 < upper);
 //! # Ok::<(), certinet::Error>(())
@@ -26,7 +26,7 @@ mod process;
 #[cfg(test)]
 mod tests;
 
-pub use decay::{Likelihood, length_scale, precision, weight_decay};
+pub use decay::{Likelihood, length_scale, tau, weight_decay};
 pub use process::RandomFeatures;
 
 use crate::format::ModelView;
@@ -57,13 +57,8 @@ impl Noise {
 }
 
 impl ModelView<'_> {
-    /// The distribution of each layer's weights, from the first layer to the last.
-    pub fn layer_weights(&self) -> impl Iterator<Item = Weights> {
-        self.nodes().filter_map(|node| Some(node.linear()?.weights))
-    }
-
     /// A regression model's τ: the inverse variance of its noise, in the target's own units.
-    pub fn precision(&self) -> Option<f64> {
+    pub fn tau(&self) -> Option<f64> {
         let deviation = f64::from(self.noise_deviation) * self.outcome.scale();
         (self.classes() == 0).then(|| 1.0 / (deviation * deviation))
     }

@@ -33,7 +33,7 @@ fn the_l2_gradient_is_the_elbos_over_tau() {
     let squared = |precision| Loss::Squared { precision };
     let cases = [
         (Likelihood::Softmax, 3, [Loss::Softmax; 2], 1.0),
-        (Likelihood::Gaussian { precision: 2.5 }, 1, [squared(1.0), squared(2.5)], 2.5),
+        (Likelihood::Gaussian { tau: 2.5 }, 1, [squared(1.0), squared(2.5)], 2.5),
     ];
     for noise in [Noise::Dropout, Noise::DropConnect, Noise::Gaussian] {
         for (likelihood, outputs, [l2_loss, elbo_loss], tau) in cases {

@@ -7,7 +7,7 @@
 //! use certinet::estimator::{Estimator, MonteCarlo, PartialAggregate};
 //! use certinet::{Body, Layer, Network};
 //!
-//! let network = Network::new(&Body::dense(&[8]), [1, 1, 2], Layer::dense(1), 0)?;
+//! let network = Network::new(&Body::dense(&[8]), 2, Layer::dense(1), 0)?;
 //! let copies = [1.0, -0.5].repeat(1000);
 //! let spread = |estimates: Vec<f32>| estimates.iter().map(|f| f * f).sum::<f32>();
 //! let plain = MonteCarlo::new().on(&network, 1, 7)?.outputs(&copies)?;
@@ -123,7 +123,7 @@ estimator! {
     /// use certinet::estimator::{Estimator, Exact};
     /// use certinet::{Body, Layer, Network};
     ///
-    /// let mut network = Network::new(&Body::new(), [1, 1, 2], Layer::dense(1).without_bias(), 0)?;
+    /// let mut network = Network::new(&Body::new(), 2, Layer::dense(1).without_bias(), 0)?;
     /// network.means_mut().copy_from_slice(&[1.0, 0.5]);
     /// let outputs = Exact::new().on(&network, 1, 0)?.outputs(&[3.0, 4.0])?;
     /// assert!((outputs[0] - 0.682_689).abs() < 1e-5); // erf(5 / (√2 · 5))

@@ -42,14 +42,14 @@ impl<'a> Engine<'a> {
     /// Fails if `scratch` is shorter than [`scratch_len`](Self::scratch_len).
     pub fn new(
         model: &'a ModelView<'a>,
-        seed: Seed,
+        seed: impl Into<Seed>,
         scratch: &'a mut [f32],
     ) -> Result<Self, InputError> {
         let needed = Self::scratch_len(model);
         if scratch.len() < needed {
             return Err(InputError::Scratch { needed });
         }
-        Ok(Self { model, scratch, isa: Isa::best(), seed, predictions: 0 })
+        Ok(Self { model, scratch, isa: Isa::best(), seed: seed.into(), predictions: 0 })
     }
 
     /// Predicts from a row of raw values, which the model's own preprocessing reads.

@@ -19,7 +19,7 @@ use core::ops::Range;
 /// ```
 /// use certinet::{Body, Layer, Network};
 ///
-/// let mut network = Network::new(&Body::dense(&[3]), [1, 1, 2], Layer::dense(1), 0)?;
+/// let mut network = Network::new(&Body::dense(&[3]), 2, Layer::dense(1), 0)?;
 /// assert_eq!(network.means().len(), 3 * (2 + 1) + (3 + 1));
 /// let last = network.weights_of(1).unwrap();
 /// network.means_mut()[last].copy_from_slice(&[1.5, 1.0, 2.0]);
@@ -34,11 +34,20 @@ pub struct Network {
 }
 
 impl Network {
-    /// Puts the dense layer `last` on `body`. The input is `[height, width, channels]`, or
-    /// `[1, 1, length]` for a vector.
-    pub fn new(body: &Body, input: [usize; 3], last: Layer, seed: impl Into<Seed>) -> Result<Self> {
+    /// Puts the dense layer `last` on `body`, for rows of so many `inputs`.
+    pub fn new(body: &Body, inputs: usize, last: Layer, seed: impl Into<Seed>) -> Result<Self> {
+        Self::for_images(body, [1, 1, inputs], last, seed)
+    }
+
+    /// The same for images of one `[height, width, channels]`, the channel varying fastest.
+    pub fn for_images(
+        body: &Body,
+        shape: [usize; 3],
+        last: Layer,
+        seed: impl Into<Seed>,
+    ) -> Result<Self> {
         let style = Style { learns_spreads: true, ..Style::PAPER };
-        Self::styled(body, input.into(), last, &style, seed.into())
+        Self::styled(body, shape.into(), last, &style, seed.into())
     }
 
     pub(crate) fn styled(
@@ -112,6 +121,11 @@ impl Network {
             .enumerate()
             .for_each(|(index, &spread)| self.variables.set_spread(index, spread));
         Ok(())
+    }
+
+    /// About how many multiplications one row and draw takes.
+    pub(crate) fn multiplications(&self) -> usize {
+        self.nodes.iter().map(Node::multiplications).sum()
     }
 
     pub(crate) fn ends_in_sign(&self) -> bool {

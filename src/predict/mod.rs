@@ -1,5 +1,6 @@
 //! Prediction for whole data sets, on every core.
 
+pub(crate) mod calibration;
 mod predictions;
 mod score;
 mod strangers;
@@ -16,7 +17,6 @@ use crate::infer::{Lanes, Pass, Tally};
 use crate::kernel::BLOCK;
 use crate::model::Model;
 use crate::noise::{Noise, Purpose, Seed};
-use crate::preprocess::Field;
 use crate::tensor::Buffer;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -29,20 +29,24 @@ use strangers::Strangers;
 /// distribution, because here a block of rows draws its noise together.
 ///
 /// ```
-/// # fn show(model: &certinet::Model, rows: &certinet::data::Dataset) -> Result<(), certinet::Error> {
-/// use certinet::{BatchEngine, Predictor};
+/// use certinet::{BatchEngine, Predictor, Trainer, data::Dataset};
 ///
-/// let predictions = BatchEngine::new(model, Predictor::Vote { draws: 15 }, 7).predict(rows)?;
-/// for prediction in predictions.iter().filter_map(|prediction| prediction.class()) {
-///     println!("{} (entropy {})", prediction.label, prediction.entropy);
+/// let rows: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let data = Dataset::classification(&rows, 2, &labels)?;
+/// let model = Trainer::new().draws(20).train(&data)?.model;
+///
+/// let predictions = BatchEngine::new(&model, 7).predict(&data, Predictor::Vote { draws: 15 })?;
+/// for answer in predictions.iter().filter_map(|prediction| prediction.class()) {
+///     println!("{} (entropy {})", answer.label, answer.entropy);
 /// }
-/// # Ok(()) }
+/// assert!(predictions.score(&data)?.classification.unwrap().error < 0.1);
+/// # Ok::<(), certinet::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct BatchEngine<'m> {
     model: ModelView<'m>,
-    predictor: Predictor,
     seed: Seed,
     purpose: Purpose,
     compute: Compute,
@@ -52,18 +56,13 @@ pub struct BatchEngine<'m> {
 
 impl<'m> BatchEngine<'m> {
     /// A certificate holds only for fresh noise, so do not use one seed twice in earnest.
-    pub fn new(model: &'m Model, predictor: Predictor, seed: impl Into<Seed>) -> Self {
-        Self::with_purpose(model.view(), predictor, seed.into(), Purpose::Predict)
+    pub fn new(model: &'m Model, seed: impl Into<Seed>) -> Self {
+        Self::with_purpose(model.view(), seed.into(), Purpose::Predict)
     }
 
-    pub(crate) fn with_purpose(
-        model: ModelView<'m>,
-        predictor: Predictor,
-        seed: Seed,
-        purpose: Purpose,
-    ) -> Self {
+    pub(crate) fn with_purpose(model: ModelView<'m>, seed: Seed, purpose: Purpose) -> Self {
         let (compute, strangers) = Default::default();
-        Self { model, predictor, seed, purpose, compute, predictions: 0, strangers }
+        Self { model, seed, purpose, compute, predictions: 0, strangers }
     }
 
     /// Where the work runs.
@@ -72,10 +71,10 @@ impl<'m> BatchEngine<'m> {
     }
 
     /// Predicts every row, in order. Named columns may come in any order.
-    pub fn predict(&mut self, data: &Dataset) -> Result<Predictions<'m>> {
+    pub fn predict(&mut self, data: &Dataset, predictor: Predictor) -> Result<Predictions<'m>> {
         let data = data.aligned(&self.model.layout())?;
         self.strangers.count(&self.model, &data);
-        self.predict_rows(&data, &(0..data.len() as u32).collect::<Vec<_>>())
+        self.predict_rows(&data, &(0..data.len() as u32).collect::<Vec<_>>(), predictor)
     }
 
     /// A warning for each column in which the rows so far had categories that the model lacks.
@@ -84,14 +83,17 @@ impl<'m> BatchEngine<'m> {
     }
 
     /// Predicts these rows of a data set whose columns are the model's.
-    pub(crate) fn predict_rows(&mut self, data: &Dataset, rows: &[u32]) -> Result<Predictions<'m>> {
-        let work = self
-            .model
-            .multiplications()
-            .saturating_mul(rows.len() * self.predictor.draws() as usize);
+    pub(crate) fn predict_rows(
+        &mut self,
+        data: &Dataset,
+        rows: &[u32],
+        predictor: Predictor,
+    ) -> Result<Predictions<'m>> {
+        let work =
+            self.model.multiplications().saturating_mul(rows.len() * predictor.draws() as usize);
         let mut shares = shares(&self.compute, rows, work, || Ok(Predictions::new(self.model)));
         self.compute.each(&mut shares, |_, share| {
-            share.result = self.predict_share(data, share.first, share.rows)
+            share.result = self.predict_share(data, share.first, share.rows, predictor)
         });
         self.predictions += rows.len() as u64;
         let mut all = Predictions::new(self.model);
@@ -99,8 +101,14 @@ impl<'m> BatchEngine<'m> {
         Ok(all)
     }
 
-    fn predict_share(&self, data: &Dataset, first: usize, rows: &[u32]) -> Result<Predictions<'m>> {
-        let Self { model, predictor, seed, purpose, .. } = *self;
+    fn predict_share(
+        &self,
+        data: &Dataset,
+        first: usize,
+        rows: &[u32],
+        predictor: Predictor,
+    ) -> Result<Predictions<'m>> {
+        let Self { model, seed, purpose, .. } = *self;
         let isa = self.compute.isa;
         // One draw a row runs as on a device, so that the two agree draw for draw.
         let lanes = if predictor.draws() > 1 { Lanes::block(isa) } else { Lanes::one(isa) };
@@ -112,7 +120,7 @@ impl<'m> BatchEngine<'m> {
         {
             load(&mut tally.pass, data, rows)?;
             targets.clear();
-            targets.extend(rows.iter().map(|&row| number(data.target(row as usize))));
+            targets.extend(rows.iter().map(|&row| data.target(row as usize).number()));
             tally.run(
                 rows.len(),
                 predictor,
@@ -141,10 +149,6 @@ impl ModelView<'_> {
     pub(crate) fn multiplications(&self) -> usize {
         self.nodes().map(|node| node.multiplications()).sum()
     }
-}
-
-pub(crate) fn number(target: Field) -> Option<f64> {
-    if let Field::Number(number) = target { Some(number) } else { None }
 }
 
 /// Preprocesses up to a block of a data set's rows into a pass.

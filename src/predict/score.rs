@@ -1,6 +1,7 @@
 //! How predictions compare with the truth. These are measurements, not guarantees.
 
-use super::{Predictions, number};
+use super::Predictions;
+use super::calibration::{self, CalibrationBin};
 use crate::data::{Dataset, audit};
 use crate::error::{Result, bail};
 use crate::infer::{Prediction, ValuePrediction};
@@ -10,16 +11,15 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 const LEAST_PROBABILITY: f64 = 1e-12;
-const CALIBRATION_BINS: usize = 15;
 
 /// How well a model did on rows whose targets are known.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Score {
     /// For a classifier.
-    pub classes: Option<ClassScore>,
+    pub classification: Option<ClassScore>,
     /// For a regression model.
-    pub values: Option<ValueScore>,
+    pub regression: Option<ValueScore>,
     /// What the reader of these figures should know about the targets.
     pub warnings: Vec<String>,
 }
@@ -65,27 +65,27 @@ impl Predictions<'_> {
         let warnings = audit::test_targets(&data, &self.model.outcome)?;
         let is_classifier = self.model.classes() > 0;
         Ok(Score {
-            classes: is_classifier.then(|| self.score_classes(&data)),
-            values: (!is_classifier).then(|| self.score_values(&data)),
+            classification: is_classifier.then(|| self.score_classes(&data)),
+            regression: (!is_classifier).then(|| self.score_values(&data)),
             warnings,
         })
     }
 
     fn score_classes(&self, data: &Dataset) -> ClassScore {
         let (mut rows, mut errors) = (vec![0; self.model.classes()], vec![0; self.model.classes()]);
-        for (row, prediction) in self.iter().filter_map(|prediction| prediction.class()).enumerate()
+        for (prediction, class) in
+            self.iter().filter_map(Prediction::class).zip(self.true_classes(data))
         {
-            if let Some(class) = self.model.outcome.class_of(data.target(row)) {
+            if let Some(class) = class {
                 rows[class] += 1;
                 errors[class] += u64::from(prediction.index != class);
             }
         }
         let right = rows.iter().sum::<u64>() - errors.iter().sum::<u64>();
-        let classes = || (0..data.len()).map(|row| self.model.outcome.class_of(data.target(row)));
         ClassScore {
             error: (self.len() as u64 - right) as f64 / self.len() as f64,
-            log_likelihood: -self.class_surprise(classes()) / self.len() as f64,
-            calibration_error: self.calibration_error(classes()),
+            log_likelihood: -self.class_surprise(self.true_classes(data)) / self.len() as f64,
+            calibration_error: calibration::error(&self.calibration(data)),
             rows,
             errors,
         }
@@ -100,20 +100,21 @@ impl Predictions<'_> {
         self.iter().zip(classes).map(each).sum()
     }
 
-    fn calibration_error(&self, classes: impl Iterator<Item = Option<usize>>) -> f64 {
-        let mut gaps = [0.0; CALIBRATION_BINS];
-        for (prediction, class) in self.iter().filter_map(Prediction::class).zip(classes) {
-            let confidence = f64::from(prediction.probabilities[prediction.index]);
-            let bin = ((confidence * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1);
-            gaps[bin] += confidence - f64::from(class == Some(prediction.index));
-        }
-        gaps.iter().map(|gap| gap.abs()).sum::<f64>() / self.len() as f64
+    pub(crate) fn calibration(&self, data: &Dataset) -> Vec<CalibrationBin> {
+        let answers = self.iter().filter_map(Prediction::class).zip(self.true_classes(data));
+        calibration::bins(answers.map(|(answer, class)| {
+            (answer.probabilities[answer.index].into(), class == Some(answer.index))
+        }))
+    }
+
+    fn true_classes(&self, data: &Dataset) -> impl Iterator<Item = Option<usize>> {
+        (0..data.len()).map(|row| self.model.outcome.class_of(data.target(row)))
     }
 
     fn score_values(&self, data: &Dataset) -> ValueScore {
         let mean = |figure: &dyn Fn(ValuePrediction, f64) -> Option<f64>| {
             let each = |(row, prediction): (usize, Prediction)| {
-                figure(prediction.value()?, number(data.target(row))?)
+                figure(prediction.value()?, data.target(row).number()?)
             };
             Some(self.iter().enumerate().map(each).sum::<Option<f64>>()? / self.len() as f64)
         };

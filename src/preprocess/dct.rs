@@ -1,7 +1,7 @@
 //! The low frequencies of the orthonormal two-dimensional DCT-II.
 
-use super::image::Pixels;
-use super::take;
+use super::pixels::Pixels;
+use super::sizes::take;
 #[cfg(feature = "alloc")]
 use crate::bytes::Writer;
 use crate::bytes::{Reader, well_formed};

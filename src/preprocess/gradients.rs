@@ -4,8 +4,8 @@
 //! between the nearest two of eight directions, and bilinearly between the nearest four cells of
 //! a grid. The square roots of the sums are centred and scaled to a fixed length.
 
-use super::image::Pixels;
-use super::take;
+use super::pixels::Pixels;
+use super::sizes::take;
 #[cfg(feature = "alloc")]
 use crate::bytes::Writer;
 use crate::bytes::{Reader, well_formed};

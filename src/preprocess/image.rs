@@ -2,7 +2,9 @@
 
 use super::dct::Dct;
 use super::gradients::Gradients;
-use super::{Row, all_finite, volume};
+use super::pixels::Pixels;
+use super::row::{Row, all_finite};
+use super::sizes::volume;
 #[cfg(feature = "alloc")]
 use crate::bytes::Writer;
 use crate::bytes::{Reader, well_formed};
@@ -39,18 +41,17 @@ enum Transform<'a> {
 }
 
 impl<'a> Image<'a> {
+    pub(super) const TAG: u8 = 0;
+
     pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
         let size = [reader.count()?, reader.count()?, reader.count()?];
         volume(size)?;
         let divisor = reader.f32()?;
         well_formed(divisor.is_finite() && divisor >= 1.0)?;
-        let transform = match reader.u8()? {
-            tag if tag == Features::Raw as u8 => Transform::Raw,
-            tag if tag == Features::Dct as u8 => Transform::Dct(Dct::read(reader, size)?),
-            tag if tag == Features::Gradients as u8 => {
-                Transform::Gradients(Gradients::read(reader, size)?)
-            }
-            _ => return Err(ModelError::Malformed),
+        let transform = match reader.choice()? {
+            Features::Raw => Transform::Raw,
+            Features::Dct => Transform::Dct(Dct::read(reader, size)?),
+            Features::Gradients => Transform::Gradients(Gradients::read(reader, size)?),
         };
         Ok(Self { size, divisor, transform })
     }
@@ -59,7 +60,7 @@ impl<'a> Image<'a> {
     #[cfg(feature = "alloc")]
     pub(crate) fn write(size: [usize; 3], divisor: f32, features: Features) -> alloc::vec::Vec<u8> {
         let mut writer = Writer::default();
-        writer.u8(super::IMAGE).count(size[0]).count(size[1]).count(size[2]);
+        writer.u8(Self::TAG).count(size[0]).count(size[1]).count(size[2]);
         writer.f32(divisor).u8(features as u8);
         match features {
             Features::Raw => {}
@@ -108,29 +109,5 @@ impl<'a> Image<'a> {
             Transform::Gradients(gradients) => gradients.apply(&pixels, out, scratch)?,
         }
         if all_finite(out) { Ok(()) } else { Err(InputError::Overflow) }
-    }
-}
-
-/// An image that is read one line at a time, so that a device never holds it as floats.
-pub(super) struct Pixels<'a> {
-    row: Row<'a>,
-    pub(super) size: [usize; 3],
-    divisor: f32,
-}
-
-impl Pixels<'_> {
-    /// Fills `line` with one channel of line `y`. Below the image all is zero.
-    pub(super) fn load(
-        &self,
-        y: usize,
-        channel: usize,
-        line: &mut [f32],
-    ) -> Result<(), InputError> {
-        let [height, width, channels] = self.size;
-        if y >= height {
-            line.fill(0.0);
-            return Ok(());
-        }
-        self.row.load(y * width * channels + channel, channels, self.divisor, line)
     }
 }

@@ -9,8 +9,10 @@ mod gradients;
 pub(crate) mod image;
 pub(crate) mod key;
 mod outcome;
+mod pixels;
 pub(crate) mod ramps;
 mod row;
+mod sizes;
 pub(crate) mod table;
 #[cfg(all(test, feature = "alloc"))]
 mod tests;
@@ -19,21 +21,15 @@ pub(crate) mod vocabulary;
 pub use image::Features;
 pub(crate) use outcome::Outcome;
 pub use row::{Field, Row};
+#[cfg(feature = "alloc")]
+pub(crate) use sizes::MAX_WIDTH;
+pub(crate) use sizes::volume;
 pub use table::{Column, Reading};
 
-#[cfg(feature = "alloc")]
-use crate::bytes::Writer;
-use crate::bytes::{Reader, well_formed};
+use crate::bytes::Reader;
 use crate::error::{InputError, ModelError};
 use image::Image;
 use table::Table;
-
-/// The most values in a row, before and after preprocessing.
-pub(crate) const MAX_WIDTH: usize = 1 << 24;
-
-const NUMBERS: u8 = 0;
-const IMAGE: u8 = 1;
-const TABLE: u8 = 2;
 
 /// A checked view of stored preprocessing.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +41,6 @@ pub(crate) struct Preprocess<'a> {
 
 #[derive(Clone, Copy, Debug)]
 enum Kind<'a> {
-    Numbers,
     Image(Image<'a>),
     Table(Table<'a>),
 }
@@ -54,15 +49,11 @@ impl<'a> Preprocess<'a> {
     pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, ModelError> {
         let mut reader = Reader::new(bytes);
         let (kind, inputs, shape) = match reader.u8()? {
-            NUMBERS => {
-                let count = reader.count()?;
-                (Kind::Numbers, count, [1, 1, count])
-            }
-            IMAGE => {
+            Image::TAG => {
                 let image = Image::read(&mut reader)?;
                 (Kind::Image(image), volume(image.size)?, image.output_shape())
             }
-            TABLE => {
+            Table::TAG => {
                 let (table, width) = Table::read(&mut reader)?;
                 (Kind::Table(table), table.count, [1, 1, width])
             }
@@ -74,11 +65,9 @@ impl<'a> Preprocess<'a> {
     }
 
     /// The stored form that passes `count` numbers on as they are.
-    #[cfg(feature = "alloc")]
+    #[cfg(all(test, feature = "alloc"))]
     pub(crate) fn write_numbers(count: usize) -> alloc::vec::Vec<u8> {
-        let mut writer = Writer::default();
-        writer.u8(NUMBERS).count(count);
-        writer.finish()
+        Image::write([1, 1, count], 1.0, Features::Raw)
     }
 
     /// How many values a row has.
@@ -100,7 +89,7 @@ impl<'a> Preprocess<'a> {
     pub(crate) fn scratch_len(&self) -> usize {
         match self.kind {
             Kind::Image(image) => image.scratch_len(),
-            Kind::Numbers | Kind::Table(_) => 0,
+            Kind::Table(_) => 0,
         }
     }
 
@@ -108,18 +97,18 @@ impl<'a> Preprocess<'a> {
     pub(crate) fn image(&self) -> Option<([usize; 3], Features)> {
         match self.kind {
             Kind::Image(image) => Some((image.size, image.features())),
-            Kind::Numbers | Kind::Table(_) => None,
+            Kind::Table(_) => None,
         }
     }
 
     pub(crate) fn table(&self) -> Option<Table<'a>> {
         match self.kind {
             Kind::Table(table) => Some(table),
-            Kind::Numbers | Kind::Image(_) => None,
+            Kind::Image(_) => None,
         }
     }
 
-    /// A table's columns in input order. Images and bare numbers have none.
+    /// A table's columns in input order. Images have none.
     pub(crate) fn columns(&self) -> impl Iterator<Item = Column<'a>> + use<'a> {
         self.table().into_iter().flat_map(Table::columns)
     }
@@ -137,27 +126,8 @@ impl<'a> Preprocess<'a> {
         let needed = self.width();
         let out = out.get_mut(..needed).ok_or(InputError::Scratch { needed })?;
         match self.kind {
-            Kind::Numbers => row.load(0, 1, 1.0, out),
             Kind::Image(image) => image.apply(row, out, scratch),
             Kind::Table(table) => table.apply(row, out),
         }
     }
-}
-
-/// The number of values in a block, which must be from 1 to [`MAX_WIDTH`].
-pub(crate) fn volume(shape: [usize; 3]) -> Result<usize, ModelError> {
-    let volume = shape.into_iter().try_fold(1, usize::checked_mul).unwrap_or(0);
-    well_formed((1..=MAX_WIDTH).contains(&volume))?;
-    Ok(volume)
-}
-
-/// Without an early exit, so that it vectorises.
-fn all_finite(values: &[f32]) -> bool {
-    values.iter().fold(true, |all, value| all & value.is_finite())
-}
-
-/// Cuts the first `len` values off a buffer, or all that there are.
-fn take<'a, T>(buffer: &mut &'a mut [T], len: usize) -> &'a mut [T] {
-    let len = len.min(buffer.len());
-    buffer.split_off_mut(..len).unwrap_or_default()
 }

@@ -1,6 +1,5 @@
 //! A raw input row.
 
-use super::all_finite;
 use crate::error::InputError;
 
 /// One value of a table's row.
@@ -62,8 +61,13 @@ macro_rules! row_from {
 row_from!(Numbers(f32) Bytes(u8) Fields(Field<'a>));
 
 impl Field<'_> {
+    /// The number, if it is one.
+    pub fn number(self) -> Option<f64> {
+        if let Self::Number(number) = self { Some(number) } else { None }
+    }
+
     /// The value of `column` as an `f32`, where nothing can stand in for a missing one.
-    pub(super) fn finite(self, column: usize) -> Result<f32, InputError> {
+    fn finite(self, column: usize) -> Result<f32, InputError> {
         match self {
             Self::Number(number) if (number as f32).is_finite() => Ok(number as f32),
             Self::Text(_) => Err(InputError::NotANumber { column }),
@@ -126,4 +130,9 @@ impl<'a> Row<'a> {
         }
         Ok(())
     }
+}
+
+/// Without an early exit, so that it vectorises.
+pub(super) fn all_finite(values: &[f32]) -> bool {
+    values.iter().fold(true, |all, value| all & value.is_finite())
 }

@@ -3,41 +3,36 @@
 use super::date::{DAY, Moment, Order};
 use super::key::Key;
 use super::ramps::Ramps;
+use super::row::{Field, Row};
+use super::sizes::take;
 use super::vocabulary::Vocabulary;
-use super::{Field, Row, take};
 #[cfg(feature = "alloc")]
 use crate::bytes::Writer;
 use crate::bytes::{Reader, well_formed};
 use crate::error::{InputError, ModelError};
+use crate::named::named;
 use core::fmt;
 
-/// How a model reads a column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Reading {
-    /// A number, as it is. It may not be missing.
-    Plain = 0,
-    /// A number, standardised, with far values drawn in, and with many rows also its place among
-    /// the quantiles. A missing one becomes the mean.
-    Number = 1,
-    /// A date: its standardised age, and its place in the year, the week and the day.
-    Date = 2,
-    /// One of a list of categories, or unknown.
-    Category = 3,
-    /// Skipped, because it never varied.
-    Constant = 4,
-    /// Skipped, because it names rows instead of describing them.
-    Identifier = 5,
-    /// Skipped, because nothing told whether its dates begin with the day or the month.
-    AmbiguousDate = 6,
+named! {
+    /// How a model reads a column.
+    pub enum Reading {
+        /// A number, standardised, with far values drawn in, and with many rows also its place
+        /// among the quantiles. A missing one becomes the mean.
+        Number = (0, "number"),
+        /// A date: its standardised age, and its place in the year, the week and the day.
+        Date = (1, "date"),
+        /// One of a list of categories, or unknown.
+        Category = (2, "category"),
+        /// Skipped, because it never varied.
+        Constant = (3, "constant"),
+        /// Skipped, because it names rows instead of describing them.
+        Identifier = (4, "identifier"),
+        /// Skipped, because nothing told whether its dates begin with the day or the month.
+        AmbiguousDate = (5, "ambiguous-date"),
+    }
 }
 
 impl Reading {
-    const ALL: [Self; 7] = {
-        use Reading::*;
-        [Plain, Number, Date, Category, Constant, Identifier, AmbiguousDate]
-    };
-
     /// Whether the model ignores the column, so that any value will do.
     pub fn is_skipped(self) -> bool {
         matches!(self, Self::Constant | Self::Identifier | Self::AmbiguousDate)
@@ -59,7 +54,6 @@ pub struct Column<'a> {
 #[derive(Clone, Copy, Debug)]
 enum Rule<'a> {
     Skip,
-    Plain,
     Number(Scale, Ramps<'a>),
     Date(Scale, Order),
     Category(Vocabulary<'a>),
@@ -137,10 +131,8 @@ impl<'a> Column<'a> {
 
     fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
         let (name, position) = (reader.section()?, reader.count()?);
-        let reading = *Reading::ALL.get(usize::from(reader.u8()?)).ok_or(ModelError::Malformed)?;
-        let marks_missing = reader.flag()?;
+        let (reading, marks_missing) = (reader.choice()?, reader.flag()?);
         let rule = match reading {
-            Reading::Plain => Rule::Plain,
             Reading::Number => Rule::Number(Scale::read(reader)?, Ramps::read(reader)?),
             Reading::Date => Rule::Date(
                 Scale::read(reader)?,
@@ -168,7 +160,6 @@ impl<'a> Column<'a> {
     fn width(&self) -> usize {
         match self.rule {
             Rule::Skip => 0,
-            Rule::Plain => 1,
             Rule::Number(_, ramps) => 1 + ramps.len(),
             Rule::Date(..) => DATE_WIDTH,
             Rule::Category(categories) => categories.len() + 1,
@@ -186,7 +177,6 @@ impl<'a> Column<'a> {
         let missing = !matches!(field, Field::Number(_)) && key.is_missing();
         match (self.rule, field) {
             (Rule::Skip, _) => {}
-            (Rule::Plain, _) => set(0, field.finite(column)?),
             (_, Field::Number(number)) if number.is_infinite() => {
                 return Err(InputError::NotFinite { column });
             }
@@ -228,7 +218,6 @@ fn wave(phase: f32) -> f32 {
 impl fmt::Display for Column<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.reading, self.categories().count()) {
-            (Reading::Plain, _) => f.write_str("number, as it is"),
             (Reading::Number, _) => f.write_str("number"),
             (Reading::Date, _) => f.write_str("date"),
             (Reading::Category, 1) => f.write_str("1 category"),
@@ -256,6 +245,8 @@ pub(crate) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
+    pub(super) const TAG: u8 = 1;
+
     /// Returns the table and its number of features.
     pub(super) fn read(reader: &mut Reader<'a>) -> Result<(Self, usize), ModelError> {
         let (count, file_columns) = (reader.count()?, reader.count()?);
@@ -280,7 +271,7 @@ impl<'a> Table<'a> {
     #[cfg(feature = "alloc")]
     pub(crate) fn write(count: usize, file_columns: usize, target_position: usize) -> Writer {
         let mut writer = Writer::default();
-        writer.u8(super::TABLE).count(count).count(file_columns).count(target_position);
+        writer.u8(Self::TAG).count(count).count(file_columns).count(target_position);
         writer
     }
 

@@ -1,33 +1,31 @@
 //! Choosing an instruction set.
 
-use core::fmt;
-use core::str::FromStr;
-
 use super::Scalar;
+use crate::named::named;
 
-/// A family of processor instructions that certinet's kernels can run on.
-///
-/// The fastest is chosen by default. Results differ between them only by rounding.
-///
-/// ```
-/// use certinet::InstructionSet;
-///
-/// assert!(InstructionSet::best().is_available());
-/// assert_eq!("scalar".parse(), Ok(InstructionSet::Scalar));
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum InstructionSet {
-    /// x86-64 with AVX-512F: 16 lanes.
-    Avx512,
-    /// x86-64 with AVX2 and FMA: 8 lanes.
-    Avx2,
-    /// AArch64 with NEON and FMA: 4 lanes.
-    Neon,
-    /// SSE2, NEON or WebAssembly's SIMD, without FMA: 4 lanes.
-    Portable,
-    /// One lane and no FMA. It runs anywhere, and gives the same bits everywhere.
-    Scalar,
+named! {
+    /// A family of processor instructions that certinet's kernels can run on.
+    ///
+    /// The fastest is chosen by default. Results differ between them only by rounding.
+    ///
+    /// ```
+    /// use certinet::InstructionSet;
+    ///
+    /// assert_eq!(InstructionSet::available().next(), Some(InstructionSet::best()));
+    /// assert_eq!("scalar".parse(), Ok(InstructionSet::Scalar));
+    /// ```
+    pub enum InstructionSet {
+        /// x86-64 with AVX-512F: 16 lanes.
+        Avx512 = (0, "avx512"),
+        /// x86-64 with AVX2 and FMA: 8 lanes.
+        Avx2 = (1, "avx2"),
+        /// AArch64 with NEON and FMA: 4 lanes.
+        Neon = (2, "neon"),
+        /// SSE2, NEON or WebAssembly's SIMD, without FMA: 4 lanes.
+        Portable = (3, "portable"),
+        /// One lane and no FMA. It runs anywhere, and gives the same bits everywhere.
+        Scalar = (4, "scalar"),
+    }
 }
 
 impl InstructionSet {
@@ -48,45 +46,7 @@ impl InstructionSet {
     pub fn is_available(self) -> bool {
         Isa::new(self).is_some()
     }
-
-    fn as_str(self) -> &'static str {
-        match self {
-            Self::Avx512 => "avx512",
-            Self::Avx2 => "avx2",
-            Self::Neon => "neon",
-            Self::Portable => "portable",
-            Self::Scalar => "scalar",
-        }
-    }
 }
-
-impl fmt::Display for InstructionSet {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-impl FromStr for InstructionSet {
-    type Err = ParseInstructionSetError;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let mut sets = Self::FASTEST_FIRST.into_iter();
-        sets.find(|set| set.as_str() == name).ok_or(ParseInstructionSetError)
-    }
-}
-
-/// A text that names no [`InstructionSet`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ParseInstructionSetError;
-
-impl fmt::Display for ParseInstructionSetError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("unknown instruction set: expected avx512, avx2, neon, portable or scalar")
-    }
-}
-
-impl core::error::Error for ParseInstructionSetError {}
 
 /// The token of an instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]

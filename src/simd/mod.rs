@@ -71,7 +71,7 @@ mod tests;
 mod view;
 
 pub(crate) use isa::dispatch;
-pub use isa::{InstructionSet, Isa, ParseInstructionSetError};
+pub use isa::{InstructionSet, Isa};
 pub use scalar::Scalar;
 pub use view::{View, ViewMut};
 

@@ -3,18 +3,18 @@
 //! Each trial trains on most of those rows and is judged on the rest. The bound's rows cannot
 //! reach this file, so the choice costs no δ.
 
-use super::plan::Plan;
+use super::fitting::Fitting;
+use super::plan::{Open, Plan};
 use super::progress::Watcher;
-use super::run::Run;
 use super::{Progress, Stage};
 use crate::certificate::Predictor;
 use crate::data::PriorRows;
-use crate::dropout::Noise;
 use crate::error::Result;
 use crate::graph::Weights;
 use crate::model::Model;
 use crate::noise::{Purpose, Seed};
-use crate::predict::{BatchEngine, Predictions, number};
+use crate::predict::{BatchEngine, Predictions};
+use crate::preprocess::Field;
 use crate::real;
 use crate::tape::Loss;
 use alloc::vec;
@@ -32,23 +32,15 @@ const TRIAL_WORK: f64 = 1.5e10;
 /// Gaussian weights fit differently under each τ, so it is estimated again so many times.
 const ROUNDS_WITH_SPREADS: usize = 3;
 
-/// What a plan leaves to the trials.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Open {
-    /// The noise whose rate is open.
-    pub rate: Option<Noise>,
-    pub precision: bool,
-}
-
-/// `run`'s plan, with the rate and τ under which unseen rows were likeliest.
-pub(super) fn settle(run: Run, rows: &PriorRows, watcher: &mut Watcher) -> Result<Plan> {
-    let mut best = (f64::INFINITY, run.plan.clone());
+/// `fitting`'s plan, with the rate and τ under which unseen rows were likeliest.
+pub(super) fn settle(fitting: Fitting, rows: &PriorRows, watcher: &mut Watcher) -> Result<Plan> {
+    let mut best = (f64::INFINITY, fitting.plan.clone());
     let (fitted, judges) = rows.split_off(JUDGING_SHARE);
-    let candidates = candidates(run.plan);
+    let candidates = candidates(fitting.plan);
     if candidates.is_empty() || judges.units() < FEWEST_JUDGES {
         return Ok(Plan { open: Open::default(), ..best.1 });
     }
-    let shrink = real::sqrt(TRIAL_WORK / work(run, &fitted)?).min(1.0);
+    let shrink = real::sqrt(TRIAL_WORK / work(fitting, &fitted)?).min(1.0);
     // Fewer rows favour high rates and fewer epochs low ones, so both give way alike.
     let [fitted, judges] = [fitted, judges].map(|rows| rows.split_off(1.0 - shrink).0);
     for (index, &weights) in candidates.iter().enumerate() {
@@ -67,11 +59,12 @@ pub(super) fn settle(run: Run, rows: &PriorRows, watcher: &mut Watcher) -> Resul
             );
             if watcher.is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let model = Run { plan: &trial, ..run }.fit(&fitted, &mut Watcher::new(&mut relay))?;
+        let model =
+            Fitting { plan: &trial, ..fitting }.fit(&fitted, &mut Watcher::new(&mut relay))?;
         if watcher.is_stopped {
             break;
         }
-        let surprise = judge(run, &model, &judges, &mut plan)?;
+        let surprise = judge(fitting, &model, &judges, &mut plan)?;
         if surprise < best.0 {
             best = (surprise, plan);
         }
@@ -90,26 +83,24 @@ fn candidates(plan: &Plan) -> Vec<Weights> {
 }
 
 /// The multiplications of a whole trial's forward passes.
-fn work(run: Run, rows: &PriorRows) -> Result<f64> {
-    let nodes = run.network(0)?.nodes;
-    let per_pass = nodes.iter().map(|node| node.multiplications() as f64).sum::<f64>();
-    let passes = run.plan.prior.map_or(0.0, |prior| prior.epochs as f64 * prior.samples as f64);
+fn work(fitting: Fitting, rows: &PriorRows) -> Result<f64> {
+    let per_pass = fitting.network(0)?.multiplications() as f64;
+    let passes = fitting.plan.prior.map_or(0.0, |prior| prior.epochs as f64 * prior.samples as f64);
     Ok(per_pass * passes * rows.len() as f64)
 }
 
 /// Minus the log-likelihood of the `judges`, up to a constant. An open τ is set to minimise it.
-fn judge(run: Run, model: &Model, judges: &PriorRows, plan: &mut Plan) -> Result<f64> {
+fn judge(fitting: Fitting, model: &Model, judges: &PriorRows, plan: &mut Plan) -> Result<f64> {
     let (view, predictor) = (model.view(), Predictor::Average { draws: JUDGING_DRAWS });
-    let predictions =
-        BatchEngine::with_purpose(view, predictor, Seed::from(run.seed), Purpose::Evaluate)
-            .compute(run.compute)
-            .predict_rows(judges.dataset(), judges.indices())?;
+    let predictions = BatchEngine::with_purpose(view, Seed::from(fitting.seed), Purpose::Evaluate)
+        .compute(fitting.compute)
+        .predict_rows(judges.dataset(), judges.indices(), predictor)?;
     let targets = judges.indices().iter().map(|&row| judges.dataset().target(row as usize));
     let Some(precision) = plan.precision() else {
         return Ok(predictions.class_surprise(targets.map(|label| view.outcome.class_of(label))));
     };
     let residuals =
-        Residuals::new(&predictions, targets.map(number), view.outcome.scale(), precision);
+        Residuals::new(&predictions, targets.map(Field::number), view.outcome.scale(), precision);
     let precision = if plan.open.precision { residuals.likeliest_precision() } else { precision };
     for schedule in plan.prior.iter_mut() {
         schedule.loss = Loss::Squared { precision };

@@ -4,7 +4,7 @@
 //! with noise addressed by step and block, and the shards are added in order.
 
 use super::examples::Examples;
-use super::plan::Schedule;
+use super::schedule::Schedule;
 use crate::compute::Compute;
 use crate::kernel::{AdamStep, BLOCK, adam, elementwise};
 use crate::net::{Network, divergence};
@@ -75,7 +75,7 @@ impl<'a> Descent<'a> {
     ) -> Self {
         let batch = schedule.batch.min(examples.len()).max(1);
         let shards = batch.div_ceil(BLOCK).min(MAX_SHARDS);
-        let per_row = network.nodes.iter().map(|node| node.multiplications()).sum::<usize>();
+        let per_row = network.multiplications();
         let workers = compute.workers_for(shards, per_row.saturating_mul(batch * schedule.samples));
         let blank = || Buffer::zeros(network.variables.gradient_len());
         let Network { nodes, variables, .. } = &network;

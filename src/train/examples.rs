@@ -4,7 +4,6 @@ use crate::compute::Compute;
 use crate::data::{Dataset, Encoding};
 use crate::error::Result;
 use crate::kernel::BLOCK;
-use crate::predict::number;
 use crate::preprocess::{Outcome, Preprocess};
 use alloc::vec;
 use alloc::vec::Vec;
@@ -36,7 +35,7 @@ impl Examples {
             (Preprocess::parse(&encoding.preprocess)?, Outcome::parse(&encoding.outcome)?);
         let target = |row: u32| match (outcome.classes(), data.target(row as usize)) {
             (0, target) => {
-                number(target).map(|number| ((number - outcome.shift()) / outcome.scale()) as f32)
+                target.number().map(|number| ((number - outcome.shift()) / outcome.scale()) as f32)
             }
             (_, label) => outcome.class_of(label).map(|class| class as f32),
         };

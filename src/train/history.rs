@@ -1,26 +1,10 @@
 //! The course of training, as the model file keeps it.
 
-use super::Stage;
+use super::Epoch;
 use crate::bytes::{Reader, Writer};
 use crate::error::ModelError;
 use crate::format::ModelView;
 use alloc::vec::Vec;
-
-/// What training measured over one epoch. These are estimates: none is a certificate.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Epoch {
-    /// Whether the prior or the posterior was being trained.
-    pub stage: Stage,
-    /// The mean cost of the epoch's batches: the error, or for the ELBO the negative log-likelihood.
-    pub loss: f32,
-    /// The divergence from the stage's own prior at the end.
-    pub kl: f32,
-    /// The weight of the loss against the divergence at the end.
-    pub lambda: f32,
-    /// The bound at that loss and divergence, while a posterior trains on its error.
-    pub bound: Option<f32>,
-}
 
 pub(super) fn to_bytes(epochs: &[Epoch]) -> Vec<u8> {
     let mut writer = Writer::default();

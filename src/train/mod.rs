@@ -1,25 +1,25 @@
 //! Training: objectives, the optimiser, schedules and recipes.
 
 mod choice;
+mod course;
 mod descent;
 mod examples;
+mod fitting;
 mod history;
 mod lesson;
-mod objective;
 mod plan;
 mod progress;
 mod recipe;
 mod run;
-mod stage;
+mod schedule;
+mod setup;
 mod test_set;
+mod tradeoff;
 mod trained;
 mod trainer;
 
-pub use history::Epoch;
 pub(crate) use lesson::{Lesson, Material};
-pub use objective::Objective;
-pub use plan::Annealing;
-pub use progress::{Progress, Stage};
-pub use recipe::Recipe;
+pub use progress::{Epoch, Progress, Stage};
+pub use schedule::{Annealing, Objective};
 pub use trained::Trained;
-pub use trainer::Trainer;
+pub use trainer::{Recipe, Trainer};

@@ -1,6 +1,5 @@
 //! Telling the caller how far training has come.
 
-use super::Epoch;
 use crate::named::named;
 use core::ops::ControlFlow;
 
@@ -18,14 +17,30 @@ named! {
     }
 }
 
+/// What training measured over one epoch. These are estimates: none is a certificate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Epoch {
+    /// Whether the prior or the posterior was being trained.
+    pub stage: Stage,
+    /// The mean cost of the epoch's batches: the error, or for the ELBO the negative log-likelihood.
+    pub loss: f32,
+    /// The divergence from the stage's own prior at the end.
+    pub kl: f32,
+    /// The weight of the loss against the divergence at the end.
+    pub lambda: f32,
+    /// The bound at that loss and divergence, while a posterior trains on its error.
+    pub bound: Option<f32>,
+}
+
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {
     /// What is being done.
     pub stage: Stage,
-    /// Which try this is, from 0.
-    pub attempt: u32,
+    /// How many [tries](crate::Trainer::tries) came before this one.
+    pub tries_done: u32,
     /// How many of the stage's steps are done.
     pub step: u64,
     /// How many it has.
@@ -49,7 +64,7 @@ impl<'a> Watcher<'a> {
     }
 
     pub(super) fn report(&mut self, stage: Stage, [step, steps]: [u64; 2], epoch: Option<Epoch>) {
-        let progress = Progress { stage, attempt: self.attempt, step, steps, epoch };
+        let progress = Progress { stage, tries_done: self.attempt, step, steps, epoch };
         self.step = step;
         self.is_stopped |= (self.callback)(&progress).is_break();
     }

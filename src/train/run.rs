@@ -1,88 +1,76 @@
 //! A whole run: split the rows, fit the prior's side, train the posterior, certify.
 
-use super::examples::Examples;
-use super::objective::Goal;
-use super::plan::{Plan, Schedule};
+use super::plan::Plan;
 use super::progress::Watcher;
 use super::recipe::Outline;
-use super::stage::Course;
-use super::{Epoch, Lesson, Material, Stage, Trained, Trainer, choice, history};
+use super::setup::Setup;
+use super::{Progress, Stage, Trained, Trainer};
 use crate::certificate::Method;
 use crate::certify::{Certified, Provenance, certify};
-use crate::compute::Compute;
-use crate::data::{BoundRows, Dataset, Encoding, Identity, PriorRows, RowSample, Split, audit};
+use crate::data::Dataset;
 use crate::error::{Result, bail};
-use crate::format::Contents;
 use crate::model::Model;
-use crate::net::{Grid, Network};
-use crate::preprocess::{Outcome, Preprocess};
-use crate::tape::Variables;
-use alloc::vec::Vec;
+use core::ops::ControlFlow;
 
-pub(super) fn run(trainer: &Trainer, data: &Dataset, watcher: &mut Watcher) -> Result<Trained> {
-    let outline = Outline::new(trainer, data)?;
-    let mut warnings = audit::training(data, &outline.encoding)?;
-    let split = Split::new(data, trainer.seed, outline.prior_units);
-    let encoding = Encoding::fit(&split.prior(), &outline.encoding)?;
-    let outcome = Outcome::parse(&encoding.outcome)?;
-    let plan = settled_plan(trainer, &outline, &encoding, &split.prior(), watcher)?;
-    let run = Run::new(trainer, &plan, &encoding);
-
-    let mut best: Option<Certified> = None;
-    for attempt in 0..plan.terms.tries {
-        watcher.attempt = attempt;
-        let prior = run.fit_prior(&split.prior(), watcher)?;
-        // An earlier try has shown the bound's rows, so when this prior stopped may depend on them.
-        if watcher.is_stopped && attempt > 0 {
-            break;
-        }
-        let model = run.fit_posterior(prior, &split.bound(), watcher)?;
-        watcher.report(Stage::Certificate, [0, 1], None);
-        let seed = Provenance::seed_of_attempt(trainer.seed, attempt);
-        let certified = certify(&model, &split.bound(), &plan.terms, seed, &trainer.compute)?;
-        if best.as_ref().is_none_or(|best| rank(&certified) < rank(best)) {
-            best = Some(certified);
-        }
-        watcher.report(Stage::Certificate, [1, 1], None);
-        if watcher.is_stopped {
-            break;
-        }
+impl Trainer {
+    /// Trains on `data` and certifies the result.
+    pub fn train(&self, data: &Dataset) -> Result<Trained> {
+        self.train_with(data, go_on)
     }
-    warnings.extend(audit::missed_classes(data, &outcome));
-    warnings.extend(audit::rare_class(data, &outcome).filter(|_| !plan.terms.per_class));
-    match best {
-        Some(best) => Trained::new(best, &outline, &plan, data, warnings, watcher.is_stopped),
-        None => bail!(Settings, "the number of tries must be at least 1"),
+
+    /// The same, telling `watch` of its progress many times a second. If `watch` breaks, training
+    /// stops, and what there is gets certified.
+    pub fn train_with(
+        &self,
+        data: &Dataset,
+        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<Trained> {
+        let watcher = &mut Watcher::new(&mut watch);
+        let setup = Setup::new(Outline::new(self, data)?, data)?;
+        let plan = setup.plan(watcher)?;
+        let best = self.best_try(&setup, &plan, watcher)?;
+        Trained::new(best, &setup, &plan, watcher.is_stopped)
+    }
+
+    /// Trains on every row, as a hold-out's model is trained on its share. No row is left to
+    /// certify with, so the model has no certificate and no intervals.
+    pub fn train_uncertified(&self, data: &Dataset) -> Result<Model> {
+        let (trainer, mut unwatched) = (self.clone().method(Method::Holdout), go_on);
+        let mut outline = Outline::new(&trainer, data)?;
+        outline.prior_units = data.units();
+        let (setup, watcher) = (Setup::new(outline, data)?, &mut Watcher::new(&mut unwatched));
+        setup.fitting(&setup.plan(watcher)?).fit(&setup.split.prior(), watcher)
+    }
+
+    fn best_try(&self, setup: &Setup, plan: &Plan, watcher: &mut Watcher) -> Result<Certified> {
+        let (fitting, split) = (setup.fitting(plan), &setup.split);
+        let mut best: Option<Certified> = None;
+        for attempt in 0..plan.terms.tries {
+            watcher.attempt = attempt;
+            let prior = fitting.fit_prior(&split.prior(), watcher)?;
+            // An earlier try has shown the bound's rows, so when this prior stopped may depend on them.
+            if watcher.is_stopped && attempt > 0 {
+                break;
+            }
+            let model = fitting.fit_posterior(prior, &split.bound(), watcher)?;
+            watcher.report(Stage::Certificate, [0, 1], None);
+            let seed = Provenance::seed_of_attempt(self.seed, attempt);
+            let certified = certify(&model, &split.bound(), &plan.terms, seed, &self.compute)?;
+            if best.as_ref().is_none_or(|best| rank(&certified) < rank(best)) {
+                best = Some(certified);
+            }
+            watcher.report(Stage::Certificate, [1, 1], None);
+            if watcher.is_stopped {
+                break;
+            }
+        }
+        let Some(best) = best else { bail!(Settings, "the number of tries must be at least 1") };
+        Ok(best)
     }
 }
 
-pub(super) fn uncertified(
-    trainer: &Trainer,
-    data: &Dataset,
-    watcher: &mut Watcher,
-) -> Result<Model> {
-    let trainer = &trainer.clone().method(Method::Holdout);
-    let mut outline = Outline::new(trainer, data)?;
-    outline.prior_units = data.units();
-    audit::training(data, &outline.encoding)?;
-    let split = Split::new(data, trainer.seed, outline.prior_units);
-    let encoding = &Encoding::fit(&split.prior(), &outline.encoding)?;
-    let plan = &settled_plan(trainer, &outline, encoding, &split.prior(), watcher)?;
-    Run::new(trainer, plan, encoding).fit(&split.prior(), watcher)
-}
-
-fn settled_plan(
-    trainer: &Trainer,
-    outline: &Outline,
-    encoding: &Encoding,
-    rows: &PriorRows,
-    watcher: &mut Watcher,
-) -> Result<Plan> {
-    let (preprocess, outcome) =
-        (Preprocess::parse(&encoding.preprocess)?, Outcome::parse(&encoding.outcome)?);
-    let plan = &outline.plan(rows, &preprocess, &outcome)?;
-    let run = Run::new(trainer, plan, encoding);
-    choice::settle(run, rows, watcher)
+fn go_on(_: &Progress) -> ControlFlow<()> {
+    ControlFlow::Continue(())
 }
 
 /// Smaller is better: narrower intervals, or else a lower bound.
@@ -92,141 +80,4 @@ fn rank(certified: &Certified) -> Option<(f64, f64)> {
         .view()
         .certificate()
         .map(|certificate| (certificate.half_width, certificate.bound))
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Run<'a> {
-    pub plan: &'a Plan,
-    pub encoding: &'a Encoding,
-    pub quantizes: bool,
-    pub seed: u64,
-    pub compute: &'a Compute,
-}
-
-/// A network that has seen no row but the prior's.
-struct Prior {
-    network: Network,
-    grid: Option<Grid>,
-    provenance: Provenance,
-    history: Vec<Epoch>,
-}
-
-impl<'a> Run<'a> {
-    fn new(trainer: &'a Trainer, plan: &'a Plan, encoding: &'a Encoding) -> Self {
-        let quantizes = trainer.quantize.is_some();
-        Self { plan, encoding, quantizes, seed: trainer.seed, compute: &trainer.compute }
-    }
-
-    /// The network as it starts, if the plan can train and certify it.
-    pub(super) fn network(&self, attempt: u32) -> Result<Network> {
-        let Plan { body, last, style, terms, .. } = self.plan;
-        let seed = Provenance::seed_of_attempt(self.seed, attempt);
-        let shape = Preprocess::parse(&self.encoding.preprocess)?.shape().into();
-        let network = Network::styled(body, shape, *last, style, seed)?;
-        terms.check_network(network.nodes.iter().copied())?;
-        self.plan.schedules().try_for_each(|schedule| schedule.check(&network.nodes))?;
-        Ok(network)
-    }
-
-    /// A hold-out's model, without its certificate.
-    pub(super) fn fit(&self, rows: &PriorRows, watcher: &mut Watcher) -> Result<Model> {
-        let prior = self.fit_prior(rows, watcher)?;
-        self.model(&prior, &prior.network)
-    }
-
-    fn fit_prior(&self, rows: &PriorRows, watcher: &mut Watcher) -> Result<Prior> {
-        let data = rows.dataset();
-        if self.encoding.split_fingerprint != rows.split_fingerprint() {
-            bail!(Model, "the preprocessing was fitted under another split");
-        }
-        let seed = Provenance::seed_of_attempt(self.seed, watcher.attempt);
-        let preprocess = Preprocess::parse(&self.encoding.preprocess)?;
-        let (mut network, mut history) = (self.network(watcher.attempt)?, Vec::new());
-        let mut lesson = Lesson::of(self.plan);
-        if let Some(lesson) = &mut lesson {
-            let material = Material { rows, encoding: self.encoding, seed, compute: self.compute };
-            network = lesson.teach(network, material, watcher, &mut history)?;
-        }
-        let grid = self.quantizes.then(|| Grid::impose(&mut network, self.plan.prior.is_some()));
-        let provenance = Provenance {
-            seed: self.seed,
-            attempt: watcher.attempt,
-            instructions: self.compute.instruction_set(),
-            data: Identity::of(data),
-            sample: RowSample::of(data, &preprocess, self.seed),
-            prior_units: rows.units() as u64,
-            split_fingerprint: rows.split_fingerprint(),
-            encoding: self.encoding.options.clone(),
-            inits: network.inits.clone(),
-            lesson: lesson.map(Lesson::to_bytes),
-            is_quantized: grid.is_some(),
-            measurement: None,
-        };
-        Ok(Prior { network, grid, provenance, history })
-    }
-
-    /// The model as it will ship, but for its certificate. A hold-out's is the prior as it stands.
-    fn fit_posterior(
-        &self,
-        mut prior: Prior,
-        rows: &BoundRows,
-        watcher: &mut Watcher,
-    ) -> Result<Model> {
-        let mut posterior = prior.network.clone();
-        if let Some(schedule) = self.plan.posterior.as_ref().filter(|_| !watcher.is_stopped) {
-            let per_class = self.plan.terms.per_class;
-            let examples = Examples::new(
-                rows.dataset(),
-                rows.indices(),
-                self.encoding,
-                per_class,
-                self.compute,
-            )?;
-            let course = self.course(
-                Stage::Posterior,
-                schedule,
-                &examples,
-                &prior.network.variables,
-                watcher.attempt,
-            );
-            posterior = course.run(posterior, watcher, &mut prior.history)?;
-        }
-        self.model(&prior, &posterior)
-    }
-
-    fn model(&self, prior: &Prior, posterior: &Network) -> Result<Model> {
-        let (likelihood, noise_deviation) = self.plan.likelihood();
-        let has_prior = self.plan.terms.method == Method::PacBayes;
-        let stored = [posterior, &prior.network].map(|network| network.stored(prior.grid.as_ref()));
-        Model::from_contents(&Contents {
-            preprocess: &self.encoding.preprocess,
-            outcome: &self.encoding.outcome,
-            likelihood,
-            noise_deviation,
-            nodes: posterior.nodes.clone(),
-            posterior: stored[0].parameters(),
-            prior: if has_prior { stored[1].parameters() } else { Vec::new() },
-            certificates: Vec::new(),
-            provenance: &prior.provenance.to_bytes(),
-            history: &history::to_bytes(&prior.history),
-        })
-    }
-
-    fn course<'c>(
-        &'c self,
-        stage: Stage,
-        schedule: &'c Schedule,
-        examples: &'c Examples,
-        prior: &'c Variables,
-        attempt: u32,
-    ) -> Course<'c> {
-        let terms = &self.plan.terms;
-        let goal = Goal {
-            units: examples.units,
-            delta: terms.delta / f64::from(terms.tries),
-            inequality: terms.inequality,
-        };
-        let seed = Provenance::seed_of_attempt(self.seed, attempt);
-        Course { stage, schedule, examples, prior, goal, seed, compute: self.compute }
-    }
 }

@@ -2,9 +2,9 @@
 
 use super::Trainer;
 use super::recipe::Outline;
-use crate::data::{Dataset, Encoding, Layout, Split, audit};
+use super::setup::Setup;
+use crate::data::{Dataset, Layout, audit};
 use crate::error::Result;
-use crate::preprocess::{Outcome, Preprocess};
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -13,12 +13,8 @@ impl Trainer {
     /// Checks that a model trained on `data` could be scored on `test`: that the columns match, the
     /// values can be read and the labels are the same. It trains nothing, and returns warnings.
     pub fn check_test_set(&self, data: &Dataset, test: &Dataset) -> Result<Vec<String>> {
-        let outline = Outline::new(self, data)?;
-        audit::training(data, &outline.encoding)?;
-        let split = Split::new(data, self.seed, outline.prior_units);
-        let encoding = Encoding::fit(&split.prior(), &outline.encoding)?;
-        let preprocess = Preprocess::parse(&encoding.preprocess)?;
-        let outcome = Outcome::parse(&encoding.outcome)?;
+        let setup = Setup::new(Outline::new(self, data)?, data)?;
+        let (preprocess, outcome) = (setup.preprocess()?, setup.outcome()?);
         let test = test.aligned(&Layout::of_model(&preprocess, &outcome))?;
         // Rows that are images were found to be finite when they were read.
         if test.image_shape().is_none() {

@@ -1,10 +1,10 @@
 //! What a run returns.
 
 use super::plan::Plan;
-use super::recipe::Outline;
+use super::setup::Setup;
 use crate::certificate::{Certificate, Claim, Method, PercentUp};
 use crate::certify::Certified;
-use crate::data::Dataset;
+use crate::data::{Dataset, audit};
 use crate::error::{Result, bail};
 use crate::model::Model;
 use alloc::string::String;
@@ -32,20 +32,22 @@ pub struct Trained {
 impl Trained {
     pub(super) fn new(
         Certified { model, class_errors }: Certified,
-        outline: &Outline,
+        setup: &Setup,
         plan: &Plan,
-        data: &Dataset,
-        mut warnings: Vec<String>,
         was_stopped: bool,
     ) -> Result<Self> {
         let Some(certificate) = model.view().certificate() else {
             bail!(Model, "the model has no certificate")
         };
+        let (data, outcome) = (setup.split.dataset(), &setup.outcome()?);
+        let mut warnings = setup.warnings.clone();
+        warnings.extend(audit::missed_classes(data, outcome));
+        warnings.extend(audit::rare_class(data, outcome).filter(|_| !plan.terms.per_class));
         warnings.extend(no_better_than_guessing(&model, &certificate, data, plan.prior.is_some()));
         let layers = model.view().node_count();
         warnings
             .extend(plan.schedules().find_map(|stage| stage.scheme.caveat(layers)).map(Into::into));
-        let summary = outline.summary(plan, &model.view());
+        let summary = setup.outline.summary(plan, &model.view());
         Ok(Self { model, certificate, class_errors, summary, warnings, was_stopped })
     }
 }

@@ -1,22 +1,30 @@
 //! The settings of a run.
 
-use super::progress::Watcher;
-use super::{Annealing, Objective, Progress, Recipe, Trained};
+use super::{Annealing, Objective};
 use crate::certificate::{Inequality, Method, Predictor};
 use crate::compute::Compute;
-use crate::data::Dataset;
 use crate::dropout::Noise;
-use crate::error::Result;
 use crate::estimator::Estimator;
 use crate::graph::{Activation, Weights};
-use crate::model::Model;
+use crate::named::named;
 use crate::net::{Body, Quantization};
 use crate::preprocess::Features;
 use crate::tape::{Sampling, Scheme};
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::Display;
-use core::ops::ControlFlow;
+
+named! {
+    /// A set of defaults.
+    pub enum Recipe {
+        /// The tightest certificate that we know how to get, chosen from the shape of the data.
+        Auto = (0, "auto"),
+        /// Section 6 of Biggs and Guedj: three layers of 100, a prior without data, Catoni's bound.
+        Paper = (1, "paper"),
+        /// Monte Carlo dropout, as in Gal and Ghahramani, with a hold-out certificate.
+        Dropout = (2, "dropout"),
+    }
+}
 
 /// Trains a network and certifies it. Whatever is not set comes from the [`Recipe`].
 ///
@@ -52,7 +60,7 @@ pub struct Trainer {
     pub(super) noise: Option<Noise>,
     pub(super) learn_spreads: Option<bool>,
     pub(super) quantize: Option<Quantization>,
-    pub(super) precision: Option<f64>,
+    pub(super) tau: Option<f64>,
 
     pub(super) objective: Option<Objective>,
     pub(super) scheme: Option<Scheme>,
@@ -120,11 +128,13 @@ impl Trainer {
     setters! {
         /// The defaults that the other settings override.
         recipe: Recipe,
-        /// Whether to predict a number, with certified intervals, and not a class.
+        /// Whether to predict a number, with certified intervals, and not a class. It is the
+        /// default for a [`Dataset::regression`](crate::data::Dataset::regression).
         regress: bool,
         /// The fixed features that an image becomes.
         features: Features,
         /// The hidden layers. The last layer is added to suit the classes.
+        #[doc(alias = "layers")]
         body: Body,
         /// The activation of hidden layers that do not name their own.
         activation: Activation,
@@ -137,12 +147,14 @@ impl Trainer {
         /// prior's rows choose.
         noise: Noise,
         /// Whether each Gaussian or Laplace weight learns a spread of its own.
+        #[doc(alias = "learn_std")]
         learn_spreads: bool,
         /// Stores the weights in fewer bits. They are rounded first and certified afterwards.
         quantize: Quantization,
         /// For regression, τ: the inverse variance of the noise, in the target's own units.
         /// By default, trials on the prior's rows choose it.
-        precision: f64,
+        #[doc(alias = "precision")]
+        tau: f64,
         /// What training minimises.
         objective: Objective,
         /// How a pathwise estimator draws Gaussian and Laplace weights.
@@ -183,27 +195,6 @@ impl Trainer {
         per_class: bool,
         /// For regression, the share of new targets that the intervals cover. The default is 0.95.
         coverage: f64,
-    }
-
-    /// Trains on `data` and certifies the result.
-    pub fn train(&self, data: &Dataset) -> Result<Trained> {
-        self.train_with(data, |_| ControlFlow::Continue(()))
-    }
-
-    /// The same, telling `watch` of its progress many times a second. If `watch` breaks, training
-    /// stops, and what there is gets certified.
-    pub fn train_with(
-        &self,
-        data: &Dataset,
-        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
-    ) -> Result<Trained> {
-        super::run::run(self, data, &mut Watcher::new(&mut watch))
-    }
-
-    /// Trains on every row, as a hold-out's model is trained on its share. No row is left to
-    /// certify with, so the model has no certificate and no intervals.
-    pub fn train_uncertified(&self, data: &Dataset) -> Result<Model> {
-        super::run::uncertified(self, data, &mut Watcher::new(&mut |_| ControlFlow::Continue(())))
     }
 }
 

@@ -1,15 +1,16 @@
 //! The statistics of `inspect` and `report`, against plain counting.
 
 use crate::support::{classes, numbers, quick};
-use certinet::audit::{Diagnosis, Inspection};
+use certinet::audit::Inspection;
+use certinet::internals::Diagnosis;
 use certinet::{BatchEngine, Field, Predictor};
 
 #[test]
 fn a_classifiers_statistics_agree_with_counting() {
     let (old, new) = (classes(400, 3, 1), classes(500, 3, 2));
     let model = quick().train(&old).unwrap().model;
-    let mut engine = BatchEngine::new(&model, Predictor::Average { draws: 5 }, 0);
-    let predictions = engine.predict(&new).unwrap();
+    let mut engine = BatchEngine::new(&model, 0);
+    let predictions = engine.predict(&new, Predictor::Average { draws: 5 }).unwrap();
     let diagnosis = Diagnosis::of(&predictions, &new).unwrap();
     let (view, found) = (model.view(), diagnosis.classes.unwrap());
 
@@ -25,11 +26,13 @@ fn a_classifiers_statistics_agree_with_counting() {
         let count = rows.iter().filter(|row| (row.1.as_str(), row.2) == labels).count();
         assert_eq!(found.confusion[truth][said], count as u64);
     }
-    let gap = |tenth: usize| {
-        let bin = rows.iter().filter(|row| ((10.0 * row.0) as usize).min(9) == tenth);
+    let gap = |index: usize| {
+        let bin = rows.iter().filter(|row| ((15.0 * row.0) as usize).min(14) == index);
         bin.map(|row| row.0 - f64::from(row.1 == row.2)).sum::<f64>().abs()
     };
-    assert!((found.calibration_error() - (0..10).map(gap).sum::<f64>() / 500.0).abs() < 1e-12);
+    let score = diagnosis.score.classification.unwrap();
+    assert_eq!(found.calibration.iter().map(|bin| bin.rows).sum::<u64>(), 500);
+    assert!((score.calibration_error - (0..15).map(gap).sum::<f64>() / 500.0).abs() < 1e-12);
 
     rows.sort_by(|a, b| b.0.total_cmp(&a.0));
     for percent in [0, 20, 50] {
@@ -38,7 +41,11 @@ fn a_classifiers_statistics_agree_with_counting() {
         assert!((point.error - error).abs() < 1e-12 && point.share == percent as f64 / 100.0);
     }
     assert!(!diagnosis.overlaps_training);
-    assert!(Diagnosis::of(&engine.predict(&old).unwrap(), &old).unwrap().overlaps_training);
+    assert!(
+        Diagnosis::of(&engine.predict(&old, Predictor::Average { draws: 5 }).unwrap(), &old)
+            .unwrap()
+            .overlaps_training
+    );
 }
 
 #[test]
@@ -46,9 +53,9 @@ fn equally_doubtful_rows_give_a_flat_curve() {
     let new = numbers(300, 2);
     let trainer = quick().regress(true).predictor(Predictor::MeanWeights);
     let model = trainer.train(&numbers(400, 1)).unwrap().model;
-    let predictions = BatchEngine::new(&model, Predictor::MeanWeights, 0).predict(&new).unwrap();
+    let predictions = BatchEngine::new(&model, 0).predict(&new, Predictor::MeanWeights).unwrap();
     let diagnosis = Diagnosis::of(&predictions, &new).unwrap();
-    let score = diagnosis.score.values.unwrap();
+    let score = diagnosis.score.regression.unwrap();
     assert!(diagnosis.abstention.iter().all(|point| (point.error - score.rmse).abs() < 1e-9));
     let inside = diagnosis.estimates.iter().filter(|one| {
         one.interval.is_some_and(|[lower, upper]| lower <= one.truth && one.truth <= upper)

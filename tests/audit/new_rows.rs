@@ -21,8 +21,8 @@ fn the_bound_is_the_binomial_limit_on_the_models_own_errors() {
     let certifier = Certifier::new().predictor(Predictor::MeanWeights).delta(0.01);
     let certified = certifier.certify(&model, &new).unwrap();
 
-    let predictions = BatchEngine::new(&model, Predictor::MeanWeights, 0).predict(&new).unwrap();
-    let errors = predictions.score(&new).unwrap().classes.unwrap().errors.iter().sum();
+    let predictions = BatchEngine::new(&model, 0).predict(&new, Predictor::MeanWeights).unwrap();
+    let errors = predictions.score(&new).unwrap().classification.unwrap().errors.iter().sum();
     let claim = certified.certificate;
     assert!((claim.bound() - bound::binomial_upper(errors, 700, 0.01).unwrap()).abs() < 1e-12);
     assert_eq!((claim.method(), claim.rows(), claim.tries()), (Method::Holdout, 700, 1));

@@ -91,7 +91,7 @@ fn a_run_that_is_cut_short_pays_for_all_its_tries() {
     let data = world.dataset(&world.draw(300, &mut Random(5)));
     let stopped = |attempt, stage| {
         let watch = |progress: &certinet::Progress| {
-            let is_due = (progress.attempt, progress.stage) == (attempt, stage);
+            let is_due = (progress.tries_done, progress.stage) == (attempt, stage);
             if is_due { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let trained = small(&[]).tries(8).train_with(&data, watch).unwrap();

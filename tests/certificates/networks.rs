@@ -103,8 +103,8 @@ fn an_engine_and_a_batch_engine_agree_draw_for_draw() {
     let dropout = crate::trainer().weights(Weights::Dropout { drop_rate: 0.5 }).epochs(1);
     for trainer in kinds(3).into_iter().chain([dropout.body(Body::dense(&[8]))]) {
         let model = trainer.epochs(1).train(&data).unwrap().model;
-        let mut batches = BatchEngine::new(&model, Predictor::Gibbs, 5);
-        let rounds = [(); 2].map(|()| batches.predict(&data).unwrap());
+        let mut batches = BatchEngine::new(&model, 5);
+        let rounds = [(); 2].map(|()| batches.predict(&data, Predictor::Gibbs).unwrap());
         let predictions = rounds.iter().flat_map(|round| round.iter());
         let batched: Vec<usize> = predictions.map(|one| one.class().unwrap().index).collect();
         assert_eq!(batched, answers(&model, &data, 2, 5));

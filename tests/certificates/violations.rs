@@ -147,8 +147,8 @@ fn intervals_cover_too_little_as_often_as_the_binomial_law_says() {
         let data = Dataset::regression(&levels, 1, &targets).unwrap();
         let trained = trainer.clone().coverage(0.8).delta(DELTA).seed(seed).train(&data).unwrap();
         assert_eq!((trained.certificate.rows(), trained.certificate.bound()), (90, 1.0 - 0.8));
-        let mut engine = BatchEngine::new(&trained.model, Predictor::MeanWeights, 0);
-        let predictions = engine.predict(&inputs).unwrap();
+        let mut engine = BatchEngine::new(&trained.model, 0);
+        let predictions = engine.predict(&inputs, Predictor::MeanWeights).unwrap();
         let covered = predictions.iter().zip([0.0, 1.0]).map(|(prediction, level)| {
             let [lower, upper] = prediction.value().unwrap().interval.unwrap();
             (upper - level).clamp(0.0, 1.0) - (lower - level).clamp(0.0, 1.0)

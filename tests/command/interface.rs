@@ -42,11 +42,11 @@ fn members_for_a_classifier() {
     assert_eq!(keys(&run["seconds"]), "load train certify");
     assert_eq!(keys(&run["breakdown"]), "empirical_error complexity monte_carlo vote");
     assert_eq!(keys(&run["class_errors"]), "fault ok");
-    assert_eq!(keys(&run["columns"][0]), "name position used reading");
+    assert_eq!(keys(&run["columns"][0]), "name position used reading marks_missing categories");
     assert!(run["test_error"].is_null());
 
     let predicted = folder.run("predict model data.csv --json").json();
-    assert_eq!(keys(&predicted), "predictor draws seed bound warnings predictions");
+    assert_eq!(keys(&predicted), "predictor draws seed bound predictions warnings");
     assert_eq!(
         keys(&predicted["predictions"][0]),
         "prediction entropy mutual_information probabilities"

@@ -106,7 +106,7 @@ fn missing_values_and_unseen_categories_are_read_as_on_the_host() {
     let mut rows: Vec<_> = (0..200).map(machine).collect();
     rows.iter_mut().step_by(5).for_each(|row| row[1] = Field::Text("turbine"));
     for model in &*EXPORTS {
-        let on_host = BatchEngine::new(model, Predictor::Gibbs, 3).predict(&table(&rows)).unwrap();
+        let on_host = BatchEngine::new(model, 3).predict(&table(&rows), Predictor::Gibbs).unwrap();
         let view = model.view();
         let mut scratch = vec![0.0; Engine::scratch_len(&view)];
         let mut engine = Engine::new(&view, Seed::from(3), &mut scratch).unwrap();

@@ -1,6 +1,7 @@
 //! The recipe's choice of the drop rate and τ.
 
 use crate::support::{NOISES, Random, layer};
+use certinet::audit::Inspection;
 use certinet::data::Dataset;
 use certinet::{Body, Model, Recipe, Stage, Trainer, Weights};
 use std::ops::ControlFlow;
@@ -9,8 +10,12 @@ fn noisy(x: &[f32], noise: f32) -> f32 {
     40.0 * x[0] + 10.0 * noise
 }
 
+fn weights(model: &Model) -> impl Iterator<Item = Weights> {
+    Inspection::of(model).unwrap().layers.into_iter().filter_map(|layer| layer.weights)
+}
+
 fn drop_rate(model: &Model) -> f32 {
-    model.view().layer_weights().find_map(Weights::drop_rate).unwrap()
+    weights(model).find_map(Weights::drop_rate).unwrap()
 }
 
 #[test]
@@ -20,7 +25,7 @@ fn exactly_the_held_out_rows_have_no_effect_on_the_model() {
     let train = |targets: &[f32]| {
         let trained = trainer.train(&Dataset::regression(&features, 2, targets).unwrap()).unwrap();
         let model = &trained.model;
-        (layer(model, 0), drop_rate(model), model.view().precision(), trained.certificate.rows())
+        (layer(model, 0), drop_rate(model), model.view().tau(), trained.certificate.rows())
     };
     let original = train(&targets);
     let has_no_effect = |&row: &usize| {
@@ -40,7 +45,7 @@ fn tau_is_near_the_true_precision() {
     let others = [trainer.clone().weights(Weights::Gaussian), trainer.weight_decay(1e-5)];
     for trainer in families.into_iter().chain(others) {
         let trained = trainer.train(&data).unwrap();
-        let tau = trained.model.view().precision().unwrap();
+        let tau = trained.model.view().tau().unwrap();
         assert!((0.007..0.016).contains(&tau), "{}", trained.summary);
     }
 }
@@ -65,10 +70,10 @@ fn what_is_set_stays_and_the_summary_names_what_was_chosen() {
     let data = Random::new(11).regression(200, noisy);
     let trainer = Trainer::new().regress(true).epochs(5);
     for noise in NOISES {
-        let trained = trainer.clone().noise(noise).precision(0.25).train(&data).unwrap();
+        let trained = trainer.clone().noise(noise).tau(0.25).train(&data).unwrap();
         let (model, rate) = (trained.model.view(), drop_rate(&trained.model));
-        assert!(model.layer_weights().all(|weights| weights == noise.at(rate)));
-        assert!((model.precision().unwrap() - 0.25).abs() < 1e-6);
+        assert!(weights(&trained.model).all(|weights| weights == noise.at(rate)));
+        assert!((model.tau().unwrap() - 0.25).abs() < 1e-6);
         let words = format!("(drop rate {rate}); tau 0.25, drop rate chosen");
         assert!(trained.summary.contains(&words), "{}", trained.summary);
 

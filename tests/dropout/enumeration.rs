@@ -98,7 +98,7 @@ fn means_variances_and_likelihoods_of_a_dense_network() {
         let (activation, activate): (_, fn(f64) -> f64) =
             if is_mask { (Activation::Tanh, f64::tanh) } else { (Activation::Identity, |z| z) };
         let trainer = Trainer::new().regress(true).body(Body::dense(&[3])).activation(activation);
-        let trainer = trainer.weights(noise.at(RATE as f32)).precision(tau).learning_rate(0.05);
+        let trainer = trainer.weights(noise.at(RATE as f32)).tau(tau).learning_rate(0.05);
         let model = trainer.epochs(100).train_uncertified(&data).unwrap();
         let layers = [Layer::of(&model, 0, &[&[0, 1]]), Layer::of(&model, 1, &[&[0, 1, 2]])];
         let outcomes = Outcomes::new(&layers, noise, activate, &[1.5, -0.5]);
@@ -158,8 +158,8 @@ fn probabilities_and_information_of_a_convolutional_network() {
         let outcomes =
             Outcomes::new(&layers, noise, f64::tanh, &image.map(|x| f64::from(x) / 255.0));
 
-        let mut engine = BatchEngine::new(&model, Predictor::Average { draws: DRAWS }, 1);
-        let predictions = engine.predict(&copies).unwrap();
+        let mut engine = BatchEngine::new(&model, 1);
+        let predictions = engine.predict(&copies, Predictor::Average { draws: DRAWS }).unwrap();
         let drawn: Vec<_> = predictions.iter().map(|answer| answer.class().unwrap()).collect();
         for class in 0..3 {
             let actual = mean(drawn.iter().map(|answer| answer.probabilities[class].into()));
@@ -179,7 +179,7 @@ fn calibration_figures_follow_their_definitions() {
     let data = Dataset::classification(&features, 2, &labels).unwrap();
     let trainer = Trainer::new().weights(Noise::Dropout.at(0.3)).epochs(30);
     let model = trainer.train_uncertified(&data).unwrap();
-    let predictions = BatchEngine::new(&model, Predictor::MeanWeights, 0).predict(&data).unwrap();
+    let predictions = BatchEngine::new(&model, 0).predict(&data, Predictor::MeanWeights).unwrap();
     // The confidence of each answer, and whether it is right.
     let answers = predictions.iter().map(|answer| answer.class().unwrap()).zip(&labels);
     let rows: Vec<(f64, bool)> = answers
@@ -192,7 +192,7 @@ fn calibration_figures_follow_their_definitions() {
         if gap.is_nan() { 0.0 } else { gap.abs() * inside().count() as f64 / 400.0 }
     });
     let logs = rows.iter().map(|&(p, is_right)| if is_right { p.ln() } else { (1.0 - p).ln() });
-    let score = predictions.score(&data).unwrap().classes.unwrap();
+    let score = predictions.score(&data).unwrap().classification.unwrap();
     assert_near("calibration error", score.calibration_error, gaps.sum(), 1e-9);
     assert_near("log-likelihood", score.log_likelihood, mean(logs), 1e-5);
 }

@@ -2,7 +2,7 @@
 
 use crate::support::{NOISES, Random, assert_near, layer, mean, moments, signs, values};
 use certinet::data::Dataset;
-use certinet::dropout::{Likelihood, Noise, length_scale, precision, weight_decay};
+use certinet::dropout::{Likelihood, Noise, length_scale, weight_decay};
 use certinet::{Body, Model, Objective, Predictor, Trainer, Weights};
 
 /// A linear problem whose target is far from standard.
@@ -40,9 +40,9 @@ fn both_objectives_reach_the_ridge_solution_of_each_noise() {
         let expected = [diagonal * c0 - off * c1, diagonal * c1 - off * c0]
             .map(|weight| m * weight / (diagonal * diagonal - off * off));
 
-        let likelihood = Likelihood::Gaussian { precision: tau * deviation * deviation };
+        let likelihood = Likelihood::Gaussian { tau: tau * deviation * deviation };
         let scale = length_scale(noise.at(0.4), likelihood, data.len(), decay).unwrap();
-        let trainer = linear().weights(noise.at(0.4)).precision(tau);
+        let trainer = linear().weights(noise.at(0.4)).tau(tau);
         for trainer in [trainer.clone().weight_decay(decay), trainer.length_scale(scale)] {
             let [weights, _] = layer(&trainer.train_uncertified(&data).unwrap(), 0);
             for (&weight, expected) in weights.iter().zip(expected) {
@@ -55,7 +55,7 @@ fn both_objectives_reach_the_ridge_solution_of_each_noise() {
 #[test]
 fn the_elbo_of_gaussian_weights_reaches_the_exact_posterior() {
     let (Problem { data, deviation, correlations }, tau, scale) = (problem(16, 2), 0.02, 4.0);
-    let trainer = linear().weights(Weights::Gaussian).precision(tau).length_scale(scale);
+    let trainer = linear().weights(Weights::Gaussian).tau(tau).length_scale(scale);
     let model = trainer.train_uncertified(&data).unwrap();
     // The columns are orthogonal, so the true posterior is a product of normals too.
     let evidence = 16.0 * tau * deviation * deviation;
@@ -94,7 +94,7 @@ fn a_softmax_network_takes_the_same_path_under_both_objectives() {
 fn the_conversions_have_the_stated_values_and_invert_each_other() {
     let squares = NOISES.map(|noise| noise.at(0.75)).into_iter().zip([0.25, 0.25, 4.0]);
     for (weights, square) in squares.chain([(Weights::Fixed, 1.0)]) {
-        let gaussian = Likelihood::Gaussian { precision: 5.0 };
+        let gaussian = Likelihood::Gaussian { tau: 5.0 };
         for (likelihood, tau) in [(Likelihood::Softmax, 1.0), (gaussian, 5.0)] {
             let decay = weight_decay(weights, likelihood, 100, 3.0).unwrap();
             assert_near("decay", decay, 9.0 * square / (200.0 * tau), 1e-15);
@@ -104,7 +104,12 @@ fn the_conversions_have_the_stated_values_and_invert_each_other() {
                 3.0,
                 1e-12,
             );
-            assert_near("tau", precision(weights, 100, 3.0, decay).unwrap(), tau, 1e-12);
+            assert_near(
+                "tau",
+                certinet::dropout::tau(weights, 100, 3.0, decay).unwrap(),
+                tau,
+                1e-12,
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::support::{NOISES, Random};
 use certinet::data::Dataset;
-use certinet::dropout::{Likelihood, RandomFeatures, length_scale, precision, weight_decay};
+use certinet::dropout::{Likelihood, RandomFeatures, length_scale, weight_decay};
 use certinet::{Activation, Error, Method, Objective, Trainer, Weights};
 use std::fmt::Debug;
 
@@ -68,12 +68,12 @@ fn pac_bayes_on_the_dropout_family() {
 fn numbers_that_are_not_positive() {
     let (data, softmax) = (numbers(100), Likelihood::Softmax);
     for bad in [-1.0, f64::INFINITY, f64::NAN] {
-        assert_says(regression().precision(bad).train(&data), &["tau"]);
+        assert_says(regression().tau(bad).train(&data), &["tau"]);
         assert_says(regression().length_scale(bad).train(&data), &["length scale"]);
         assert_says(regression().weight_decay(bad).train(&data), &["weight decay"]);
         assert_says(weight_decay(Weights::Fixed, softmax, 10, bad), &["length scale"]);
         assert_says(length_scale(Weights::Fixed, softmax, 10, bad), &["weight decay"]);
-        assert_says(precision(Weights::Fixed, 10, 1.0, bad), &["weight decay"]);
+        assert_says(certinet::dropout::tau(Weights::Fixed, 10, 1.0, bad), &["weight decay"]);
         assert_says(RandomFeatures::new(1, 1, Activation::Relu, bad, 0), &["length scale"]);
     }
     assert_says(weight_decay(Weights::Fixed, softmax, 0, 1.0), &["number of rows"]);

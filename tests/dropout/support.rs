@@ -62,7 +62,7 @@ pub fn moments(values: &[f32]) -> (f64, f64) {
 }
 
 pub fn values(model: &Model, predictor: Predictor, data: &Dataset) -> Vec<ValuePrediction> {
-    let predictions = BatchEngine::new(model, predictor, 1).predict(data).unwrap();
+    let predictions = BatchEngine::new(model, 1).predict(data, predictor).unwrap();
     predictions.iter().map(|prediction| prediction.value().unwrap()).collect()
 }
 

@@ -50,7 +50,7 @@ fn layer(activation: Activation) -> Layer {
 }
 
 fn linear(activation: Activation, means: &[f64], scales: &[f64]) -> Network {
-    let network = Network::new(&Body::new(), [1, 1, means.len()], layer(activation), 0).unwrap();
+    let network = Network::new(&Body::new(), means.len(), layer(activation), 0).unwrap();
     with_parameters(network, means, scales)
 }
 
@@ -146,7 +146,7 @@ fn partial_aggregation_is_unbiased_over_a_hidden_layer() {
     body.layer(Body::INPUT, layer(Activation::Tanh));
     let last = Layer::dense(1).weights(Weights::Laplace);
     let truth = Truth {
-        network: with_parameters(Network::new(&body, [1, 1, 1], last, 0).unwrap(), &means, &scales),
+        network: with_parameters(Network::new(&body, 1, last, 0).unwrap(), &means, &scales),
         row: vec![1.0],
         value: mean(&means, &scales),
         slopes: oracle::gradient(&means, &scales, mean),

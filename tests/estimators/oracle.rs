@@ -150,7 +150,7 @@ impl Spec {
         for &units in &self.widths {
             body.layer(body.output(), layer(units, self.hidden));
         }
-        let network = Network::new(&body, [1, 1, self.x.len()], layer(1, self.output), 0).unwrap();
+        let network = Network::new(&body, self.x.len(), layer(1, self.output), 0).unwrap();
         with_parameters(network, &self.means, &self.spreads)
     }
 

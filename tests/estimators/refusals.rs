@@ -19,7 +19,7 @@ fn refuses(estimator: impl Estimator, network: &Network, words: &str) {
 fn with_hidden(layer: Layer) -> Network {
     let mut body = Body::new();
     body.layer(Body::INPUT, layer);
-    Network::new(&body, [2, 2, 1], Layer::dense(1), 0).unwrap()
+    Network::for_images(&body, [2, 2, 1], Layer::dense(1), 0).unwrap()
 }
 
 #[test]

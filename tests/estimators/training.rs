@@ -44,8 +44,8 @@ fn check(name: &str, trainer: Trainer, classes: usize) -> Trained {
     assert_eq!(model.view().certificate(), Some(certificate), "{name}");
 
     let error_on = |data: &Dataset, predictor, seed: u64| {
-        let predictions = BatchEngine::new(&model, predictor, seed).predict(data).unwrap();
-        predictions.score(data).unwrap().classes.unwrap().error
+        let predictions = BatchEngine::new(&model, seed).predict(data, predictor).unwrap();
+        predictions.score(data).unwrap().classification.unwrap().error
     };
     let (error, bound) =
         (error_on(&images(classes, 2), certificate.predictor(), 0), certificate.bound());

@@ -144,7 +144,7 @@ fn a_filter_is_drawn_once_for_all_its_positions() {
     };
     let mut body = Body::new();
     body.layer(Body::INPUT, Layer::convolution(1, 1).activation(Sigmoid).without_bias());
-    let network = Network::new(&body, [1, 2, 1], Layer::dense(1).without_bias(), 0).unwrap();
+    let network = Network::for_images(&body, [1, 2, 1], Layer::dense(1).without_bias(), 0).unwrap();
     let truth = Truth {
         network: with_parameters(network, &means, &spreads),
         row: x.map(|x| x as f32).to_vec(),
@@ -171,7 +171,7 @@ fn each_of_several_outputs() {
     let mut body = Body::new();
     body.layer(Body::INPUT, Layer::dense(2).activation(Tanh));
     let network = with_parameters(
-        Network::new(&body, [1, 1, 2], Layer::dense(3), 0).unwrap(),
+        Network::new(&body, 2, Layer::dense(3), 0).unwrap(),
         &spread_out(&spec.means, [1.0, -1.0, 0.0]),
         &spread_out(&spec.spreads, [1.0; 3]),
     );

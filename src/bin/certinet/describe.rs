@@ -1,6 +1,7 @@
 //! Models, certificates and scores: as sections of a [`Page`], and as JSON.
 
 use crate::output::Page;
+use certinet::audit::Inspection;
 use certinet::{
     Certificate, Claim, ClassScore, Column, Method, ModelView, PercentUp, Predictor, Score,
 };
@@ -60,10 +61,16 @@ pub fn columns_json(model: &ModelView) -> Value {
             "name": column.name(),
             "position": column.position() + 1,
             "used": !column.reading().is_skipped(),
-            "reading": column.to_string(),
+            "reading": column.reading().name(),
+            "marks_missing": column.marks_missing(),
+            "categories": column.categories().collect::<Value>(),
         })
     };
     model.columns().map(describe).collect()
+}
+
+pub fn image_json(inspection: &Inspection) -> Value {
+    inspection.image.map(|(shape, kind)| json!({ "shape": shape, "features": kind.name() })).into()
 }
 
 /// A sentence for each certificate.
@@ -158,8 +165,10 @@ pub fn errors_by_class_json(model: &ModelView, errors: &[Option<f64>]) -> Value 
 
 /// Lines on how a model did on rows whose targets are known.
 pub fn score(page: &mut Page, score: &Score) {
-    page.pairs(score.classes.iter().map(|classes| ("error", percent(classes.error).trim().into())));
-    if let Some(values) = score.values {
+    page.pairs(
+        score.classification.iter().map(|classes| ("error", percent(classes.error).trim().into())),
+    );
+    if let Some(values) = score.regression {
         let lines = [
             ("RMSE", Some(quantity(values.rmse))),
             ("log-likelihood", Some(format!("{:.3}", values.log_likelihood))),
@@ -173,12 +182,12 @@ pub fn score(page: &mut Page, score: &Score) {
 /// Adds the `test_` members, which are null if there was no test set.
 pub fn add_test_json(object: &mut Value, model: &ModelView, score: Option<&Score>) {
     if model.classes() > 0 {
-        let classes = score.and_then(|score| score.classes.as_ref());
+        let classes = score.and_then(|score| score.classification.as_ref());
         object["test_error"] = classes.map(|classes| classes.error).into();
         object["test_class_errors"] =
             classes.map(|classes| errors_by_class_json(model, &class_errors(classes))).into();
     } else {
-        let values = score.and_then(|score| score.values);
+        let values = score.and_then(|score| score.regression);
         object["test_rmse"] = values.map(|values| values.rmse).into();
         object["test_log_likelihood"] = values.map(|values| values.log_likelihood).into();
         object["test_coverage"] = values.and_then(|values| values.coverage).into();

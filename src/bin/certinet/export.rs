@@ -3,9 +3,10 @@
 use crate::failure::Result;
 use crate::output::{Output, Page};
 use crate::{describe, destination};
+use certinet::audit::Inspection;
 use certinet::{Column, Engine, Model, ModelView};
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::path::PathBuf;
 
 /// The most that the inference code and its stack take on a Cortex-M4F. `.ci/targets` checks both.
@@ -55,13 +56,13 @@ impl Export {
         }
         page.heading(&format!("Saved {}", self.output.display()));
         let object = json!({
-            "export": self.output.display().to_string(),
+            "model": self.output.display().to_string(),
             "flash": { "total": flash, "model": model_bytes, "code": CODE_BYTES },
             "ram": { "total": ram, "scratch": scratch_bytes, "stack": STACK_BYTES },
             "scratch_len": scratch_len,
             "inputs": model.inputs(),
-            "image": model.image_shape(),
-            "columns": columns_json(&model),
+            "image": describe::image_json(&Inspection::of(&export)?),
+            "columns": describe::columns_json(&model),
             "certificate": describe::certificate_json(&model),
         });
         output.finish(&page, object)
@@ -75,8 +76,6 @@ fn describe_inputs(page: &mut Page, model: &ModelView) {
             "{height} lines of {width} pixels from the top left, with {channels} to a pixel, \
              on the scale of the training images"
         ));
-    } else if model.columns().next().is_none() {
-        page.line("numbers, as in the training rows");
     }
     page.pairs(model.columns().enumerate().map(|(index, column)| {
         (format!("[{index}] {}", describe::column_name(&column)), reading(&column))
@@ -91,13 +90,4 @@ fn reading(column: &Column) -> String {
         1..=MOST_SHOWN => format!("{column}: {}", categories.join(", ")),
         _ => format!("{column}: {}, …", categories[..MOST_SHOWN].join(", ")),
     }
-}
-
-/// As other subcommands give them, with every category.
-fn columns_json(model: &ModelView) -> Value {
-    let mut columns = describe::columns_json(model);
-    for (index, column) in model.columns().enumerate() {
-        columns[index]["categories"] = column.categories().collect();
-    }
-    columns
 }

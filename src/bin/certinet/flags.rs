@@ -31,8 +31,9 @@ pub struct Running {
     /// How many threads to use. Results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", hide_short_help = true)]
     threads: Option<usize>,
-    /// Force a back end: avx512, avx2, neon, portable or scalar [default: the fastest]
+    /// Force a back end [default: the fastest]
     #[arg(long, value_name = "NAME", env = "CERTINET_INSTRUCTION_SET", hide_short_help = true)]
+    #[arg(value_parser = one_of::<InstructionSet>(InstructionSet::NAMES))]
     instruction_set: Option<InstructionSet>,
 }
 

@@ -46,7 +46,8 @@ pub fn layer_name(layer: &LayerSummary) -> String {
         [1, 1, units] => units.to_string(),
         [height, width, channels] => format!("→ {height}×{width}×{channels}"),
     };
-    format!("{} {size}, {}", layer.operation, layer.activation)
+    let window = layer.window.map(|side| format!(" {side}×{side}")).unwrap_or_default();
+    format!("{}{window} {size}, {}", layer.operation, layer.activation)
 }
 
 /// Lines on the data and the split that a model claims.
@@ -84,8 +85,10 @@ fn page(model: &ModelView, inspection: &Inspection) -> Page {
     let labels: Vec<_> = (0..model.classes()).map(|class| describe::label(model, class)).collect();
     page.line(&match &inspection.positive {
         Some(positive) => format!("class 1 is {}; class 0 is the rest", positive.join(", ")),
-        None if labels.is_empty() => "a number".into(),
-        None => format!("{} classes: {}", labels.len(), labels.join(", ")),
+        None => match model.tau() {
+            Some(tau) => format!("a number, with tau {}", describe::quantity(tau)),
+            None => format!("{} classes: {}", labels.len(), labels.join(", ")),
+        },
     });
 
     let line = |layer: &LayerSummary| {
@@ -131,6 +134,7 @@ fn to_json(model: &ModelView, inspection: &Inspection) -> Value {
     let layer = |layer: &LayerSummary| {
         json!({
             "operation": layer.operation,
+            "window": layer.window,
             "shape": layer.shape,
             "activation": layer.activation.name(),
             "weights": layer.weights.map(|weights| weights.name()),
@@ -148,7 +152,7 @@ fn to_json(model: &ModelView, inspection: &Inspection) -> Value {
             "prior_units": training.prior_units,
             "prior_is_learnt": training.prior_is_learnt,
             "seed": training.seed,
-            "instruction_set": training.instruction_set.to_string(),
+            "instruction_set": training.instruction_set.name(),
             "epochs": model.epochs().len(),
         })
     };
@@ -158,11 +162,12 @@ fn to_json(model: &ModelView, inspection: &Inspection) -> Value {
         "claimed": ["certificate", "training"],
         "inputs": model.inputs(),
         "features": inspection.features,
-        "image": inspection.image.map(|(shape, kind)| json!({ "shape": shape, "features": kind.name() })),
+        "image": describe::image_json(inspection),
         "columns": describe::columns_json(model),
         "target": model.layout().target_name(),
         "classes": (0..model.classes()).map(|class| describe::label(model, class)).collect::<Value>(),
         "positive": inspection.positive,
+        "tau": model.tau(),
         "layers": inspection.layers.iter().map(layer).collect::<Value>(),
         "kl": inspection.kl(),
         "parameters": inspection.parameters(),

@@ -50,8 +50,8 @@ impl Predict {
         if view.classes() == 0 && matches!(predictor, Predictor::Vote { .. }) {
             return Err(Failure::input("a vote needs classes, and this model predicts a number"));
         }
-        let mut engine = BatchEngine::new(&model, predictor, self.running.seed)
-            .compute(&self.running.compute()?);
+        let mut engine =
+            BatchEngine::new(&model, self.running.seed).compute(&self.running.compute()?);
         let chunks = self.chunks(&view)?;
         let bound = guarantee(&view, predictor, output);
 
@@ -59,16 +59,16 @@ impl Predict {
         // Nothing is printed until the first chunk has been predicted.
         let mut text = if output.is_json() {
             let (name, draws, seed) = (predictor.name(), predictor.draws(), self.running.seed);
-            let (bound, warnings) = (json!(bound), inert_json(&output.warnings().into()));
+            let bound = json!(bound);
             format!(
-                r#"{{"predictor":"{name}","draws":{draws},"seed":{seed},"bound":{bound},"warnings":{warnings},"predictions":["#
+                r#"{{"predictor":"{name}","draws":{draws},"seed":{seed},"bound":{bound},"predictions":["#
             )
         } else {
             csv.header.clone()
         };
         let mut separator = "\n";
         for chunk in chunks {
-            for prediction in engine.predict(&chunk?)?.iter() {
+            for prediction in engine.predict(&chunk?, predictor)?.iter() {
                 if output.is_json() {
                     text += std::mem::replace(&mut separator, ",\n");
                     text += &inert_json(&to_json(&view, prediction));
@@ -80,7 +80,10 @@ impl Predict {
             text.clear();
         }
         output.warn(engine.warnings());
-        print(&(text + if output.is_json() { "\n]}\n" } else { "" }))
+        if output.is_json() {
+            text += &format!("\n],\"warnings\":{}}}\n", inert_json(&output.warnings().into()));
+        }
+        print(&text)
     }
 
     /// The rows in pieces of bounded size. Those of a folder are its test images.

@@ -74,7 +74,7 @@ impl Bar {
             return;
         }
         let shown = self.shown.replace(*progress);
-        let part = |progress: &Progress| (progress.attempt, progress.stage);
+        let part = |progress: &Progress| (progress.tries_done, progress.stage);
         if shown.as_ref().map(part) != Some(part(progress)) {
             self.begin(progress);
         }
@@ -98,7 +98,7 @@ impl Bar {
         };
         let style = ProgressStyle::with_template(template).expect("the template is well formed");
         self.bar.set_style(style.progress_chars("=> "));
-        self.bar.set_prefix(match progress.attempt {
+        self.bar.set_prefix(match progress.tries_done {
             0 => doing.into(),
             earlier => format!("try {}: {doing}", earlier + 1),
         });

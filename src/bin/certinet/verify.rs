@@ -5,7 +5,7 @@ use crate::flags::{Running, Targets, With, fresh_seed};
 use crate::output::{Output, Page};
 use crate::{describe, destination};
 use certinet::audit::{Check, Figures, Verification, Verifier};
-use certinet::{ErrorKind, Model, ModelError, ModelView};
+use certinet::{Model, ModelError, ModelView};
 use clap::Args;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -84,13 +84,10 @@ impl Verify {
             Ok(model) => return Ok(model),
             Err(error) => error,
         };
-        let cause = error.to_string();
-        let is_edit = |kind: ModelError| cause.ends_with(&kind.to_string());
-        if error.kind() != ErrorKind::Model
-            || ![ModelError::Checksum, ModelError::Malformed].into_iter().any(is_edit)
-        {
+        if !matches!(error.model_error(), Some(ModelError::Checksum | ModelError::Malformed)) {
             return Err(error.into());
         }
+        let cause = error.to_string();
         let check = json!({ "topic": "file", "passed": false, "finding": cause });
         let _ = output.finish(&Page::default(), json!({ "stands": false, "checks": [check] }));
         Err(refusal(&cause))

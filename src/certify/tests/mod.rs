@@ -47,7 +47,7 @@ fn phi(z: f64) -> f64 {
 
 /// A network on bare numbers, with these means and spreads.
 fn network(body: &Body, inputs: usize, last: Layer, means: &[f32], spreads: &[f32]) -> Network {
-    let mut network = Network::new(body, [1, 1, inputs], last, 0).unwrap();
+    let mut network = Network::new(body, inputs, last, 0).unwrap();
     network.means_mut().copy_from_slice(means);
     network.set_spreads(spreads).unwrap();
     network

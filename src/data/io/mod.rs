@@ -14,7 +14,7 @@ mod records;
 mod text;
 
 use super::cell::Cell;
-use super::identity::Hints;
+use super::origin::Hints;
 use super::{Dataset, Layout};
 use crate::error::{Result, bail};
 use array::{Array, ArrayRows};

@@ -2,8 +2,8 @@
 
 use super::{Purpose, Reader};
 use crate::data::cell::{Cell, Interner, Values, append};
-use crate::data::dataset::Origin;
 use crate::data::layout::{Header, Selection};
+use crate::data::origin::Origin;
 use crate::data::{Dataset, Layout};
 use crate::error::{Result, bail};
 use crate::preprocess::key::Key;

@@ -24,7 +24,7 @@ fn generated(names: &str, rows: usize, line: impl Fn(usize) -> String) -> Datase
 }
 
 fn standard() -> EncodingOptions {
-    EncodingOptions { standardise: true, ..EncodingOptions::default() }
+    EncodingOptions::default()
 }
 
 fn labels(labels: &[&str]) -> Option<Vec<String>> {

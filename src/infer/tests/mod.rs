@@ -53,7 +53,7 @@ fn network(family: Weights, outputs: usize, shares_spreads: bool) -> Network {
     body.concatenate(gated, coarse);
 
     let last = with(Layer::dense(outputs), Activation::Identity);
-    let mut network = Network::new(&body, SHAPE, last, 1).unwrap();
+    let mut network = Network::for_images(&body, SHAPE, last, 1).unwrap();
     if shares_spreads {
         network.variables.learns_spreads = false;
     } else {

@@ -1,12 +1,13 @@
 //! The recipe that chooses from the shape of the data.
 
-use super::{Defaults, Situation, paper};
+use super::paper;
+use super::situation::{Defaults, Situation};
 use crate::data::Dataset;
 use crate::format::ModelView;
 use crate::graph::Activation;
 use crate::net::{Body, Scale, Style};
 use crate::preprocess::Features;
-use crate::train::plan::{Annealing, Schedule};
+use crate::train::schedule::{Annealing, Schedule};
 use crate::train::{Objective, Trainer};
 
 /// Smaller images have too few pixels to pool gradients over.

@@ -1,6 +1,7 @@
 //! Monte Carlo dropout, for classes and for numbers.
 
-use super::{Defaults, Recipe, Situation, paper};
+use super::paper;
+use super::situation::{Defaults, Situation};
 use crate::certificate::Method;
 use crate::certify::Terms;
 use crate::dropout::Noise;
@@ -10,9 +11,9 @@ use crate::graph::{Activation, Weights};
 use crate::net::{Body, Scale, Style};
 use crate::preprocess::Outcome;
 use crate::tape::Loss;
-use crate::train::choice::Open;
-use crate::train::plan::{Anchor, Annealing, Plan, Schedule};
-use crate::train::{Objective, Trainer};
+use crate::train::plan::{Open, Plan};
+use crate::train::schedule::{Anchor, Schedule};
+use crate::train::{Annealing, Objective, Recipe, Trainer};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -37,11 +38,11 @@ pub(super) fn weights(trainer: &Trainer) -> Option<Weights> {
     trainer.weights.or(trainer.noise.map(|noise| noise.at(DROP_RATE)))
 }
 
-pub(super) fn open(trainer: &Trainer, recipe: Recipe) -> Open {
+pub(super) fn open(trainer: &Trainer, recipe: Recipe, regress: bool) -> Open {
     let noise = trainer.noise.or((recipe == Recipe::Dropout).then_some(Noise::Dropout));
     Open {
         rate: noise.filter(|_| trainer.weights.is_none()),
-        precision: trainer.regress == Some(true) && trainer.precision.is_none(),
+        precision: regress && trainer.tau.is_none(),
     }
 }
 
@@ -127,7 +128,7 @@ pub(super) fn anchor(
 
 /// τ and the decay, and what the trials chose.
 pub(super) fn summary(plan: &Plan, model: &ModelView) -> Option<String> {
-    let tau = model.precision().map(|tau| format!("tau {}", three_digits(tau)));
+    let tau = model.tau().map(|tau| format!("tau {}", three_digits(tau)));
     let decay = match plan.prior?.anchor {
         Anchor::Start => None,
         Anchor::LengthScale(scale) => Some(format!("length scale {scale}")),

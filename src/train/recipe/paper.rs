@@ -1,12 +1,12 @@
 //! The protocol of section 6 of Biggs and Guedj.
 
-use super::Defaults;
+use super::situation::Defaults;
 use crate::estimator::PartialAggregate;
 use crate::estimator::sealed::Sealed;
 use crate::net::{Body, Style};
 use crate::tape::Loss;
 use crate::train::Objective;
-use crate::train::plan::{Anchor, Annealing, Schedule};
+use crate::train::schedule::{Anchor, Annealing, Schedule};
 
 /// The learning rate and `T` are from the paper's grid.
 pub(super) fn schedule() -> Schedule {

@@ -2,7 +2,8 @@
 
 use super::Outline;
 use crate::format::ModelView;
-use crate::train::plan::{Plan, Schedule};
+use crate::train::plan::Plan;
+use crate::train::schedule::Schedule;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;

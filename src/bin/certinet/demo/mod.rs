@@ -48,7 +48,7 @@ impl Demo {
         page.line(&samples.map(|glyph| format!("{:^SIDE$}", glyph.letter)).join("   "));
         run.describe(&mut page);
         page.heading(&format!("On {FRESH_IMAGES} fresh images, made after the certificate"));
-        let classes = run.score.iter().flat_map(|score| &score.classes);
+        let classes = run.score.iter().flat_map(|score| &score.classification);
         let measured = classes.map(|classes| ("measured error", describe::percent(classes.error)));
         let certified = ("certified bound", describe::bound(run.trained.certificate.bound()));
         page.pairs(measured.chain([certified]));

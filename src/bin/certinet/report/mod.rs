@@ -10,8 +10,9 @@ use crate::failure::{Failure, Result};
 use crate::flags::{Running, Targets};
 use crate::output::{Output, Page};
 use crate::{describe, destination, inspect};
-use certinet::audit::{Diagnosis, Inspection};
+use certinet::audit::Inspection;
 use certinet::data::io::Reader;
+use certinet::internals::Diagnosis;
 use certinet::{BatchEngine, Model, Predictor};
 use clap::Args;
 use html::{Html, element, text};
@@ -78,8 +79,11 @@ impl Report {
         let view = model.view();
         let data = self.targets.read_new(Reader::new().aligned_to(&view.layout()), path)?;
         let predictor = view.certificate().map_or(Predictor::Gibbs, |claim| claim.predictor());
-        let engine = BatchEngine::new(model, predictor, self.running.seed);
-        Ok(Diagnosis::of(&engine.compute(&self.running.compute()?).predict(&data)?, &data)?)
+        let engine = BatchEngine::new(model, self.running.seed);
+        Ok(Diagnosis::of(
+            &engine.compute(&self.running.compute()?).predict(&data, predictor)?,
+            &data,
+        )?)
     }
 }
 

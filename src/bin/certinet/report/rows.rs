@@ -6,7 +6,7 @@ use super::html::{Html, element, facts, figure, paragraph, scaled, section, text
 use crate::describe;
 use crate::failure::Result;
 use certinet::ModelView;
-use certinet::audit::{ClassDiagnosis, Diagnosis, Estimate};
+use certinet::internals::{ClassDiagnosis, Diagnosis, Estimate};
 
 /// A larger confusion matrix could not be read, so its largest mistakes are listed.
 const MOST_CLASSES: usize = 12;
@@ -35,13 +35,13 @@ pub fn measured(model: &ModelView, diagnosis: &Diagnosis, name: &str) -> Result<
 
 fn cards(Diagnosis { score, classes, estimates, .. }: &Diagnosis) -> Html {
     let mut cards = Vec::new();
-    if let Some((score, classes)) = score.classes.as_ref().zip(classes.as_ref()) {
+    if let Some((score, classes)) = score.classification.as_ref().zip(classes.as_ref()) {
         let rows: u64 = classes.confusion.iter().flatten().sum();
         cards.push((percent(score.error), format!("of {rows} rows got a wrong answer")));
         let gap = "is the mean gap between confidence and accuracy";
-        cards.push((percent(classes.calibration_error()), gap.into()));
+        cards.push((percent(score.calibration_error), gap.into()));
     }
-    if let Some(values) = score.values {
+    if let Some(values) = score.regression {
         let typical = format!("is the typical error (RMSE) on {} rows", estimates.len());
         cards.push((describe::quantity(values.rmse), typical));
         let (outside, width) = ("of targets fell outside their intervals", "is their mean width");

@@ -146,8 +146,8 @@ impl Run {
     ) -> std::result::Result<Self, certinet::Error> {
         output.warn(trained.warnings.iter().cloned());
         let predictor = trained.certificate.predictor();
-        let mut engine = BatchEngine::new(&trained.model, predictor, DEFAULT_SEED).compute(compute);
-        let score = test.map(|test| engine.predict(test)?.score(test)).transpose()?;
+        let mut engine = BatchEngine::new(&trained.model, DEFAULT_SEED).compute(compute);
+        let score = test.map(|test| engine.predict(test, predictor)?.score(test)).transpose()?;
         output.warn(score.iter().flat_map(|score| score.warnings.clone()));
         Ok(Self { trained, score, seconds })
     }
@@ -167,7 +167,7 @@ impl Run {
         }
         describe::certificate(page, &model);
         let mut sets = vec![("certified rows", trained.class_errors.clone())];
-        let classes = score.iter().flat_map(|score| &score.classes);
+        let classes = score.iter().flat_map(|score| &score.classification);
         sets.extend(classes.map(|classes| ("test rows", describe::class_errors(classes))));
         describe::errors_by_class(page, &model, &sets);
     }
@@ -186,7 +186,7 @@ impl Run {
         object["columns"] = describe::columns_json(&model);
         object["stopped"] = trained.was_stopped.into();
         object["seed"] = seed.into();
-        object["instruction_set"] = compute.instruction_set().to_string().into();
+        object["instruction_set"] = compute.instruction_set().name().into();
         object
     }
 }

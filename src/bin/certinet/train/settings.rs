@@ -51,7 +51,7 @@ struct Network {
     layers: Option<Body>,
     /// The hidden layers' activation
     #[arg(long, value_name = "NAME", hide_short_help = true)]
-    #[arg(value_parser = one_of::<Activation>(Activation::NAMES))]
+    #[arg(value_parser = one_of::<Activation>(&["relu", "sigmoid", "tanh", "sign", "identity"]))]
     activation: Option<Activation>,
     /// For two classes, the output whose linear loss is minimised [default: sign]
     #[arg(long, value_name = "NAME", hide_short_help = true)]
@@ -103,7 +103,7 @@ impl Network {
             .with(self.features, Trainer::features)
             .with(self.learn_std, Trainer::learn_spreads)
             .with(self.quantize, Trainer::quantize)
-            .with(self.tau, Trainer::precision))
+            .with(self.tau, Trainer::tau))
     }
 
     fn apply_weights(&self, trainer: Trainer) -> Result<Trainer> {

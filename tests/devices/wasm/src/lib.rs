@@ -23,8 +23,8 @@ fn train(trainer: Trainer) -> Result<(), Error> {
     let trained = trainer.body("32".parse()?).epochs(60).train(&disc(4000, 1)?)?;
     let (claim, test) = (trained.certificate, disc(10_000, 2)?);
     let score =
-        BatchEngine::new(&trained.model, claim.predictor(), 0).predict(&test)?.score(&test)?;
-    let test_error = score.classes.map_or(f64::NAN, |classes| classes.error);
+        BatchEngine::new(&trained.model, 0).predict(&test, claim.predictor())?.score(&test)?;
+    let test_error = score.classification.map_or(f64::NAN, |classes| classes.error);
     report(claim.method() == Method::Holdout, claim.bound(), claim.empirical_error(), test_error);
     Ok(())
 }

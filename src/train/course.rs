@@ -2,9 +2,9 @@
 
 use super::descent::Descent;
 use super::examples::Examples;
-use super::objective::{Goal, Tradeoff};
-use super::plan::{Annealing, Schedule};
 use super::progress::Watcher;
+use super::schedule::{Annealing, Schedule};
+use super::tradeoff::{Goal, Tradeoff};
 use super::{Epoch, Stage};
 use crate::compute::Compute;
 use crate::error::{Result, bail};
@@ -40,7 +40,7 @@ impl Course<'_> {
     ) -> Result<Network> {
         let Self { stage, schedule, examples, compute, .. } = *self;
         let seed = self.seed.derive(stage as u64);
-        let per_row = network.nodes.iter().map(|node| node.multiplications()).sum::<usize>();
+        let per_row = network.multiplications();
         let batch = schedule.batch.min(examples.len()).max(1);
         let stretch = batch
             * (WORK_BETWEEN_REPORTS / per_row.saturating_mul(batch * schedule.samples)).max(1);

@@ -1,28 +1,10 @@
-//! The objectives. Each is `mean cost + KL/λ`; they differ in how they set λ.
+//! Every objective is `mean cost + KL/λ`. This is how each sets λ.
 
 use super::descent::Measured;
-use super::plan::{Anchor, Schedule};
+use super::schedule::{Anchor, Objective, Schedule};
 use crate::bound;
 use crate::certificate::Inequality;
-use crate::named::named;
 use crate::real;
-
-named! {
-    /// What training minimises.
-    pub enum Objective {
-        /// `error + KL/λ` for one λ, by default the number of rows (Equation 12).
-        FixLambda = (0, "fix-lambda"),
-        /// The same, while `ln λ` descends Catoni's bound.
-        OptimLambda = (1, "optim-lambda"),
-        /// Maurer's bound itself.
-        Kl = (2, "kl"),
-        /// Minus the evidence lower bound: the negative log-likelihood, plus KL over the rows.
-        Elbo = (3, "elbo"),
-        /// The cross-entropy or half the squared error, plus a weight decay times the sum of the
-        /// squared weights and biases. For the dropout family it is the ELBO in other units.
-        L2 = (4, "l2"),
-    }
-}
 
 /// The learning rate of `ln λ`. The paper's 1e-4 on λ itself would leave it where it is.
 const LOG_LAMBDA_RATE: f64 = 0.05;

@@ -1,0 +1,158 @@
+//! Carrying out a plan: first the prior on its rows, then the posterior on the bound's.
+
+use super::course::Course;
+use super::examples::Examples;
+use super::plan::Plan;
+use super::progress::Watcher;
+use super::schedule::Schedule;
+use super::tradeoff::Goal;
+use super::{Epoch, Lesson, Material, Stage, Trainer, history};
+use crate::certificate::Method;
+use crate::certify::Provenance;
+use crate::compute::Compute;
+use crate::data::{BoundRows, Encoding, Identity, PriorRows, RowSample};
+use crate::error::{Result, bail};
+use crate::format::Contents;
+use crate::model::Model;
+use crate::net::{Grid, Network};
+use crate::preprocess::Preprocess;
+use crate::tape::Variables;
+use alloc::vec::Vec;
+
+#[derive(Clone, Copy)]
+pub(super) struct Fitting<'a> {
+    pub plan: &'a Plan,
+    pub encoding: &'a Encoding,
+    pub quantizes: bool,
+    pub seed: u64,
+    pub compute: &'a Compute,
+}
+
+/// A network that has seen no row but the prior's.
+pub(super) struct Prior {
+    network: Network,
+    grid: Option<Grid>,
+    provenance: Provenance,
+    history: Vec<Epoch>,
+}
+
+impl<'a> Fitting<'a> {
+    pub(super) fn new(trainer: &'a Trainer, plan: &'a Plan, encoding: &'a Encoding) -> Self {
+        let quantizes = trainer.quantize.is_some();
+        Self { plan, encoding, quantizes, seed: trainer.seed, compute: &trainer.compute }
+    }
+
+    /// The network as it starts, if the plan can train and certify it.
+    pub(super) fn network(&self, attempt: u32) -> Result<Network> {
+        let Plan { body, last, style, terms, .. } = self.plan;
+        let seed = Provenance::seed_of_attempt(self.seed, attempt);
+        let shape = Preprocess::parse(&self.encoding.preprocess)?.shape().into();
+        let network = Network::styled(body, shape, *last, style, seed)?;
+        terms.check_network(network.nodes.iter().copied())?;
+        self.plan.schedules().try_for_each(|schedule| schedule.check(&network.nodes))?;
+        Ok(network)
+    }
+
+    /// A hold-out's model, without its certificate.
+    pub(super) fn fit(&self, rows: &PriorRows, watcher: &mut Watcher) -> Result<Model> {
+        let prior = self.fit_prior(rows, watcher)?;
+        self.model(&prior, &prior.network)
+    }
+
+    pub(super) fn fit_prior(&self, rows: &PriorRows, watcher: &mut Watcher) -> Result<Prior> {
+        let data = rows.dataset();
+        if self.encoding.split_fingerprint != rows.split_fingerprint() {
+            bail!(Model, "the preprocessing was fitted under another split");
+        }
+        let seed = Provenance::seed_of_attempt(self.seed, watcher.attempt);
+        let preprocess = Preprocess::parse(&self.encoding.preprocess)?;
+        let (mut network, mut history) = (self.network(watcher.attempt)?, Vec::new());
+        let mut lesson = Lesson::of(self.plan);
+        if let Some(lesson) = &mut lesson {
+            let material = Material { rows, encoding: self.encoding, seed, compute: self.compute };
+            network = lesson.teach(network, material, watcher, &mut history)?;
+        }
+        let grid = self.quantizes.then(|| Grid::impose(&mut network, self.plan.prior.is_some()));
+        let provenance = Provenance {
+            release: Provenance::THIS_RELEASE.into(),
+            seed: self.seed,
+            attempt: watcher.attempt,
+            instructions: self.compute.instruction_set(),
+            data: Identity::of(data),
+            sample: RowSample::of(data, &preprocess, self.seed),
+            prior_units: rows.units() as u64,
+            split_fingerprint: rows.split_fingerprint(),
+            encoding: self.encoding.options.clone(),
+            inits: network.inits.clone(),
+            lesson: lesson.map(Lesson::to_bytes),
+            is_quantized: grid.is_some(),
+            measurement: None,
+        };
+        Ok(Prior { network, grid, provenance, history })
+    }
+
+    /// The model as it will ship, but for its certificate. A hold-out's is the prior as it stands.
+    pub(super) fn fit_posterior(
+        &self,
+        mut prior: Prior,
+        rows: &BoundRows,
+        watcher: &mut Watcher,
+    ) -> Result<Model> {
+        let mut posterior = prior.network.clone();
+        if let Some(schedule) = self.plan.posterior.as_ref().filter(|_| !watcher.is_stopped) {
+            let per_class = self.plan.terms.per_class;
+            let examples = Examples::new(
+                rows.dataset(),
+                rows.indices(),
+                self.encoding,
+                per_class,
+                self.compute,
+            )?;
+            let course = self.course(
+                Stage::Posterior,
+                schedule,
+                &examples,
+                &prior.network.variables,
+                watcher.attempt,
+            );
+            posterior = course.run(posterior, watcher, &mut prior.history)?;
+        }
+        self.model(&prior, &posterior)
+    }
+
+    fn model(&self, prior: &Prior, posterior: &Network) -> Result<Model> {
+        let (likelihood, noise_deviation) = self.plan.likelihood();
+        let has_prior = self.plan.terms.method == Method::PacBayes;
+        let stored = [posterior, &prior.network].map(|network| network.stored(prior.grid.as_ref()));
+        Model::from_contents(&Contents {
+            preprocess: &self.encoding.preprocess,
+            outcome: &self.encoding.outcome,
+            likelihood,
+            noise_deviation,
+            nodes: posterior.nodes.clone(),
+            posterior: stored[0].parameters(),
+            prior: if has_prior { stored[1].parameters() } else { Vec::new() },
+            certificates: Vec::new(),
+            provenance: &prior.provenance.to_bytes(),
+            history: &history::to_bytes(&prior.history),
+        })
+    }
+
+    fn course<'c>(
+        &'c self,
+        stage: Stage,
+        schedule: &'c Schedule,
+        examples: &'c Examples,
+        prior: &'c Variables,
+        attempt: u32,
+    ) -> Course<'c> {
+        let terms = &self.plan.terms;
+        let goal = Goal {
+            units: examples.units,
+            delta: terms.delta / f64::from(terms.tries),
+            inequality: terms.inequality,
+        };
+        let seed = Provenance::seed_of_attempt(self.seed, attempt);
+        Course { stage, schedule, examples, prior, goal, seed, compute: self.compute }
+    }
+}

@@ -1,0 +1,255 @@
+//! A recipe's defaults under the caller's settings, before the split and after it.
+
+use super::situation::Situation;
+use super::{auto, dropout, paper};
+use crate::certificate::{Inequality, Method, Predictor};
+use crate::certify::Terms;
+use crate::data::{Dataset, EncodingOptions, PriorRows};
+use crate::error::{Result, bail};
+use crate::estimator::sealed::Sealed;
+use crate::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
+use crate::format::ModelView;
+use crate::graph::{Activation, Weights};
+use crate::net::{Body, Layer, Style};
+use crate::preprocess::{Features, Outcome, Preprocess};
+use crate::tape::{Loss, Scheme};
+use crate::train::plan::Plan;
+use crate::train::schedule::Schedule;
+use crate::train::{Objective, Recipe, Trainer};
+
+/// Without a learnt prior, at most so many rows are set aside to fit scales and classes on.
+const MOST_SET_ASIDE: usize = 1000;
+
+/// The choices that come before the split.
+pub(in crate::train) struct Outline<'a> {
+    pub trainer: &'a Trainer,
+    pub(super) recipe: Recipe,
+    terms: Terms,
+    pub encoding: EncodingOptions,
+    pub prior_units: usize,
+    learns_prior: bool,
+    pub(super) is_grouped: bool,
+    pub(super) units: usize,
+}
+
+impl<'a> Outline<'a> {
+    pub(in crate::train) fn new(trainer: &'a Trainer, data: &Dataset) -> Result<Self> {
+        let regress = trainer.regress.unwrap_or(data.is_regression);
+        let lacks_kl = dropout::is_asked_for(trainer);
+        let recipe = match trainer.recipe {
+            None | Some(Recipe::Auto) if regress || lacks_kl => Recipe::Dropout,
+            recipe => recipe.unwrap_or(Recipe::Auto),
+        };
+        let terms = terms(trainer, regress, regress || lacks_kl || recipe == Recipe::Dropout)?;
+        let (features, fraction) = match recipe {
+            Recipe::Auto => {
+                (auto::features(data, trainer.body.as_ref()), auto::prior_fraction(data.units()))
+            }
+            Recipe::Paper if terms.method == Method::PacBayes => (Features::Raw, 0.0),
+            Recipe::Paper | Recipe::Dropout => {
+                (Features::Raw, dropout::training_fraction(data.units(), &terms))
+            }
+        };
+        if data.image_shape().is_none()
+            && trainer.features.is_some_and(|features| features != Features::Raw)
+        {
+            bail!(Settings, "dct and gradient features are for images, and these rows are a table");
+        }
+        let (fraction, units) = (trainer.prior_fraction.unwrap_or(fraction), data.units());
+        let encoding = EncodingOptions {
+            features: trainer.features.unwrap_or(features),
+            ramps: if recipe == Recipe::Auto { auto::ramps(data, fraction > 0.0) } else { 0 },
+            regress,
+            positive: trainer.positive.clone(),
+            classes: trainer.classes.clone(),
+        };
+        let prior_units = match fraction {
+            0.0 if terms.method == Method::Holdout => {
+                bail!(
+                    Settings,
+                    "a hold-out's model learns from the prior fraction of the rows, so that cannot be 0"
+                )
+            }
+            _ if !(0.0..1.0).contains(&fraction) => {
+                bail!(
+                    Settings,
+                    "the prior fraction must be at least 0 and less than 1, not {fraction}"
+                )
+            }
+            0.0 if encoding.needs_rows(data) => {
+                (units / 30).clamp((units / 4).clamp(1, 100), MOST_SET_ASIDE)
+            }
+            0.0 => 0,
+            _ => ((units as f64 * fraction + 0.5) as usize).max(1),
+        };
+        if prior_units >= units {
+            let name = if data.has_groups() { "groups" } else { "rows" };
+            bail!(Data, "{}: of its {units} {name}, none is left for the bound", data.source());
+        }
+        Ok(Self {
+            trainer,
+            recipe,
+            terms,
+            encoding,
+            prior_units,
+            learns_prior: fraction > 0.0,
+            is_grouped: data.has_groups(),
+            units,
+        })
+    }
+
+    pub(in crate::train) fn plan(
+        &self,
+        prior: &PriorRows,
+        preprocess: &Preprocess,
+        outcome: &Outcome,
+    ) -> Result<Plan> {
+        // The sizes of the bound's groups are data like any other, so they are estimated.
+        let group_size = prior.len().max(1) as f64 / prior.units().max(1) as f64;
+        let situation = Situation {
+            prior_rows: prior.len(),
+            bound_rows: ((self.units - self.prior_units) as f64 * group_size) as usize,
+            learns_prior: self.learns_prior,
+            width: preprocess.width(),
+            is_image: preprocess.image().is_some(),
+            classes: outcome.classes(),
+        };
+        let (trainer, outputs) = (self.trainer, ModelView::outputs_for(situation.classes));
+        let defaults = match self.recipe {
+            Recipe::Auto => auto::defaults(&situation, trainer),
+            Recipe::Paper => paper::defaults(),
+            Recipe::Dropout => dropout::defaults(&situation, trainer.weights),
+        };
+        let style = Style {
+            activation: trainer.activation.unwrap_or(defaults.style.activation),
+            weights: dropout::weights(trainer).unwrap_or(defaults.style.weights),
+            learns_spreads: trainer.learn_spreads.unwrap_or(defaults.style.learns_spreads),
+            ..defaults.style
+        };
+        let output = match trainer.output_activation {
+            None if situation.classes == 0 => Activation::Identity,
+            None | Some(Activation::Sign) if situation.classes > 0 => Activation::Sign,
+            Some(smooth @ (Activation::Tanh | Activation::Sigmoid | Activation::Probit))
+                if situation.classes == 2 =>
+            {
+                smooth
+            }
+            _ => bail!(
+                Settings,
+                "only two classes can have an output activation, and it must be bounded"
+            ),
+        };
+        let body = trainer.body.clone().unwrap_or(defaults.body);
+        let schedule =
+            |defaults, is_last| self.schedule(defaults, is_last, &body, &style, output, outcome);
+        let is_holdout = self.terms.method == Method::Holdout;
+        let prior = self.learns_prior.then(|| schedule(defaults.prior, is_holdout)).transpose()?;
+        let posterior = (!is_holdout).then(|| schedule(defaults.posterior, true)).transpose()?;
+        // A posterior's steps shrink with its prior's spreads.
+        let narrowing = prior.map_or(1.0, |prior| prior.narrowing);
+        Ok(Plan {
+            prior,
+            posterior: posterior.map(|own| Schedule {
+                rate: own.rate * narrowing,
+                spread_rate: own.spread_rate / narrowing,
+                ..own
+            }),
+            body,
+            last: Layer::dense(outputs).activation(output),
+            style,
+            open: dropout::open(trainer, self.recipe, self.encoding.regress),
+            terms: self.terms,
+        })
+    }
+
+    /// The objective and λ are the caller's for the last stage alone: a prior has no bound to descend.
+    fn schedule(
+        &self,
+        defaults: Schedule,
+        is_last: bool,
+        body: &Body,
+        style: &Style,
+        output: Activation,
+        outcome: &Outcome,
+    ) -> Result<Schedule> {
+        let trainer = self.trainer;
+        let fallback = if outcome.classes() == 0 { Objective::Elbo } else { defaults.objective };
+        let asked = trainer.objective.or(trainer.weight_decay.map(|_| Objective::L2));
+        let objective = asked.filter(|_| is_last).unwrap_or(fallback);
+        let loss = match (objective, outcome.classes()) {
+            (Objective::Elbo | Objective::L2, 0) => dropout::squared_loss(trainer.tau, outcome)?,
+            (_, 0) => {
+                bail!(Settings, "regression has no error to bound; its objective is elbo or l2")
+            }
+            (Objective::Elbo | Objective::L2, _) => Loss::Softmax,
+            _ => Loss::Error,
+        };
+        let has_signs = body.has_activation(Activation::Sign, style);
+        Ok(Schedule {
+            objective,
+            loss,
+            scheme: trainer
+                .scheme
+                .unwrap_or_else(|| scheme(loss, has_signs, style.weights, output))
+                .sampled(trainer.sampling)?,
+            samples: trainer.samples.unwrap_or(if has_signs {
+                defaults.samples.max(10)
+            } else {
+                defaults.samples
+            }),
+            epochs: trainer.epochs.unwrap_or(defaults.epochs),
+            batch: trainer.batch.unwrap_or(defaults.batch),
+            rate: trainer.learning_rate.unwrap_or(defaults.rate),
+            annealing: trainer.annealing.unwrap_or(defaults.annealing),
+            anchor: dropout::anchor(trainer, objective, &self.terms)?.unwrap_or(defaults.anchor),
+            lambda: trainer.lambda.filter(|_| is_last),
+            kl_discount: if objective == defaults.objective { defaults.kl_discount } else { 1.0 },
+            ..defaults
+        })
+    }
+}
+
+fn terms(trainer: &Trainer, regress: bool, prefers_holdout: bool) -> Result<Terms> {
+    let lacks_pac_bayes =
+        matches!(trainer.predictor, Some(Predictor::Average { .. } | Predictor::MeanWeights));
+    let method = trainer.method.unwrap_or(if prefers_holdout || lacks_pac_bayes {
+        Method::Holdout
+    } else {
+        Method::PacBayes
+    });
+    let usual =
+        if trainer.recipe == Some(Recipe::Paper) { Inequality::Catoni } else { Inequality::Maurer };
+    let averages = prefers_holdout && method == Method::Holdout;
+    if !regress && (trainer.coverage.is_some() || trainer.tau.is_some()) {
+        bail!(Settings, "coverage and tau are for regression");
+    } else if method == Method::Holdout && trainer.inequality.is_some() {
+        bail!(Settings, "a hold-out certificate has no choice of inequality");
+    }
+    let averaged = Predictor::Average { draws: trainer.draws.unwrap_or(dropout::DRAWS) };
+    let terms = Terms {
+        method,
+        inequality: trainer.inequality.unwrap_or(usual),
+        predictor: trainer.predictor.unwrap_or(if averages { averaged } else { Predictor::Gibbs }),
+        delta: trainer.delta.unwrap_or(0.05),
+        tries: trainer.tries.unwrap_or(1),
+        draws: trainer.draws,
+        per_class: trainer.per_class.unwrap_or(false),
+        coverage: regress.then(|| trainer.coverage.unwrap_or(0.95)),
+    };
+    terms.check().map(|()| terms)
+}
+
+/// The estimator of least variance that has a gradient.
+fn scheme(loss: Loss, has_signs: bool, weights: Weights, output: Activation) -> Scheme {
+    let has_aggregate = loss == Loss::Error
+        && weights.has_spread()
+        && matches!(output, Activation::Sign | Activation::Probit);
+    let is_smooth = !has_signs && (loss != Loss::Error || output != Activation::Sign);
+    let kind = match (has_aggregate, has_signs) {
+        (true, true) if weights == Weights::Gaussian => ConditionalSign::new().kind(),
+        (true, false) => PartialAggregate::new().kind(),
+        (false, _) if is_smooth => MonteCarlo::new().kind(),
+        _ => Reinforce::new().kind(),
+    };
+    kind.0
+}

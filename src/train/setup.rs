@@ -1,0 +1,47 @@
+//! What comes before any training: the checks, the split and the preprocessing.
+
+use super::choice;
+use super::fitting::Fitting;
+use super::plan::Plan;
+use super::progress::Watcher;
+use super::recipe::Outline;
+use crate::data::{Dataset, Encoding, Split, audit};
+use crate::error::Result;
+use crate::preprocess::{Outcome, Preprocess};
+use alloc::string::String;
+use alloc::vec::Vec;
+
+pub(super) struct Setup<'a> {
+    pub outline: Outline<'a>,
+    pub split: Split<'a>,
+    pub encoding: Encoding,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Setup<'a> {
+    pub(super) fn new(outline: Outline<'a>, data: &'a Dataset) -> Result<Self> {
+        let warnings = audit::training(data, &outline.encoding)?;
+        let split = Split::new(data, outline.trainer.seed, outline.prior_units);
+        let encoding = Encoding::fit(&split.prior(), &outline.encoding)?;
+        Ok(Self { outline, split, encoding, warnings })
+    }
+
+    pub(super) fn preprocess(&self) -> Result<Preprocess<'_>> {
+        Ok(Preprocess::parse(&self.encoding.preprocess)?)
+    }
+
+    pub(super) fn outcome(&self) -> Result<Outcome<'_>> {
+        Ok(Outcome::parse(&self.encoding.outcome)?)
+    }
+
+    /// The recipe's plan, once trials on the prior's rows have settled what it leaves open.
+    pub(super) fn plan(&self, watcher: &mut Watcher) -> Result<Plan> {
+        let rows = &self.split.prior();
+        let plan = self.outline.plan(rows, &self.preprocess()?, &self.outcome()?)?;
+        choice::settle(self.fitting(&plan), rows, watcher)
+    }
+
+    pub(super) fn fitting<'p>(&'p self, plan: &'p Plan) -> Fitting<'p> {
+        Fitting::new(self.outline.trainer, plan, &self.encoding)
+    }
+}
