@@ -35,8 +35,5 @@ libfuzzer_sys::fuzz_target!(|input: ([f64; 5], u32, u64)| {
         if delta < 0.5 { (rate * (1.0 - 1e-15), rate * (1.0 + 1e-15)) } else { (0.0, 1.0) };
     at_least(floor, bound::binomial_upper(errors, rows, delta));
     at_most(ceiling, bound::binomial_lower(errors, rows, delta));
-    if let Ok(Some(misses)) = bound::allowed_misses(errors, error, delta) {
-        assert!(misses < errors);
-    }
     let _ = bound::rows_for_coverage(error, delta);
 });

@@ -32,30 +32,8 @@ pub fn binomial_lower(errors: u64, rows: u64, delta: f64) -> Result<f64, BoundEr
     Ok(furthest(0.0, 1.0, |p| is_rare(Tail::AtLeast, errors, rows, p, delta)))
 }
 
-/// The most held-out `rows` that an interval may leave outside and still cover, with probability
-/// at least 1 − `delta`, the share `coverage` of new rows; `None` if the rows are too few.
-///
-/// This is the largest k with P(Binomial(rows, coverage) ≥ rows − k) ≤ δ. The interval holds every
-/// score up to and including the (rows − k)-th smallest. It covers too little only if that many
-/// scores fell below the `coverage` quantile, which is the event above (Wilks's tolerance limit).
-/// So choosing the threshold from the rows costs nothing, and ties only help. A probability that
-/// rounding cannot tell from δ counts as above it.
-///
-/// ```
-/// use certinet::bound::allowed_misses;
-///
-/// assert_eq!(allowed_misses(1000, 0.95, 0.05)?, Some(38));
-/// assert_eq!(allowed_misses(58, 0.95, 0.05)?, None);
-/// # Ok::<(), certinet::bound::BoundError>(())
-/// ```
-pub fn allowed_misses(rows: u64, coverage: f64, delta: f64) -> Result<Option<u64>, BoundError> {
-    check::coverage(coverage)?;
-    check::delta(delta)?;
-    let allows = |misses| is_rare(Tail::AtLeast, rows - misses, rows, coverage, delta);
-    Ok(allows(0).then(|| furthest_count(0, rows, allows)))
-}
-
-/// The fewest rows for which [`allowed_misses`] has an answer: the least n with coverageⁿ ≤ δ.
+/// The fewest held-out rows that can show, with probability at least 1 − `delta`, that intervals
+/// cover the share `coverage` of new rows: the least n with coverageⁿ ≤ δ.
 ///
 /// ```
 /// assert_eq!(certinet::bound::rows_for_coverage(0.95, 0.05), Ok(59));

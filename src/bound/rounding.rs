@@ -19,8 +19,14 @@ pub(super) fn below(value: f64) -> f64 {
     value * (1.0 - MARGIN) - UNDERFLOW
 }
 
+/// An upper limit of a sum or mean of non-negative terms that was computed as `value`, if no term
+/// went through more than so many `roundings`. Each costs u and is paid twice, which leaves enough
+/// for this product's own.
+pub(crate) fn after_roundings(value: f64, roundings: u64) -> f64 {
+    value * (1.0 + roundings as f64 * f64::EPSILON)
+}
+
 /// The least float not below a + b. A value that is not finite passes through.
-#[cfg(feature = "alloc")]
 pub(crate) fn add_up(a: f64, b: f64) -> f64 {
     let (large, small) = if a.abs() >= b.abs() { (a, b) } else { (b, a) };
     let sum = large + small;
@@ -29,7 +35,6 @@ pub(crate) fn add_up(a: f64, b: f64) -> f64 {
 }
 
 /// The greatest float not above a − b. A value that is not finite passes through.
-#[cfg(feature = "alloc")]
 pub(crate) fn subtract_down(a: f64, b: f64) -> f64 {
     // Subtracting from 0, unlike negating, does not make −0.
     0.0 - add_up(b, -a)
@@ -37,7 +42,6 @@ pub(crate) fn subtract_down(a: f64, b: f64) -> f64 {
 
 /// The greatest float not above a/b, for positive `a` and `b`; perhaps the one before it if `a` is
 /// subnormal. A value that is not finite passes through.
-#[cfg(feature = "alloc")]
 pub(crate) fn divide_down(a: f64, b: f64) -> f64 {
     let quotient = a / b;
     if quotient == 0.0 || !quotient.is_finite() {
@@ -55,13 +59,12 @@ pub(crate) fn divide_down(a: f64, b: f64) -> f64 {
 }
 
 /// The integer that `value` is a power-of-two multiple of.
-#[cfg(feature = "alloc")]
 fn significand(value: f64) -> u128 {
     let fraction = value.to_bits() & ((1 << 52) - 1);
     u128::from(fraction | u64::from(value.is_normal()) << 52)
 }
 
-#[cfg(all(test, feature = "alloc"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
@@ -73,6 +76,14 @@ mod tests {
 
     fn scaled(value: f64) -> i128 {
         (value * 2f64.powi(62)) as i128
+    }
+
+    #[test]
+    fn margins_are_as_wide_as_the_comments_count_on() {
+        let u = f64::EPSILON / 2.0;
+        assert_eq!([above(4.0), below(4.0)], [4.0 + 512.0 * u, 4.0 - 512.0 * u]);
+        assert_eq!([above(0.0), below(0.0)], [1e-320, -1e-320]);
+        assert_eq!(after_roundings(4.0, 3), 4.0 + 24.0 * u);
     }
 
     #[test]

@@ -32,8 +32,6 @@ fn each_wrong_argument_is_named() {
         assert_eq!(maurer(0.1, 1.0, 10, wrong), Err(Delta));
         assert_eq!(catoni(0.1, 1.0, 10, wrong, 2.0, 2.0), Err(Delta));
         assert_eq!(binomial_upper(1, 10, wrong), Err(Delta));
-        assert_eq!(allowed_misses(10, 0.9, wrong), Err(Delta));
-        assert_eq!(allowed_misses(10, wrong, 0.05), Err(Coverage));
         assert_eq!(rows_for_coverage(0.9, wrong), Err(Delta));
         assert_eq!(rows_for_coverage(wrong, 0.05), Err(Coverage));
     }

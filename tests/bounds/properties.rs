@@ -131,24 +131,12 @@ proptest! {
     }
 
     #[test]
-    fn allowed_misses_is_the_most_that_the_hold_out_bound_allows(
-        rows in 1..5000u64, coverage in 0.01..0.999, delta in delta(),
-    ) {
-        let misses = allowed_misses(rows, coverage, delta)?;
-        if let Some(misses) = misses {
-            prop_assert!(binomial_upper(misses, rows, delta)? <= 1.0 - coverage);
-        }
-        let too_many = misses.map_or(0, |misses| misses + 1);
-        prop_assert!(binomial_upper(too_many, rows, delta)? > 1.0 - coverage);
-    }
-
-    #[test]
     fn rows_for_coverage_is_the_fewest(miss in powers_of_ten(-6.0, -0.01), delta in delta()) {
         let coverage = 1.0 - miss;
         let rows = rows_for_coverage(coverage, delta)?;
         prop_assert_eq!(rows, (delta.ln() / coverage.ln()).ceil() as u64);
-        prop_assert!(allowed_misses(rows, coverage, delta)?.is_some());
-        prop_assert_eq!(allowed_misses(rows - 1, coverage, delta)?, None);
+        prop_assert!(binomial_upper(0, rows, delta)? <= 1.0 - coverage);
+        prop_assert!(rows == 1 || binomial_upper(0, rows - 1, delta)? > 1.0 - coverage);
     }
 }
 

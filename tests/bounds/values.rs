@@ -19,9 +19,6 @@ fn everyday_values() {
         assert!((0.0..1e-14).contains(&excess), "{truth}: off by {excess:e}");
     }
     assert_eq!(rows_for_coverage(0.95, 0.05), Ok(59));
-    assert_eq!(allowed_misses(59, 0.95, 0.05), Ok(Some(0)));
-    assert_eq!(allowed_misses(58, 0.95, 0.05), Ok(None));
-    assert_eq!(allowed_misses(0, 0.95, 0.05), Ok(None));
 }
 
 fn evaluate(name: &str, arguments: &[f64]) -> Result<f64, BoundError> {
@@ -41,22 +38,43 @@ fn evaluate(name: &str, arguments: &[f64]) -> Result<f64, BoundError> {
     }
 }
 
-/// `reference.py` writes the table.
 #[test]
-fn hard_cases_match_mpmath() {
-    let lines: Vec<_> = include_str!("reference.txt").lines().collect();
-    assert!(lines.len() > 200);
-    let is_wrong = |line: &&str| {
+fn hard_divergences_and_their_inverses_match_mpmath() {
+    assert_match_mpmath(|name, _| name.starts_with("kl") || name.starts_with("mean"));
+}
+
+#[test]
+fn hard_pac_bayes_bounds_match_mpmath() {
+    assert_match_mpmath(|name, _| ["maurer", "catoni"].contains(&name));
+}
+
+#[test]
+fn hard_binomial_limits_match_mpmath() {
+    assert_match_mpmath(|name, numbers| name.starts_with("binomial") && numbers[1] <= 1e6);
+}
+
+#[test]
+fn binomial_limits_for_huge_counts_match_mpmath() {
+    assert_match_mpmath(|name, numbers| name.starts_with("binomial") && numbers[1] > 1e6);
+}
+
+/// Checks the chosen lines of the table that `reference.py` writes.
+fn assert_match_mpmath(is_chosen: fn(&str, &[f64]) -> bool) {
+    let parse = |line: &'static str| {
         let (name, numbers) = line.split_once(' ').unwrap();
-        let mut numbers: Vec<f64> = numbers.split(' ').map(|n| n.parse().unwrap()).collect();
+        (name, numbers.split(' ').map(|number| number.parse().unwrap()).collect::<Vec<f64>>())
+    };
+    let mut lines: Vec<_> = include_str!("reference.txt").lines().map(parse).collect();
+    lines.retain(|(name, numbers)| is_chosen(name, numbers));
+    assert!(!lines.is_empty());
+    for (name, mut numbers) in lines {
         let truth = numbers.pop().unwrap();
         let ours = evaluate(name, &numbers).unwrap();
-        println!("{line}: off by {:e}", ours - truth);
-        if name == "kl" {
-            return (ours - truth).abs() > 1e-14 * truth;
-        }
         let excess = if name.ends_with("lower") { truth - ours } else { ours - truth };
-        !(0.0..=f64::min(1e-12, 1e-9 * truth + 1e-319)).contains(&excess)
-    };
-    assert_eq!(lines.into_iter().filter(is_wrong).collect::<Vec<_>>(), [""; 0]);
+        let allowed = match name {
+            "kl" => -1e-14 * truth..=1e-14 * truth,
+            _ => 0.0..=f64::min(1e-12, 1e-9 * truth + 1e-319),
+        };
+        assert!(allowed.contains(&excess), "{name}{numbers:?} is off by {excess:e}");
+    }
 }
