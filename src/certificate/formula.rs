@@ -1,12 +1,8 @@
 //! From a certificate's inputs to its bound. Certification and verification both come here.
 
-use super::{Certificate, Method, Predictor};
-#[cfg(feature = "alloc")]
-use {
-    super::{Claim, Inequality},
-    crate::bound::{self, BoundError, add_up, divide_down, subtract_down},
-    crate::real,
-};
+use super::{Certificate, Claim, Inequality, Method, Predictor};
+use crate::bound::{self, BoundError, add_up, after_roundings, divide_down, subtract_down};
+use crate::real;
 
 /// What a bound is made of. The parts add up to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,9 +25,9 @@ pub(super) fn vote_bound(gibbs_bound: f64) -> f64 {
 impl Certificate {
     /// Where the bound comes from.
     pub fn breakdown(&self) -> Breakdown {
-        let voted = self.method == Method::PacBayes && self.predictor != Predictor::Gibbs;
-        let before_vote = if voted { self.bound_for(Predictor::Gibbs) } else { None };
-        let before_vote = before_vote.unwrap_or(self.bound);
+        // A vote's bound may be capped at 1, so halving it would not do.
+        let before_vote = self.is_doubled().then(|| self.measured_predictor_bound().ok()).flatten();
+        let before_vote = before_vote.unwrap_or(self.bound).min(self.bound);
         Breakdown {
             empirical_error: self.empirical_error,
             monte_carlo: self.empirical_error_upper - self.empirical_error,
@@ -39,10 +35,12 @@ impl Certificate {
             vote: self.bound - before_vote,
         }
     }
-}
 
-#[cfg(feature = "alloc")]
-impl Certificate {
+    /// Whether the claim is about a vote, and what was measured is the Gibbs predictor.
+    pub(super) fn is_doubled(&self) -> bool {
+        self.method == Method::PacBayes && self.predictor != Predictor::Gibbs
+    }
+
     /// What each try and class gets of a probability of failure.
     pub(crate) fn share_of(&self, delta: f64) -> f64 {
         divide_down(delta, f64::from(self.tries) * f64::from(self.classes))
@@ -53,8 +51,45 @@ impl Certificate {
         self.share_of(subtract_down(self.delta, self.monte_carlo_delta))
     }
 
+    /// At most `1 − coverage`, and as a person would write it where that is less: 0.05 for 0.95.
+    pub(crate) fn allowed_miss_rate(&self) -> f64 {
+        let rest = subtract_down(1.0, self.coverage);
+        rest.min(real::round(rest * 1e14) / 1e14)
+    }
+
+    /// The bound that `empirical_error_upper` gives for the predictor that was measured.
+    fn measured_predictor_bound(&self) -> Result<f64, BoundError> {
+        let Self { empirical_error_upper: error, kl, rows, lambda, alpha, .. } = *self;
+        let delta = self.inequality_delta();
+        if rows == 0 {
+            return Ok(1.0);
+        }
+        let limit = match self.inequality {
+            Inequality::Maurer => bound::maurer(error, kl, rows, delta)?,
+            Inequality::Catoni => bound::catoni(error, kl, rows, delta, lambda, alpha)?,
+            Inequality::Chernoff => {
+                // Each group's error is a quotient, and so is the mean of those.
+                let mean = after_roundings(error, rows.saturating_add(1));
+                bound::mean_upper(mean.min(1.0), rows, delta)?
+            }
+            Inequality::Binomial => {
+                bound::binomial_upper(real::round(error * rows as f64) as u64, rows, delta)?
+            }
+        };
+        Ok(match (self.method, self.claim) {
+            // The rows chose the width, so all that they prove is the level that it was chosen for.
+            (Method::Holdout, Claim::Coverage) => limit.max(self.allowed_miss_rate()),
+            (Method::Holdout, _) => limit,
+            // The slack again: the theorem is about exact draws, and those that ship are not.
+            (Method::PacBayes, _) => add_up(limit, self.slack).min(1.0),
+        })
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl Certificate {
     /// An upper limit on the exact error on the bound's rows.
-    pub(crate) fn compute_error_upper(&self) -> Result<f64, BoundError> {
+    fn compute_error_upper(&self) -> Result<f64, BoundError> {
         if self.method == Method::Holdout {
             return Ok(self.empirical_error);
         } else if self.rows == 0 {
@@ -67,35 +102,8 @@ impl Certificate {
 
     /// The bound that follows from `empirical_error_upper`.
     pub(crate) fn compute_bound(&self) -> Result<f64, BoundError> {
-        let Self { empirical_error_upper: error, kl, rows, lambda, alpha, .. } = *self;
-        let delta = self.inequality_delta();
-        if rows == 0 {
-            return Ok(1.0);
-        }
-        let limit = match self.inequality {
-            Inequality::Maurer => bound::maurer(error, kl, rows, delta)?,
-            Inequality::Catoni => bound::catoni(error, kl, rows, delta, lambda, alpha)?,
-            Inequality::Chernoff => bound::mean_upper(error, rows, delta)?,
-            Inequality::Binomial => {
-                bound::binomial_upper(real::round(error * rows as f64) as u64, rows, delta)?
-            }
-        };
-        Ok(match (self.method, self.claim) {
-            // The rows chose the width, so all that they prove is the level that it was chosen for.
-            (Method::Holdout, Claim::Coverage) => limit.max(self.allowed_miss_rate()),
-            (Method::Holdout, _) => limit,
-            (Method::PacBayes, _) => {
-                // The slack again: the theorem is about exact draws, and those that ship are not.
-                let gibbs = add_up(limit, self.slack).min(1.0);
-                if self.predictor == Predictor::Gibbs { gibbs } else { vote_bound(gibbs) }
-            }
-        })
-    }
-
-    /// At most `1 − coverage`, and as a person would write it where that is less: 0.05 for 0.95.
-    pub(crate) fn allowed_miss_rate(&self) -> f64 {
-        let rest = subtract_down(1.0, self.coverage);
-        rest.min(real::round(rest * 1e14) / 1e14)
+        let bound = self.measured_predictor_bound()?;
+        Ok(if self.is_doubled() { vote_bound(bound) } else { bound })
     }
 
     /// Fills in what follows from the inputs. Catoni's bound holds for every λ at once, so the best

@@ -172,12 +172,11 @@ impl Certificate {
     /// A bound on the Gibbs predictor covers a vote of any size at twice its value, by Markov's
     /// inequality: a vote is wrong only if at least half of its draws are.
     pub fn bound_for(&self, predictor: Predictor) -> Option<f64> {
-        let gibbs_bound = match (self.predictor, self.method) {
+        let gibbs_bound = match self.predictor {
             _ if self.claim == Claim::Coverage => None,
-            (Predictor::Gibbs, _) => Some(self.bound),
+            Predictor::Gibbs => Some(self.bound),
             // A capped bound says nothing of its half.
-            (_, Method::PacBayes) if self.bound < 1.0 => Some(self.bound / 2.0),
-            _ => None,
+            _ => (self.is_doubled() && self.bound < 1.0).then_some(self.bound / 2.0),
         };
         match predictor {
             _ if predictor == self.predictor => Some(self.bound),

@@ -109,9 +109,6 @@ fn a_vote_costs_twice_the_gibbs_bound_and_nothing_else_is_covered() {
     let voted = Certificate { predictor: vote, ..PAC_BAYES }.concluded().unwrap();
     assert_eq!((voted.bound, gibbs.bound_for(vote)), (2.0 * gibbs.bound, Some(voted.bound)));
     assert_eq!(voted.bound_for(Predictor::Gibbs), Some(gibbs.bound));
-    let parts = voted.breakdown();
-    let sum = parts.empirical_error + parts.monte_carlo + parts.complexity + parts.vote;
-    assert!((sum - voted.bound).abs() < 1e-15 && parts.vote == gibbs.bound);
     for uncovered in [Predictor::Average { draws: 7 }, Predictor::MeanWeights] {
         assert_eq!((gibbs.bound_for(uncovered), voted.bound_for(uncovered)), (None, None));
     }
@@ -122,6 +119,37 @@ fn a_vote_costs_twice_the_gibbs_bound_and_nothing_else_is_covered() {
     for other in [Predictor::Gibbs, Predictor::Vote { draws: 8 }] {
         assert_eq!(held_out.bound_for(other), None);
     }
+}
+
+#[test]
+fn the_parts_of_a_vote_s_bound_are_those_of_the_gibbs_bound_and_the_rest() {
+    for kl in [2400.0, 60_000.0] {
+        let gibbs = Certificate { kl, ..PAC_BAYES }.concluded().unwrap();
+        let voted = Certificate { predictor: Predictor::Vote { draws: 7 }, ..gibbs };
+        let parts = Breakdown {
+            empirical_error: 0.0635,
+            monte_carlo: gibbs.empirical_error_upper - 0.0635,
+            complexity: gibbs.bound - gibbs.empirical_error_upper,
+            vote: 0.0,
+        };
+        assert_eq!(gibbs.breakdown(), parts);
+        let vote = gibbs.bound.min(1.0 - gibbs.bound);
+        assert!(vote > 0.1);
+        assert_eq!(voted.concluded().unwrap().breakdown(), Breakdown { vote, ..parts });
+    }
+}
+
+#[test]
+fn a_mean_over_groups_pays_for_the_rounding_of_its_sum() {
+    const GROUPS: u32 = 100_000;
+    let third = 1.0 / 3.0_f64;
+    let empirical_error = (0..GROUPS).map(|_| third).sum::<f64>() / f64::from(GROUPS);
+    assert!(empirical_error < third - 1e-13, "the sum has lost nothing");
+    let groups = Certificate { inequality: Inequality::Chernoff, ..holdout(0, GROUPS) };
+    let truth = crate::bound::mean_upper(third.next_up(), GROUPS.into(), 0.05).unwrap();
+    let excess = bound(Certificate { empirical_error, ..groups }) - truth;
+    assert!((0.0..1e-11).contains(&excess), "{excess:e}");
+    assert_eq!(bound(Certificate { empirical_error: 1.0, ..groups }), 1.0);
 }
 
 #[test]
