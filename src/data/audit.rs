@@ -7,7 +7,7 @@ use super::{Dataset, EncodingOptions, limits, listed, quoted};
 use crate::error::{Error, ErrorKind, InputError, Result, bail};
 use crate::preprocess::date::Order;
 use crate::preprocess::key::Key;
-use crate::preprocess::{Field, Outcome};
+use crate::preprocess::{Field, Outcome, Preprocess};
 use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
@@ -25,13 +25,45 @@ pub(crate) fn training(dataset: &Dataset, options: &EncodingOptions) -> Result<V
     } else {
         check_classes(dataset, &targets, options, &mut warnings)?;
     }
-    if dataset.image_shape().is_none() {
-        for column in 0..dataset.columns() {
-            check_column(dataset, column, &mut warnings)?;
-        }
-    }
+    table_columns(dataset).try_for_each(|column| check_column(dataset, column, &mut warnings))?;
     warnings.extend(copies(dataset));
     Ok(warnings)
+}
+
+/// Warnings about the rows of a finished model's certificate. What training would refuse does not
+/// matter here, and must not hide the signs of rows that are not independent.
+pub(crate) fn certified_rows(dataset: &Dataset) -> Vec<String> {
+    let mut warnings = Vec::new();
+    table_columns(dataset).for_each(|column| _ = check_column(dataset, column, &mut warnings));
+    warnings.extend(copies(dataset));
+    warnings
+}
+
+fn table_columns(dataset: &Dataset) -> core::ops::Range<usize> {
+    0..if dataset.image_shape().is_none() { dataset.columns() } else { 0 }
+}
+
+/// Refuses to learn from a column that counts the rows: in a sorted file it tells the target.
+///
+/// Skipping it here would make the preprocessing depend on the bound's rows.
+pub(crate) fn row_numbers(dataset: &Dataset, preprocess: &Preprocess<'_>) -> Result<()> {
+    const FEWEST_ROWS: usize = 8;
+    let counts_rows = |column: usize| {
+        let offset = |row: usize| Some(dataset.field(row, column).number()? - row as f64);
+        dataset.len() >= FEWEST_ROWS
+            && offset(0).is_some_and(is_whole)
+            && (1..dataset.len()).all(|row| offset(row) == offset(0))
+    };
+    let mut columns = preprocess.columns().enumerate();
+    match columns.find(|(at, column)| !column.reading().is_skipped() && counts_rows(*at)) {
+        None => Ok(()),
+        Some((column, _)) => bail!(
+            Data,
+            "{}: {} counts the rows, which says nothing of a new one; leave it out with --ignore",
+            dataset.source(),
+            dataset.layout.describe(column)
+        ),
+    }
 }
 
 /// A warning that names the classes which the prior's rows did not hold.

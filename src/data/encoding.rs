@@ -1,7 +1,8 @@
 //! Fits preprocessing and the list of classes.
 //!
 //! A certificate rests on this file reading no row but the prior's. So every value comes through
-//! [`column`] or [`targets`], and nothing here asks how a table is stored.
+//! [`column`] or [`targets`], and nothing here asks how a table is stored, or where in it a row
+//! stands: in a sorted file that depends on the other rows.
 
 use super::cell::{Values, label, spelling};
 use super::layout::Source;
@@ -72,18 +73,14 @@ impl Encoding {
     }
 }
 
-fn column<'s>(rows: &PriorRows<'s>, column: usize) -> impl Iterator<Item = (usize, Field<'s>)> {
+fn column<'s>(rows: &PriorRows<'s>, column: usize) -> impl Iterator<Item = Field<'s>> {
     let dataset = rows.dataset();
-    rows.indices().iter().map(move |&row| (row as usize, dataset.field(row as usize, column)))
+    rows.indices().iter().map(move |&row| dataset.field(row as usize, column))
 }
 
-fn targets<'s>(rows: &PriorRows<'s>) -> impl Iterator<Item = (usize, Field<'s>)> {
+fn targets<'s>(rows: &PriorRows<'s>) -> impl Iterator<Item = Field<'s>> {
     let dataset = rows.dataset();
-    rows.indices().iter().map(move |&row| (row as usize, dataset.target(row as usize)))
-}
-
-fn number((_, field): (usize, Field<'_>)) -> Option<f64> {
-    field.number()
+    rows.indices().iter().map(move |&row| dataset.target(row as usize))
 }
 
 /// Images are stored as bytes only if their source declares that type.
@@ -108,7 +105,7 @@ fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8
         if options.positive.is_some() || options.classes.is_some() {
             bail!(Settings, "--regress predicts a number, so it takes no --positive or --classes");
         }
-        let values: Vec<f64> = targets(rows).filter_map(number).collect();
+        let values: Vec<f64> = targets(rows).filter_map(Field::number).collect();
         let (mean, spread) = moments(values.iter().copied());
         if !mean.is_finite() || !spread.is_finite() {
             bail!(Data, "the targets must be numbers of a size that can be squared");
@@ -122,7 +119,7 @@ fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8
     if let Some(labels) = &options.classes {
         return Ok(Outcome::write_classes(name, &listed_labels(labels, "--classes", 2)?));
     }
-    let labels: Vec<_> = tally(targets(rows)).iter().map(Tally::entry).collect();
+    let labels: Vec<_> = tally(targets(rows).enumerate()).iter().map(Tally::entry).collect();
     match labels.len() {
         2..=limits::CLASSES => Ok(Outcome::write_classes(name, &labels)),
         0 | 1 => bail!(
@@ -166,7 +163,7 @@ fn fit_table(rows: &PriorRows<'_>, ramps: u8) -> Result<Vec<u8>> {
         let fields: Vec<_> = column(rows, input).collect();
         let mut rule = Writer::default();
         let reading = fit_column(&source, &fields, ramps, &mut rule);
-        let has_missing = fields.iter().any(|(_, field)| *field == Field::Missing);
+        let has_missing = fields.contains(&Field::Missing);
         let marks_missing = has_missing && !reading.is_skipped();
         Column::write(&mut writer, &source.name, source.position, reading, marks_missing);
         writer.raw(&rule.finish());
@@ -184,19 +181,14 @@ fn fit_table(rows: &PriorRows<'_>, ramps: u8) -> Result<Vec<u8>> {
 }
 
 /// Chooses how to read a column, and writes what that reading needs to `rule`.
-fn fit_column(
-    source: &Source,
-    fields: &[(usize, Field<'_>)],
-    ramps: u8,
-    rule: &mut Writer,
-) -> Reading {
-    let first = fields.first().map(|&(_, field)| Key::of(field));
-    if fields.iter().all(|&(_, field)| Some(Key::of(field)) == first) {
+fn fit_column(source: &Source, fields: &[Field<'_>], ramps: u8, rule: &mut Writer) -> Reading {
+    let first = fields.first().map(|&field| Key::of(field));
+    if fields.iter().all(|&field| Some(Key::of(field)) == first) {
         return Reading::Constant;
     }
-    if !fields.iter().any(|(_, field)| matches!(field, Field::Text(_))) {
-        let values = sorted(fields.iter().copied().filter_map(number));
-        if numbers_are_ids(source, fields, &values) {
+    if !fields.iter().any(|field| matches!(field, Field::Text(_))) {
+        let values = sorted(fields.iter().copied().filter_map(Field::number));
+        if numbers_are_ids(source, &values) {
             return Reading::Identifier;
         }
         let scale = robust_scale(&values);
@@ -204,7 +196,7 @@ fn fit_column(
         Ramps::write(scale.write(rule), &scores, ramps.into());
         return Reading::Number;
     }
-    let tallies = tally(fields.iter().copied());
+    let tallies = tally(fields.iter().copied().enumerate());
     match profile::dates(&tallies) {
         Dates::Ambiguous => Reading::AmbiguousDate,
         Dates::Ordered(order) => {
@@ -232,17 +224,15 @@ fn fit_categories(tallies: &[Tally<'_>], rule: &mut Writer) -> Reading {
     Reading::Category
 }
 
-/// Whole numbers that never repeat, and are named as IDs, count the rows, or lie so densely that
-/// measurements would have repeated ten times.
-fn numbers_are_ids(source: &Source, fields: &[(usize, Field<'_>)], sorted: &[f64]) -> bool {
+/// Whole numbers that never repeat, and are named as IDs or lie so densely that measurements would
+/// have repeated ten times.
+fn numbers_are_ids(source: &Source, sorted: &[f64]) -> bool {
     let distinct = sorted.windows(2).all(|pair| pair[0] < pair[1]);
     if sorted.len() < 4 || !distinct || !sorted.iter().all(|&value| is_whole(value)) {
         return false;
     }
-    let offset = |&(row, field): &(usize, Field<'_>)| Some(number((row, field))? - row as f64);
-    let counts_rows = fields.iter().all(|field| offset(field) == offset(&fields[0]));
     let (count, range) = (sorted.len() as f64, sorted[sorted.len() - 1] - sorted[0]);
-    names_an_id(&source.name) || counts_rows || count * count >= 20.0 * range
+    names_an_id(&source.name) || count * count >= 20.0 * range
 }
 
 fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {

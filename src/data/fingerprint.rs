@@ -15,12 +15,6 @@ impl Dataset {
         digest(rows.flat_map(|(row, fingerprint)| [fingerprint, group(row)]))
     }
 
-    /// A digest of one row's values and target.
-    #[cfg(test)]
-    pub(crate) fn row_fingerprint(&self, row: usize) -> u64 {
-        fingerprint(self.row(row, &mut Vec::new()), self.target(row), &mut Vec::new())
-    }
-
     /// Every row's digest, in order.
     pub(crate) fn row_fingerprints(&self) -> impl Iterator<Item = u64> {
         let (mut fields, mut bytes) = (Vec::new(), Vec::new());

@@ -13,14 +13,16 @@ mod layout;
 pub mod limits;
 mod origin;
 mod profile;
+mod sample;
 mod split;
 #[cfg(test)]
 mod tests;
 
 pub use dataset::Dataset;
 pub(crate) use encoding::{Encoding, EncodingOptions};
-pub(crate) use identity::{Identity, RowSample, Shared};
+pub(crate) use identity::Identity;
 pub use layout::Layout;
+pub(crate) use sample::{RowSample, Shared};
 pub(crate) use split::{BoundRows, PriorRows, Split};
 
 use alloc::format;

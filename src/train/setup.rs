@@ -23,6 +23,7 @@ impl<'a> Setup<'a> {
         let warnings = audit::training(data, &outline.encoding)?;
         let split = Split::new(data, outline.trainer.seed, outline.prior_units);
         let encoding = Encoding::fit(&split.prior(), &outline.encoding)?;
+        audit::row_numbers(data, &Preprocess::parse(&encoding.preprocess)?)?;
         Ok(Self { outline, split, encoding, warnings })
     }
 

@@ -61,7 +61,7 @@ fn fingerprints_follow_the_contents_alone() {
     let numbers = Dataset::classification(&[1.0, 2.0, 3.0, 4.0], 2, &["A ", "b"]).unwrap();
     let fields = table(["p,q,y", "1,2,a", "3,4,b"]);
     assert_eq!([bytes.fingerprint(), numbers.fingerprint()], [fields.fingerprint(); 2]);
-    assert_eq!(fields.select(&[1]).unwrap().row_fingerprint(0), bytes.row_fingerprint(1));
+    assert!(fields.select(&[1]).unwrap().row_fingerprints().eq(bytes.row_fingerprints().skip(1)));
     let changed = [
         table(["p,q,y", "1,2,a", "3,4.5,b"]),
         table(["p,q,y", "1,2,a", "3,4,a"]),

@@ -59,6 +59,21 @@ fn no_stored_byte_depends_on_the_bounds_rows() {
     });
 }
 
+/// In a file sorted by `x`, the bound's values decide where the prior's rows stand.
+#[test]
+fn no_stored_byte_depends_on_where_the_priors_rows_stand() {
+    let consecutive = generated("x,z,y", 40, |row| format!("{row},{},{}", row % 3, row % 2));
+    let split = Split::new(&consecutive, 3, 20);
+    let (here, there) = (split.prior().indices(), Split::new(&consecutive, 4, 20));
+    let mut rows = vec![0; 40];
+    for (&from, &to) in here.iter().zip(there.prior().indices()) {
+        rows[to as usize] = from as usize;
+    }
+    let moved = consecutive.select(&rows).unwrap();
+    let fit = |split: &Split| Encoding::fit(&split.prior(), &standard()).unwrap().preprocess;
+    assert_eq!(fit(&split), fit(&Split::new(&moved, 4, 20)));
+}
+
 #[test]
 fn each_column_gets_its_reading() {
     let names = "size,colour,day,serial,site,y,note,customer_id,when,weight,z";
