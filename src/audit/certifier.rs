@@ -115,7 +115,7 @@ impl Certifier {
         if let Err(cause) = overlap::check(&view, &provenance, data) {
             bail!(Data, "{cause}");
         }
-        warnings.extend(audit::training(data, &provenance.encoding).unwrap_or_default());
+        warnings.extend(audit::certified_rows(data));
         warnings.extend(audit::rare_class(data, &view.outcome).filter(|_| !terms.per_class));
         let earlier = provenance.measurement.as_ref().and_then(|old| old.new_rows.as_ref());
         if earlier.is_some_and(|rows| rows.fingerprint == data.fingerprint()) {

@@ -111,13 +111,6 @@ impl Lineage<'_> {
              the bound's rows and made all else agree, and only --retrain can tell",
             self.rows.len()
         ));
-        if prior_is_posterior(self.model) {
-            found.warnings.push(
-                "the prior equals the posterior. That is honest if training the posterior gained \
-                 nothing, but an overwritten prior looks the same: use --retrain"
-                    .into(),
-            );
-        }
     }
 
     fn seed(&self) -> Seed {
@@ -137,13 +130,8 @@ impl Lineage<'_> {
     }
 }
 
-pub(super) fn prior_is_posterior(model: &ModelView) -> bool {
-    let contents = model.contents();
-    are_equal(&contents.prior, &contents.posterior)
-}
-
 /// Compares values, however they are stored.
-fn are_equal(left: &[Parameters], right: &[Parameters]) -> bool {
+pub(super) fn are_equal(left: &[Parameters], right: &[Parameters]) -> bool {
     let same = |left: Distribution, right: Distribution| {
         let at = |one: Distribution, index| [one.mean.at(index), one.spread.at(index)];
         (0..left.mean.len()).all(|index| at(left, index) == at(right, index))

@@ -3,7 +3,7 @@
 use super::Finding;
 use crate::bound;
 use crate::certify::Provenance;
-use crate::data::Dataset;
+use crate::data::{Dataset, Shared};
 use crate::format::ModelView;
 use alloc::format;
 
@@ -33,11 +33,7 @@ pub(super) fn check(model: &ModelView, provenance: &Provenance, data: &Dataset) 
 
 /// If the rows are new, they are as likely to equal a sampled training row as the other training
 /// rows were. So of all rows that do, they hold no more than their share.
-pub(super) fn check_rows(
-    provenance: &Provenance,
-    data: &Dataset,
-    shared: &crate::data::Shared,
-) -> Finding {
+pub(super) fn check_rows(provenance: &Provenance, data: &Dataset, shared: &Shared) -> Finding {
     let (sample, source) = (&provenance.sample, data.source());
     if shared.has_same_rows {
         return Err(format!("{source} holds the very rows that the model was trained on"));

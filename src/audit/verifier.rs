@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 
 /// Checks a model's certificate against the data that it was certified on, trusting neither.
 ///
-/// An honest model passes with any seed, but for a chance of one in a billion.
+/// A model whose stored figures are true passes, but for a chance of one in a billion.
 ///
 /// ```
 /// use certinet::{Trainer, audit::Verifier, data::Dataset};
@@ -99,7 +99,7 @@ impl Verifier {
         if !found.record(Topic::Data, check_data(&split, &provenance, &measurement)) {
             return Ok(found);
         }
-        found.warnings = audit::training(data, &provenance.encoding).unwrap_or_default();
+        found.warnings = audit::certified_rows(data);
         if measurement.new_rows.is_some() {
             let moot = "nothing was retrained: a certificate from new rows does not rest on how \
                         the model was trained";
@@ -151,10 +151,12 @@ fn check_header(model: &ModelView) -> Finding {
 }
 
 fn check_digests(model: &ModelView, certified: Digests) -> Finding {
-    let now = Digests::of(model);
+    let (now, contents) = (Digests::of(model), model.contents());
     if now.predictor != certified.predictor {
         Err("the weights, the layers or the preprocessing were changed after certification".into())
-    } else if now.prior != certified.prior && lineage::prior_is_posterior(model) {
+    } else if now.prior != certified.prior
+        && lineage::are_equal(&contents.prior, &contents.posterior)
+    {
         Err("the prior was overwritten with the posterior after certification".into())
     } else if now.prior != certified.prior {
         Err("the prior was changed after certification".into())

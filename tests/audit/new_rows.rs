@@ -106,6 +106,17 @@ fn new_rows_of_known_groups_are_refused() {
 }
 
 #[test]
+fn copies_are_warned_of_also_among_rows_of_one_class() {
+    let model = quick().train(&classes(400, 2, 1)).unwrap().model;
+    let copies = part(&classes(400, 2, 2), [0; 50]);
+    let certified = Certifier::new().certify(&model, &copies).unwrap();
+    let found = Verifier::new(0).verify(&certified.model, &copies).unwrap();
+    for warnings in [certified.warnings, found.warnings] {
+        assert!(warnings.concat().contains("49 of 50 rows are exact copies"), "{warnings:?}");
+    }
+}
+
+#[test]
 fn an_export_is_refused() {
     let export = quick().train(&classes(400, 2, 1)).unwrap().model.export();
     assert!(refusal(&export, &classes(400, 2, 2)).contains("full model file"));
