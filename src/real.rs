@@ -49,24 +49,18 @@ pub(crate) fn ln(x: f64) -> f64 {
 /// Φ(z), the standard normal distribution function, within a relative 1e-14 until it underflows.
 #[cfg(feature = "alloc")]
 pub(crate) fn normal_cdf(z: f64) -> f64 {
-    0.5 * erfc_given(-z * FRAC_1_SQRT_2, gaussian(z, 0.5))
+    0.5 * erfc_given(-z * FRAC_1_SQRT_2, bell(z))
 }
 
-/// φ(z), the standard normal density.
-#[cfg(all(test, feature = "alloc"))]
-pub(crate) fn normal_pdf(z: f64) -> f64 {
-    0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI * gaussian(z, 0.5)
-}
-
-/// exp(−scale·x²), for a `scale` of 1 or ½.
+/// exp(−z²/2).
 #[cfg(feature = "alloc")]
-fn gaussian(x: f64, scale: f64) -> f64 {
-    if x.abs() > 40.0 {
+fn bell(z: f64) -> f64 {
+    if z.abs() > 40.0 {
         return 0.0;
     }
-    // Rounding x² would cost x² ULP, so the square of the leading bits is taken exactly.
-    let head = f64::from(x as f32);
-    exp(-scale * head * head) * exp(scale * (head - x) * (head + x))
+    // Rounding z² would cost z² ULP, so the square of the leading bits is taken exactly.
+    let head = f64::from(z as f32);
+    exp(-0.5 * head * head) * exp(0.5 * (head - z) * (head + z))
 }
 
 /// erfc(x), given `bell` = exp(−x²), which holds all of its sensitivity to rounding in `x`.
@@ -120,13 +114,12 @@ mod tests {
 
     #[test]
     fn functions_match_libm() {
-        let cases: [(&str, Function, Function, f64); 9] = [
+        let cases: [(&str, Function, Function, f64); 8] = [
             ("ln", ln, libm::log, 1.0),
             ("ln_1p", ln_1p, libm::log1p, 3.0),
             ("exp", exp, libm::exp, 2.0),
             ("exp_m1", exp_m1, libm::expm1, 3.0),
             ("tanh", tanh, libm::tanh, 4.0),
-            ("erfc", |x| erfc_given(x, gaussian(x, 1.0)), libm::erfc, 16.0),
             ("sqrt", sqrt, libm::sqrt, 0.0),
             ("round", round, libm::round, 0.0),
             ("ceil", ceil, libm::ceil, 0.0),
@@ -147,23 +140,31 @@ mod tests {
 
     #[test]
     fn the_normal_law_is_accurate_in_its_tails() {
-        // z, Φ(z) and φ(z), from mpmath at 50 digits.
+        // z and Φ(z), from mpmath at 50 digits.
         let cases = [
-            (-37.3, 8.205494844930773e-305, 3.062846290695667e-303),
-            (-20.1, 3.6896808637213897e-90, 7.434525389680312e-89),
-            (-8.9, 2.7923343749396464e-19, 2.5158057769514066e-18),
-            (-3.3, 0.0004834241423837775, 0.0017225689390536812),
-            (-0.71, 0.23885206808998674, 0.31006028483341613),
-            (-0.7, 0.24196365222307303, 0.31225393336676127),
-            (0.1, 0.539827837277029, 0.39695254747701175),
-            (1.7, 0.955434537241457, 0.09404907737688693),
-            (6.1, 0.9999999994696577, 3.3178842435473016e-09),
-            (f64::NEG_INFINITY, 0.0, 0.0),
-            (f64::INFINITY, 1.0, 0.0),
+            (-37.3, 8.205494844930773e-305),
+            (-20.1, 3.6896808637213897e-90),
+            (-8.9, 2.7923343749396464e-19),
+            (-3.3, 0.0004834241423837775),
+            (-0.71, 0.23885206808998674),
+            (-0.7, 0.24196365222307303),
+            (0.1, 0.539827837277029),
+            (1.7, 0.955434537241457),
+            (6.1, 0.9999999994696577),
+            (f64::NEG_INFINITY, 0.0),
+            (f64::INFINITY, 1.0),
         ];
-        for (z, cdf, pdf) in cases {
+        for (z, cdf) in cases {
             assert_close("normal_cdf", z, normal_cdf(z), cdf, 4e-15);
-            assert_close("normal_pdf", z, normal_pdf(z), pdf, 1e-15);
+        }
+    }
+
+    #[test]
+    fn the_normal_law_matches_libm() {
+        for z in arguments().filter(|z| z.abs() < 37.0) {
+            // Rounding the argument of `erfc` costs the oracle z² ULP.
+            let (truth, epsilons) = (0.5 * libm::erfc(-z * FRAC_1_SQRT_2), 16.0 + 2.0 * z * z);
+            assert_close("normal_cdf", z, normal_cdf(z), truth, epsilons * f64::EPSILON);
         }
     }
 }

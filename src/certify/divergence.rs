@@ -1,5 +1,6 @@
 //! `KL(posterior ‖ prior)` from the stored weights, in `f64`, rounded up.
 
+use crate::bound::after_roundings;
 use crate::error::{Result, bail};
 use crate::format::{Distribution, ModelView};
 use crate::graph::{Node, Weights};
@@ -19,7 +20,7 @@ pub(crate) fn of_node(model: &ModelView, index: usize) -> Result<f64> {
 }
 
 fn sum(model: &ModelView, nodes: impl IntoIterator<Item = (usize, Node)>) -> Result<f64> {
-    let (mut total, mut terms) = (0.0, 0.0);
+    let (mut total, mut terms) = (0.0, 0);
     for (index, node) in nodes {
         let Some(linear) = node.linear() else { continue };
         let (Some(posterior), Some(prior)) = (model.posterior(index), model.prior(index)) else {
@@ -28,12 +29,11 @@ fn sum(model: &ModelView, nodes: impl IntoIterator<Item = (usize, Node)>) -> Res
         for (posterior, prior) in [(posterior.weight, prior.weight), (posterior.bias, prior.bias)] {
             for index in 0..posterior.mean.len() {
                 total += one_weight(linear.weights, at(&posterior, index), at(&prior, index));
-                terms += 1.0;
+                terms += 1;
             }
         }
     }
-    // Each addition of terms that are not negative loses at most half an epsilon of the total.
-    Ok(total * (1.0 + terms * f64::EPSILON))
+    Ok(after_roundings(total, terms))
 }
 
 fn at(distribution: &Distribution, index: usize) -> [f64; 2] {

@@ -10,6 +10,7 @@ mod pac_bayes;
 mod provenance;
 mod recheck;
 mod reference;
+mod rounding;
 mod slack;
 mod terms;
 #[cfg(test)]
@@ -21,7 +22,7 @@ pub(crate) use provenance::{Digests, Measurement, Provenance};
 pub(crate) use recheck::{FALSE_ALARM, Recheck, Refutation, Retest};
 pub(crate) use terms::Terms;
 
-use crate::certificate::Method;
+use crate::certificate::{Certificate, Method};
 use crate::compute::Compute;
 use crate::data::{BoundRows, Dataset, Identity, Split};
 use crate::error::{Result, bail};
@@ -93,6 +94,6 @@ fn measure(
 
 /// What either method returns.
 struct Evidence {
-    certificates: Vec<crate::certificate::Certificate>,
+    certificates: Vec<Certificate>,
     class_errors: Vec<Option<f64>>,
 }

@@ -1,7 +1,7 @@
 //! The PAC-Bayes certificate of the Gibbs predictor.
 
 use super::units::Means;
-use super::{Evidence, Terms, divergence, gibbs, slack};
+use super::{Evidence, Terms, divergence, gibbs, rounding, slack};
 use crate::certificate::Certificate;
 use crate::compute::Compute;
 use crate::data::BoundRows;
@@ -25,20 +25,25 @@ pub(super) fn certify(
     seed: Seed,
     compute: &Compute,
 ) -> Result<Evidence> {
+    let blank = blank(model, rows, terms)?;
+    let errors = gibbs::errors(model, rows, blank.draws, (seed, Purpose::Certify), compute)?;
+    rounding::check(model, rows, seed, compute.isa)?;
+    Means::new(model, rows, &errors).conclude(blank)
+}
+
+/// A certificate with all that the model and the terms decide, and no measurement yet.
+pub(super) fn blank(model: &ModelView, rows: &BoundRows, terms: &Terms) -> Result<Certificate> {
     terms.check_network(model.nodes())?;
-    let blank = Certificate {
+    Ok(Certificate {
         draws: terms.draws.unwrap_or_else(|| default_draws(model, rows.len())),
         kl: divergence::of(model)?,
         slack: slack::of(model),
         ..terms.blank(model.classes(), rows.dataset().has_groups())
-    };
-    let errors = gibbs::errors(model, rows, blank.draws, (seed, Purpose::Certify), compute)?;
-    slack::check_rounding(model, rows, seed, compute.isa)?;
-    Means::new(model, rows, &errors).conclude(blank)
+    })
 }
 
 /// It depends on sizes alone, and on nothing that the rows hold.
-fn default_draws(model: &ModelView, rows: usize) -> u32 {
+pub(super) fn default_draws(model: &ModelView, rows: usize) -> u32 {
     let repeated = model.nodes().filter(|node| node.input.drawn || slack::draws_weights(node));
     let work = repeated.map(|node| node.multiplications()).sum::<usize>()
         + DRAW_COST * model.nodes().map(|node| slack::draws(&node)).sum::<usize>();

@@ -4,7 +4,7 @@
 //! without noise, so it is tested.
 
 use super::units::{Mean, Means};
-use super::{Measurement, Terms, divergence, gibbs, holdout, slack};
+use super::{Measurement, Terms, gibbs, holdout, pac_bayes, rounding};
 use crate::bound;
 use crate::certificate::{Certificate, Claim, Method};
 use crate::compute::Compute;
@@ -15,7 +15,7 @@ use crate::noise::{Purpose, Seed};
 use alloc::vec;
 use alloc::vec::Vec;
 
-/// The chance that an honest model fails, in total over its tries, its classes and the tests.
+/// The chance that a true stored error is refuted, in total over the tries, classes and tests.
 pub(crate) const FALSE_ALARM: f64 = 1e-9;
 /// However many draws a file claims, no more terms than this are drawn unless the caller asks.
 const MOST_TERMS: usize = 100_000_000;
@@ -50,34 +50,17 @@ pub(crate) enum Refutation {
     LuckyNoise([f64; 2]),
 }
 
-impl Terms {
-    /// The terms on which a certificate says that it was made.
-    pub(crate) fn of(certificate: &Certificate) -> Self {
-        Self {
-            method: certificate.method,
-            inequality: certificate.inequality,
-            predictor: certificate.predictor,
-            delta: certificate.delta,
-            tries: certificate.tries,
-            draws: Some(certificate.draws),
-            per_class: certificate.claim == Claim::ClassError,
-            coverage: certificate.coverage(),
-        }
-    }
-}
-
 impl Recheck<'_> {
     /// What certification would have written, had it measured the stored errors.
     pub(crate) fn rebuild(&self, first: &Certificate) -> Result<Vec<Certificate>> {
         let (Self { model, rows, .. }, terms) = (self, Terms::of(first));
         terms.check()?;
-        terms.check_network(model.nodes())?;
-        let mut blank = terms.blank(model.classes(), rows.dataset().has_groups());
+        let mut blank = match terms.method {
+            Method::PacBayes => pac_bayes::blank(model, rows, &terms)?,
+            Method::Holdout => terms.blank(model.classes(), rows.dataset().has_groups()),
+        };
         blank.from_new_rows = self.measurement.new_rows.is_some();
-        if terms.method == Method::PacBayes {
-            (blank.draws, blank.slack) = (first.draws, slack::of(model));
-            blank.kl = divergence::of(model)?;
-        } else if terms.coverage.is_some() {
+        if terms.coverage.is_some() {
             blank.half_width = first.half_width;
         }
         let counts = Means::new(model, rows, &vec![0.0; rows.len()]);
@@ -123,13 +106,13 @@ impl Recheck<'_> {
         let draws = draws.unwrap_or(claimed[0].draws.min(affordable));
         let errors = gibbs::errors(model, rows, draws, (seed, Purpose::Verify), self.compute)?;
         // With the stored noise, so that no seed makes an honest model fail it.
-        slack::check_rounding(model, rows, self.measurement.seed, self.as_measured().isa)?;
+        rounding::check(model, rows, self.measurement.seed, self.as_measured().isa)?;
         let retest = |(claimed, mean): (&Certificate, &Mean)| {
             let (terms, level) = (mean.units * u64::from(draws), claimed.share_of(FALSE_ALARM));
             let lower = mean.value().map(|error| bound::mean_lower(error, terms, level));
             let floor = lower.transpose()?.unwrap_or(1.0);
             Ok(Retest {
-                own: with_error(&Certificate { draws, ..*claimed }, mean)?,
+                own: mean.conclude(Certificate { draws, ..*claimed })?,
                 floor,
                 refutation: (claimed.empirical_error_upper < floor)
                     .then_some(Refutation::BelowFloor),
@@ -163,7 +146,7 @@ impl Recheck<'_> {
             let [all, stored, fresh] = means.each_ref().map(|of| of.for_claim(first.claim)[class]);
             // Rounding, the stored noise and the fresh noise each get a third.
             let level = claimed.share_of(FALSE_ALARM / 3.0);
-            let own = with_error(claimed, &all)?;
+            let own = all.conclude(*claimed)?;
             let floor = (own.empirical_error - self.rounding_allowance(all.units, level)?).max(0.0);
             let is_repeated = match self.is_exact() {
                 true => own.empirical_error == claimed.empirical_error,
@@ -190,10 +173,6 @@ impl Recheck<'_> {
         }
         Ok(changed as f64 / units as f64)
     }
-}
-
-fn with_error(claimed: &Certificate, mean: &Mean) -> Result<Certificate> {
-    Ok(Certificate { empirical_error: mean.value().unwrap_or(1.0), ..*claimed }.concluded()?)
 }
 
 /// Both means estimate the same error, so their confidence limits must meet.

@@ -26,6 +26,20 @@ pub(crate) struct Terms {
 }
 
 impl Terms {
+    /// The terms on which a certificate says that it was made.
+    pub(crate) fn of(certificate: &Certificate) -> Self {
+        Self {
+            method: certificate.method,
+            inequality: certificate.inequality,
+            predictor: certificate.predictor,
+            delta: certificate.delta,
+            tries: certificate.tries,
+            draws: Some(certificate.draws),
+            per_class: certificate.claim == Claim::ClassError,
+            coverage: certificate.coverage(),
+        }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let Self { delta, predictor, .. } = *self;
         let is_pac_bayes = self.method == Method::PacBayes;

@@ -24,6 +24,12 @@ impl Mean {
     pub(super) fn value(self) -> Option<f64> {
         (self.units > 0).then(|| self.total / self.units as f64)
     }
+
+    /// Completes `blank` with this mean as its evidence.
+    pub(super) fn conclude(self, blank: Certificate) -> Result<Certificate> {
+        let empirical_error = self.value().unwrap_or(1.0);
+        Ok(Certificate { rows: self.units, empirical_error, ..blank }.concluded()?)
+    }
 }
 
 /// The mean loss of all units, and that of each class over the units that have rows of it.
@@ -71,15 +77,10 @@ impl Means {
 
     /// Completes `blank` once, or once for each class.
     pub(super) fn conclude(&self, blank: Certificate) -> Result<Evidence> {
-        let conclude = |(class, mean): (u32, &Mean)| {
-            let empirical_error = mean.value().unwrap_or(1.0);
-            Certificate { class, rows: mean.units, empirical_error, ..blank }.concluded()
-        };
+        let conclude = |(class, mean): (u32, &Mean)| mean.conclude(Certificate { class, ..blank });
+        let certificates = (0..).zip(self.for_claim(blank.claim)).map(conclude);
         Ok(Evidence {
-            certificates: (0..)
-                .zip(self.for_claim(blank.claim))
-                .map(conclude)
-                .collect::<Result<_, _>>()?,
+            certificates: certificates.collect::<Result<_>>()?,
             class_errors: self.by_class.iter().map(|mean| mean.value()).collect(),
         })
     }

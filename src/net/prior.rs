@@ -1,4 +1,4 @@
-//! The divergence from the prior as training needs it: in `f32`, with its gradient.
+//! Priors as training needs them: the divergence in `f32`, with its gradient.
 //!
 //! No certificate uses this figure. Certification computes its own from the model's bytes.
 

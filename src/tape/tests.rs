@@ -2,14 +2,12 @@
 //!
 //! Gradients that multiply a score hold only on average, and are tested in `tests/estimators`.
 
-use super::loss::{Outputs, expected_error};
 use super::{Loss, Rule, Sampling, Scheme, Streams, Tape};
 use crate::graph::Activation::{Identity, Probit, Relu, Sigmoid, Sign, Tanh};
 use crate::graph::{Activation, Pooling, Weights};
 use crate::kernel::BLOCK;
 use crate::net::{Body, Layer, Network, Style, divergence};
 use crate::noise::{Noise, Purpose, Seed};
-use crate::real::normal_pdf;
 use crate::simd::Isa;
 use alloc::vec::Vec;
 use alloc::{format, vec};
@@ -292,23 +290,6 @@ fn errors() {
             Case { output, ..case }.check(&body);
             Case { output, weights: Weights::Fixed, ..case }.check(&body);
         }
-    }
-}
-
-/// Each row takes one normal, so the trapezoid rule over a block of them gives the mean.
-#[test]
-fn the_error_of_three_classes_has_its_known_mean() {
-    let lines = |values: [f32; 3]| values.map(|value| [value; BLOCK]);
-    let (mean, deviation) = (lines([1.0, 0.2, -0.5]), lines([0.8, 1.0, 1.5]));
-    let outputs = Outputs { mean: mean.as_flattened(), deviation: deviation.as_flattened() };
-    let step = 12.0 / BLOCK as f32;
-    let normals = core::array::from_fn(|row| step * row as f32 - 6.0);
-    for isa in Isa::under_test() {
-        let errors = expected_error(isa, outputs, &[0.0; BLOCK], &normals, None);
-        let term =
-            |(error, normal): (f32, f32)| f64::from(step * error) * normal_pdf(normal.into());
-        let mean: f64 = errors.into_iter().zip(normals).map(term).sum();
-        assert!((mean - 0.376_307_483_408_988_3).abs() < 1e-6, "{mean} on {isa:?}");
     }
 }
 

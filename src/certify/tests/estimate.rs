@@ -1,6 +1,7 @@
 //! The Monte Carlo step. PAC-Bayes is loose enough to hide any fault in it, so it is tested alone.
 
 use super::*;
+use crate::certify::{pac_bayes, reference};
 use crate::graph::{Activation, Weights};
 use crate::kernel::BLOCK;
 use crate::tape::loss::{Outputs, expected_error};
@@ -11,6 +12,11 @@ fn error(isa: Isa, mean: &[f32], deviation: &[f32], class: usize, normal: f32) -
     let outputs = Outputs { mean: &lines(mean), deviation: &lines(deviation) };
     let errors = expected_error(isa, outputs, &[class as f32; BLOCK], &[normal; BLOCK], None);
     assert_eq!(errors, [errors[0]; BLOCK]);
+    // The pass in `f64` that rounding is measured against must agree.
+    let wide = |values: &[f32]| values.iter().map(|&x| f64::from(x)).collect::<Vec<_>>();
+    let deviation: Vec<f32> = deviation.iter().chain(&[0.0; 3]).take(mean.len()).copied().collect();
+    let exact = reference::error(&wide(mean), &wide(&deviation), class, normal.into());
+    assert!((f64::from(errors[0]) - exact).abs() < 1e-6, "{mean:?} {class}");
     errors[0].into()
 }
 
@@ -129,6 +135,45 @@ fn a_class_that_the_model_lacks_is_always_an_error() {
         for method in [Method::PacBayes, Method::Holdout] {
             let certificate = certificate(&model, &split, &Terms { method, ..TERMS }, 0).unwrap();
             assert_eq!(certificate.empirical_error, expected);
+        }
+    }
+}
+
+#[test]
+fn the_default_draws_give_three_million_terms_unless_that_is_too_much_work() {
+    let data = noise(8, 10);
+    let draws = |body: &Body, rows: [usize; 4]| {
+        let model = untrained(body, Layer::dense(1), Style::PAPER, &Split::whole(&data));
+        rows.map(|rows| pac_bayes::default_draws(&model.view(), rows))
+    };
+    let rows = [100, 7000, 60_000, 1_000_000_000];
+    assert_eq!(draws(&Body::new(), rows), [1000, 429, 50, 1]);
+    // A first Gaussian layer's products run once. Each pass takes 160,400 others and 801 normals.
+    assert_eq!(draws(&Body::dense(&[400, 400]), rows), [1000, 296, 34, 1]);
+    // A Laplace layer repeats its 4,000 products, and takes 4,400 draws.
+    let mut body = Body::new();
+    let first = body.layer(Body::INPUT, Layer::dense(400).weights(Weights::Laplace));
+    body.layer(first, Layer::dense(400));
+    assert_eq!(draws(&body, rows), [1000, 160, 18, 1]);
+}
+
+#[test]
+fn groups_count_alike_overall_and_within_each_class() {
+    // The sign of the input is the answer, so the first group has one error in each class.
+    let (inputs, labels) = ([1.0, -1.0, 1.0, 1.0, -1.0, 1.0, 1.0], [0, 1, 1, 1, 0, 1, 0]);
+    let data = Dataset::classification(&inputs, 1, &labels).unwrap();
+    let data = data.with_groups(&["a", "a", "a", "a", "b", "c", "d"]).unwrap();
+    let split = Split::whole(&data);
+    let last = Layer::dense(1).without_bias();
+    let model = model(&network(&Body::new(), 1, last, &[50.0], &[1.0]), &split);
+    let by_class = [(3, 2.0 / 3.0), (2, 1.0 / 6.0)];
+    for method in [Method::PacBayes, Method::Holdout] {
+        for (per_class, expected) in [(false, &[(4, 0.375)][..]), (true, &by_class)] {
+            let terms = Terms { method, per_class, draws: Some(3), ..TERMS };
+            let found = certify(&model, &split.bound(), &terms, 0.into(), &one_thread()).unwrap();
+            let evidence = found.model.view().certificates().map(|c| (c.rows, c.empirical_error));
+            assert_eq!(evidence.collect::<Vec<_>>(), expected);
+            assert_eq!(found.class_errors, by_class.map(|(_, error)| Some(error)));
         }
     }
 }

@@ -96,3 +96,17 @@ fn the_prior_is_the_same_whatever_the_bound_s_rows_hold() {
         assert!(prior_side(&model) == prior_side(&altered), "{trainer:?}");
     }
 }
+
+#[test]
+fn row_numbers_are_skipped_or_else_refused() {
+    let train = |rows: usize, step: f32| {
+        let pairs = (0..rows).zip(normals(rows, 6)).map(|(row, x)| [x, 7.0 + step * row as f32]);
+        let labels: Vec<_> = (0..rows).map(|row| row % 2).collect();
+        let data = Dataset::classification(pairs.collect::<Vec<_>>().as_flattened(), 2, &labels);
+        let model = Trainer::new().body(Body::new()).epochs(0).draws(1).train(&data?)?.model;
+        Result::<_>::Ok(model.view().columns().any(|column| column.reading().is_skipped()))
+    };
+    assert_eq!((train(100, 1.0), train(40, 1.5)), (Ok(true), Ok(false)));
+    let error = train(40, 1.0).unwrap_err().to_string();
+    assert!(error.contains("column 2 counts the rows"), "{error}");
+}

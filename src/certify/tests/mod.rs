@@ -1,8 +1,12 @@
 //! Certification of models whose every weight is chosen, and of splits that are tampered with.
 
+mod divergence;
 mod estimate;
+mod holdout;
 mod leaks;
+mod provenance;
 mod rounding;
+mod terms;
 
 use super::{Provenance, Terms, certify};
 use crate::certificate::{Certificate, Inequality, Method, Predictor};
@@ -11,10 +15,11 @@ use crate::data::{Dataset, Split};
 use crate::error::Result;
 use crate::format::{Contents, Likelihood, ModelView};
 use crate::model::Model;
-use crate::net::{Body, Layer, Network};
+use crate::net::{Body, Layer, Network, Style};
 use crate::noise::{Noise, Purpose, Seed};
+use crate::preprocess::image::Image;
 use crate::preprocess::key::Key;
-use crate::preprocess::{Field, Outcome, Preprocess};
+use crate::preprocess::{Features, Field, Outcome, Preprocess};
 use crate::simd::{InstructionSet, Isa};
 use alloc::string::ToString;
 use alloc::vec;
@@ -57,12 +62,17 @@ fn network(body: &Body, inputs: usize, last: Layer, means: &[f32], spreads: &[f3
 fn model(network: &Network, split: &Split) -> Model {
     let label = |class: usize| (class.to_string(), Key::of(Field::Number(class as f64)));
     let labels: Vec<_> = (0..network.outputs().max(2)).map(label).collect();
+    let preprocess = match split.dataset().image_shape() {
+        Some(shape) => Image::write(shape, 1.0, Features::Raw),
+        None => Preprocess::write_numbers(network.inputs()),
+    };
+    let any_run = crate::Trainer::new().body(Body::new()).epochs(0).draws(1).train(&noise(8, 1));
     let provenance = Provenance {
         split_fingerprint: split.fingerprint(),
-        ..provenance(&crate::Trainer::new().epochs(0).train(&noise(8, 1)).unwrap().model.view())
+        ..provenance(&any_run.unwrap().model.view())
     };
     Model::from_contents(&Contents {
-        preprocess: &Preprocess::write_numbers(network.inputs()),
+        preprocess: &preprocess,
         outcome: &Outcome::write_classes("", &labels),
         likelihood: Likelihood::Margin,
         noise_deviation: 1.0,
@@ -74,6 +84,16 @@ fn model(network: &Network, split: &Split) -> Model {
         history: &[],
     })
     .unwrap()
+}
+
+/// A model of these layers as they start, whatever their kind, but with spreads that differ.
+fn untrained(body: &Body, last: Layer, style: Style, split: &Split) -> Model {
+    let (data, style) = (split.dataset(), Style { learns_spreads: true, ..style });
+    let shape = data.image_shape().unwrap_or([1, 1, data.columns()]);
+    let mut network = Network::styled(body, shape.into(), last, &style, Seed::from(1)).unwrap();
+    let spreads = (0..network.means().len()).map(|index| 0.1 + 0.05 * (index % 7) as f32);
+    network.set_spreads(&spreads.collect::<Vec<_>>()).unwrap();
+    model(&network, split)
 }
 
 fn provenance(model: &ModelView) -> Provenance {

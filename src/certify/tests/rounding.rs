@@ -1,6 +1,7 @@
 //! The slack, and the check that the `f32` pass stays within it.
 
 use super::*;
+use crate::certify::{rounding, slack};
 use crate::error::ErrorKind;
 use crate::format::Values;
 use crate::graph::{Activation, Weights};
@@ -13,6 +14,44 @@ fn cancelling(offset: f32, last: Layer) -> Result<Certificate> {
     let split = Split::new(&data, 0, 0);
     let network = network(&Body::new(), 2, last.without_bias(), &[0.7, -0.7], &[0.5 / offset; 2]);
     certificate(&model(&network, &split), &split, &TERMS, 0)
+}
+
+fn images(classes: usize) -> Dataset {
+    let labels: Vec<_> = (0..5).map(|row| row % classes).collect();
+    let rows = Dataset::classification(&normals(5 * 72, 5), 72, &labels).unwrap();
+    rows.with_image_shape([6, 6, 2]).unwrap()
+}
+
+#[test]
+fn the_slack_counts_every_draw_of_a_pass() {
+    let (data, body) = (images(3), "conv4x3,pool2,5".parse().unwrap());
+    let last = Layer::dense(3).weights(Weights::Laplace);
+    let model = untrained(&body, last, Style::PAPER, &Split::whole(&data));
+    let (normals, laplaces) = (f64::from(4 * (3 * 3 * 2 + 1) + 5), f64::from(3 * (5 + 1)));
+    let expected = 1e-5 + normals / 2f64.powi(24) + laplaces / 2f64.powi(31);
+    assert!((slack::of(&model.view()) - expected).abs() < 1e-20);
+}
+
+#[test]
+fn the_two_passes_agree_on_every_operation() {
+    use Activation::{Identity, Relu, Sigmoid, Sign, Tanh};
+    let mut gated = Body::new();
+    let [value, gate] = [(); 2].map(|()| gated.layer(Body::INPUT, Layer::dense(4)));
+    let product = gated.multiply(value, gate);
+    gated.concatenate(product, Body::INPUT);
+    let spelt = ["3,2,res", "conv3x3s2p1,conv2x2", "conv3x1,pool3", "conv3x1,meanpool3"];
+    let bodies = spelt.map(|layers| layers.parse().unwrap()).into_iter().chain([gated]);
+    let kinds = [Identity, Relu, Sigmoid, Tanh, Sign].map(|kind| (kind, Weights::Gaussian));
+    for (body, classes) in bodies.zip([2, 3, 2, 3, 3]) {
+        let (data, last) = (images(classes), Layer::dense(ModelView::outputs_for(classes)));
+        let split = Split::whole(&data);
+        for (activation, weights) in kinds.into_iter().chain([(Tanh, Weights::Laplace)]) {
+            let style = Style { activation, weights, ..Style::PAPER };
+            let model = untrained(&body, last, style, &split);
+            let outcome = rounding::check(&model.view(), &split.bound(), 0.into(), Isa::best());
+            assert_eq!(outcome, Ok(()), "{body:?} {style:?}");
+        }
+    }
 }
 
 #[test]
