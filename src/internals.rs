@@ -1,9 +1,10 @@
-//! What the benchmarks and the command's report need. None of it is part of the API.
+//! What the benchmarks and the command need. None of it is part of the API.
 
 pub use crate::audit::diagnosis::{ClassDiagnosis, Diagnosis, Estimate};
 pub use crate::kernel::{
     AdamStep, BLOCK, Start, Strided, adam, erf, erfc, exp, gemm, ln, transpose,
 };
+pub use crate::model::file::write_atomically;
 pub use crate::noise::{Noise, Purpose};
 pub use crate::simd::Isa;
 

@@ -6,7 +6,7 @@
 //! with it, without a heap, on a server or a microcontroller.
 //!
 //! ```
-//! use certinet::{Engine, Predictor, Seed, Trainer, data::Dataset};
+//! use certinet::{Engine, Predictor, Trainer, data::Dataset};
 //!
 //! let rows: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
 //! let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
@@ -15,7 +15,7 @@
 //!
 //! let model = trained.model.view();
 //! let mut scratch = vec![0.0; Engine::scratch_len(&model)];
-//! let mut engine = Engine::new(&model, Seed::from(1), &mut scratch)?;
+//! let mut engine = Engine::new(&model, 1, &mut scratch)?;
 //! let answer = engine.predict(&[0.9_f32, -0.3], Predictor::Gibbs)?;
 //! assert_eq!(answer.class().map(|class| class.label), Some("true"));
 //! # Ok::<(), certinet::Error>(())

@@ -59,6 +59,20 @@ named! {
 ///
 /// It holds every input of its own formula, and displays as one plain sentence. Errors are
 /// fractions. One that was read from a file is only claimed until the model is verified.
+///
+/// ```
+/// use certinet::{Predictor, Trainer, data::Dataset};
+///
+/// let rows: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let data = Dataset::classification(&rows, 2, &labels)?;
+/// let certificate = Trainer::new().draws(100).train(&data)?.certificate;
+///
+/// assert!(certificate.empirical_error() < certificate.bound());
+/// assert_eq!(certificate.bound_for(Predictor::Gibbs), Some(certificate.bound()));
+/// assert_eq!(certificate.bound_for(Predictor::MeanWeights), None);
+/// # Ok::<(), certinet::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Certificate {
     pub(crate) claim: Claim,

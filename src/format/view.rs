@@ -13,6 +13,20 @@ type LayerRecord = [u8; Parameters::RECORD_LEN];
 /// A model in borrowed bytes, such as a device's flash. It needs no heap and no alignment.
 ///
 /// An [`Engine`](crate::Engine) predicts with it.
+///
+/// ```
+/// use certinet::{ModelError, ModelView};
+///
+/// # let flash = include_bytes!("../../tests/released/format-1/int8.export.safetensors");
+/// let model = ModelView::new(flash)?;
+/// let names: Vec<&str> = model.columns().map(|column| column.name()).collect();
+/// assert_eq!(names, ["id", "checked", "kind", "load", "heat", "volts"]);
+/// assert_eq!((model.classes(), model.label(0)), (3, Some("fault")));
+///
+/// let cut = &flash[..flash.len() - 1];
+/// assert_eq!(ModelView::new(cut).unwrap_err(), ModelError::Truncated);
+/// # Ok::<(), ModelError>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct ModelView<'a> {
     pub(super) bytes: &'a [u8],

@@ -15,15 +15,19 @@ use crate::simd::Isa;
 /// and gives each its own stream, so give each engine a seed that no other has had.
 ///
 /// ```
-/// use certinet::{Engine, ModelView, Predictor, Seed};
+/// use certinet::Field::{Missing, Number, Text};
+/// use certinet::{Engine, ModelView, Predictor};
 ///
-/// fn classify(model: &[u8], readings: &[f32], entropy: [u8; 32]) -> Option<usize> {
-///     let model = ModelView::new(model).ok()?;
-///     let mut scratch = [0.0; 2048];
-///     let mut engine = Engine::new(&model, Seed::from(entropy), &mut scratch).ok()?;
-///     Some(engine.predict(readings, Predictor::Gibbs).ok()?.class()?.index)
-/// }
-/// assert_eq!(classify(b"not a model", &[0.5], [7; 32]), None);
+/// # let flash = include_bytes!("../../tests/released/format-1/int8.export.safetensors");
+/// # let entropy = [7; 32];
+/// let model = ModelView::new(flash)?;
+/// let mut scratch = [0.0; 1024];
+/// let mut engine = Engine::new(&model, entropy, &mut scratch)?;
+///
+/// let row = [Missing, Text("2025-03-01"), Text("vane"), Number(9.5), Number(80.0), Missing];
+/// let answer = engine.predict(&row, Predictor::Vote { draws: 101 })?;
+/// assert_eq!(answer.class().map(|class| class.label), Some("fault"));
+/// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
 pub struct Engine<'a> {
     model: &'a ModelView<'a>,

@@ -41,7 +41,8 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Whatever happens, `path` holds the old file or the new, whole.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     static WRITES: AtomicU32 = AtomicU32::new(0);
     // Renaming onto a link or a device would replace it, not write to it.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());

@@ -2,7 +2,7 @@
 
 mod export;
 #[cfg(feature = "std")]
-mod file;
+pub(crate) mod file;
 
 use crate::error::{ModelError, Result, bail};
 use crate::format::{Contents, ModelView};
@@ -11,6 +11,19 @@ use crate::tensor::Buffer;
 /// A trained model: the immutable bytes of its file.
 ///
 /// Its [`view`](Self::view) tells what it is and holds its certificate.
+///
+/// ```
+/// use certinet::{Model, Trainer, data::Dataset};
+///
+/// let rows: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let trained = Trainer::new().draws(20).train(&Dataset::classification(&rows, 2, &labels)?)?;
+///
+/// let copy = Model::from_bytes(trained.model.as_bytes())?;
+/// assert_eq!((copy.view().inputs(), copy.view().label(1)), (2, Some("true")));
+/// assert_eq!(copy.view().certificate(), Some(trained.certificate));
+/// # Ok::<(), certinet::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Model(Buffer<u8>);
 

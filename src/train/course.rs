@@ -25,6 +25,8 @@ pub(super) struct Course<'a> {
     pub schedule: &'a Schedule,
     pub examples: &'a Examples,
     pub prior: &'a Variables,
+    /// Whether the network has learnt already, so that it may be best left as it is.
+    pub starts_learnt: bool,
     pub goal: Goal,
     pub seed: Seed,
     pub compute: &'a Compute,
@@ -51,7 +53,9 @@ impl Course<'_> {
         let mut selection = Selection::default();
         let mut latest = None;
         watcher.report(stage, [0, steps], latest);
-        self.consider(&mut selection, &mut descent, &order, 0);
+        if self.starts_learnt {
+            self.consider(&mut selection, &mut descent, &order, 0);
+        }
         for epoch in 1..=schedule.epochs {
             Noise::new(compute.isa, seed, Purpose::Shuffle, epoch as u64, 0).shuffle(&mut order);
             let (mut loss, mut kl) = (0.0, 0.0);

@@ -4,7 +4,6 @@ use super::course::Course;
 use super::examples::Examples;
 use super::plan::Plan;
 use super::progress::Watcher;
-use super::schedule::Schedule;
 use super::tradeoff::Goal;
 use super::{Epoch, Lesson, Material, Stage, Trainer, history};
 use crate::certificate::Method;
@@ -16,7 +15,6 @@ use crate::format::Contents;
 use crate::model::Model;
 use crate::net::{Grid, Network};
 use crate::preprocess::Preprocess;
-use crate::tape::Variables;
 use alloc::vec::Vec;
 
 #[derive(Clone, Copy)]
@@ -100,21 +98,23 @@ impl<'a> Fitting<'a> {
     ) -> Result<Model> {
         let mut posterior = prior.network.clone();
         if let Some(schedule) = self.plan.posterior.as_ref().filter(|_| !watcher.is_stopped) {
-            let per_class = self.plan.terms.per_class;
-            let examples = Examples::new(
-                rows.dataset(),
-                rows.indices(),
-                self.encoding,
-                per_class,
-                self.compute,
-            )?;
-            let course = self.course(
-                Stage::Posterior,
+            let Self { plan: Plan { terms, .. }, encoding, compute, .. } = *self;
+            let examples =
+                &Examples::new(rows.dataset(), rows.indices(), encoding, terms.per_class, compute)?;
+            let course = Course {
+                stage: Stage::Posterior,
                 schedule,
-                &examples,
-                &prior.network.variables,
-                watcher.attempt,
-            );
+                examples,
+                prior: &prior.network.variables,
+                starts_learnt: self.plan.prior.is_some(),
+                goal: Goal {
+                    units: examples.units,
+                    delta: terms.delta / f64::from(terms.tries),
+                    inequality: terms.inequality,
+                },
+                seed: Provenance::seed_of_attempt(self.seed, watcher.attempt),
+                compute,
+            };
             posterior = course.run(posterior, watcher, &mut prior.history)?;
         }
         self.model(&prior, &posterior)
@@ -136,23 +136,5 @@ impl<'a> Fitting<'a> {
             provenance: &prior.provenance.to_bytes(),
             history: &history::to_bytes(&prior.history),
         })
-    }
-
-    fn course<'c>(
-        &'c self,
-        stage: Stage,
-        schedule: &'c Schedule,
-        examples: &'c Examples,
-        prior: &'c Variables,
-        attempt: u32,
-    ) -> Course<'c> {
-        let terms = &self.plan.terms;
-        let goal = Goal {
-            units: examples.units,
-            delta: terms.delta / f64::from(terms.tries),
-            inequality: terms.inequality,
-        };
-        let seed = Provenance::seed_of_attempt(self.seed, attempt);
-        Course { stage, schedule, examples, prior, goal, seed, compute: self.compute }
     }
 }

@@ -66,7 +66,8 @@ impl Lesson {
             &Examples::new(rows.dataset(), rows.indices(), encoding, self.per_class, compute)?;
         let goal = Goal { units: examples.units, delta: self.delta, inequality: self.inequality };
         let (stage, schedule) = (Stage::Prior, &self.schedule);
-        let course = Course { stage, schedule, examples, prior, goal, seed, compute };
+        let course =
+            Course { stage, schedule, examples, prior, starts_learnt: false, goal, seed, compute };
         let mut network = course.run(network, watcher, history)?;
         for index in 0..network.variables.len() {
             network.variables.set_spread(index, network.spreads()[index] * schedule.narrowing);

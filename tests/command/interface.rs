@@ -1,74 +1,124 @@
-//! Scripts rely on these flags and JSON members.
+//! Scripts rely on the flags, JSON members and CSV columns that `interface.txt` lists.
 
-use crate::support::{Folder, keys, prices};
+use crate::support::{Folder, QUICK, prices, table};
+use serde_json::Value;
+use std::collections::BTreeSet;
+
+/// Each line is a kind, a subcommand and one thing that it offers.
+const PROMISED: &str = include_str!("interface.txt");
+
+/// A line may be added to the list, but never changed or removed.
+#[track_caller]
+fn assert_promised(kind: &str, found: &BTreeSet<String>) {
+    let lines = PROMISED.lines().filter_map(|line| line.strip_prefix(kind)?.strip_prefix(' '));
+    let promised: BTreeSet<String> = lines.map(String::from).collect();
+    let list = |lines: &BTreeSet<String>| -> String {
+        lines.iter().map(|line| format!("{kind} {line}\n")).collect()
+    };
+    let (lost, new) = (list(&(&promised - found)), list(&(found - &promised)));
+    assert!(lost.is_empty(), "these were promised, and are gone:\n{lost}");
+    assert!(new.is_empty(), "if these are to be kept for good, add them to interface.txt:\n{new}");
+}
 
 #[test]
 fn flags_and_their_choices() {
-    let running = "--json --seed --threads --instruction-set";
-    let train = "--output --labels --target --positive --classes --ignore --test --test-labels \
-        --regress --decimal --recipe auto paper dropout --layers --activation relu sigmoid tanh sign \
-        --output-activation probit --features raw dct gradients --weights gaussian laplace \
-        dropconnect gaussian-noise fixed --learn-std --drop-rate --tau --objective fix-lambda \
-        optim-lambda kl elbo --estimator monte-carlo partial-aggregate reinforce reinforce-shared \
-        conditional-sign conditional-sign-paper conditional-sign-baseline conditional-sign-summed \
-        --sampling local direct shared flipout --samples --epochs --learning-rate --batch --lambda \
-        --method pac-bayes holdout --inequality maurer catoni --prior-fraction --delta --predictor \
-        exact tree tree-exact gibbs vote average mean-weights --draws --tries --group \
-        --per-class --coverage --quantize int8";
-    let predict = "--predictor --draws --decimal";
-    for (subcommand, own) in [("train", train), ("predict", predict), ("demo", "")] {
-        let help = Folder::new().run(&format!("{subcommand} --help"));
-        let words: Vec<_> = help.text().split(|c: char| !c.is_alphanumeric() && c != '-').collect();
-        for word in own.split_whitespace().chain(running.split(' ')) {
-            assert!(words.contains(&word), "{subcommand} has lost {word}");
+    let (folder, mut found) = (Folder::new(), BTreeSet::new());
+    let overview = folder.run("--help");
+    let listed = overview.text().lines().skip_while(|&line| line != "Commands:").skip(1);
+    let subcommands = listed.map_while(|line| line.split_whitespace().next());
+    for subcommand in subcommands.filter(|&name| name != "help") {
+        let (help, mut flag) = (folder.run(&format!("{subcommand} --help")), String::new());
+        for line in help.text().lines().take_while(|&line| line != "Examples:") {
+            let (indent, line) = (line.len() - line.trim_start().len(), line.trim_start());
+            if indent <= 6 && line.starts_with(['-', '<', '[']) {
+                flag = format!("{subcommand} {}", line.split("  ").next().unwrap());
+                found.insert(flag.clone());
+            }
+            let explained = line.strip_prefix("- ").and_then(|rest| rest.split(':').next());
+            let bare =
+                line.split_once("[possible values: ").map(|(_, list)| list.trim_matches(']'));
+            let choices = explained.or(bare).into_iter().flat_map(|list| list.split(", "));
+            found.extend(choices.map(|choice| format!("{flag} = {choice}")));
         }
     }
+    assert_promised("flag", &found);
 }
 
-const COMMON: &str = "epochs seconds breakdown class_errors summary columns stopped seed \
-    instruction_set model warnings";
-const CERTIFICATE: &str = "claim bound delta method inequality predictor rows grouped draws tries \
-    empirical_error empirical_error_upper";
+/// The path and type of every member that is not null.
+fn members(path: &str, value: &Value, found: &mut BTreeSet<String>) {
+    let kind = match value {
+        Value::Null => return,
+        Value::Bool(_) => "boolean",
+        Value::Number(_) => "number",
+        Value::String(_) => "text",
+        Value::Array(items) => {
+            return items.iter().for_each(|item| members(&format!("{path}[]"), item, found));
+        }
+        Value::Object(object) if object.contains_key("claim") && path != "certificate " => {
+            members("certificate ", value, found);
+            "certificate"
+        }
+        Value::Object(object) => {
+            let is_by_label = path.ends_with("class_errors") || path.ends_with("probabilities");
+            return object.iter().for_each(|(name, member)| {
+                let name = if is_by_label { "LABEL" } else { name };
+                members(&format!("{path}.{name}"), member, found);
+            });
+        }
+    };
+    found.insert(format!("{path} {kind}"));
+}
 
 #[test]
-fn members_for_a_classifier() {
+fn json_members_and_their_types() {
     let folder = Folder::new();
-    let run = folder.train("data.csv");
-    assert_eq!(keys(&run), format!("certificate test_error test_class_errors {COMMON}"));
-    assert_eq!(
-        keys(&run["certificate"]),
-        format!("{CERTIFICATE} kl monte_carlo_delta slack vote_bound")
-    );
-    assert_eq!(keys(&run["seconds"]), "load train certify");
-    assert_eq!(keys(&run["breakdown"]), "empirical_error complexity monte_carlo vote");
-    assert_eq!(keys(&run["class_errors"]), "fault ok");
-    assert_eq!(keys(&run["columns"][0]), "name position used reading marks_missing categories");
-    assert!(run["test_error"].is_null());
-
-    let predicted = folder.run("predict model data.csv --json").json();
-    assert_eq!(keys(&predicted), "predictor draws seed bound predictions warnings");
-    assert_eq!(
-        keys(&predicted["predictions"][0]),
-        "prediction entropy mutual_information probabilities"
-    );
-    let header = "prediction,entropy,mutual_information,p_fault,p_ok\n";
-    assert!(folder.run("predict model data.csv").text().starts_with(header));
+    folder.write("new.csv", table(200, 2));
+    folder.write("prices.csv", prices(400, 1));
+    folder.write_images("images");
+    folder.write("sites.csv", table(400, 1).replace("colour", "site"));
+    let runs = [
+        "train data.csv --test new.csv -o plain",
+        "train data.csv --per-class --inequality catoni --predictor vote -o classes",
+        "train prices.csv --regress --test prices.csv -o number",
+        "train sites.csv --group site -o groups",
+        "train images --positive 1 --features dct -o image",
+        "train images --layers conv2x3 --epochs 1 --draws 1 -o filters",
+        "predict plain new.csv --predictor mean-weights",
+        "predict number prices.csv",
+        "certify plain new.csv -o recertified",
+        "export plain -o device",
+        "export image -o device",
+        "verify plain data.csv",
+        "verify classes data.csv",
+        "inspect plain",
+        "inspect number",
+        "inspect groups",
+        "inspect image",
+        "inspect filters",
+        "report plain new.csv -o page.html",
+        "report number prices.csv -o page.html",
+        "completions bash",
+    ];
+    let mut found = BTreeSet::new();
+    for run in runs {
+        let (subcommand, _) = run.split_once(' ').unwrap();
+        let quick = if subcommand == "train" && !run.contains("--layers") { QUICK } else { "" };
+        let mut object = folder.run(&format!("{run} {quick} --json")).json();
+        assert!(object["warnings"].is_array(), "{run}");
+        object["warnings"].take();
+        members(&format!("{subcommand} "), &object, &mut found);
+    }
+    assert_promised("json", &found);
 }
 
 #[test]
-fn members_for_regression() {
+fn csv_columns() {
     let folder = Folder::new();
     folder.write("prices.csv", prices(400, 1));
-    let run = folder.train("prices.csv --regress");
-    let test = "test_rmse test_log_likelihood test_coverage test_interval_width";
-    assert_eq!(keys(&run), format!("certificate {test} {COMMON}"));
-    assert_eq!(
-        keys(&run["certificate"]),
-        format!("{CERTIFICATE} from_new_rows coverage half_width")
-    );
-    let predicted = folder.run("predict model prices.csv --json").json();
-    assert_eq!(keys(&predicted["predictions"][0]), "prediction std lower upper");
-    assert!(
-        folder.run("predict model prices.csv").text().starts_with("prediction,std,lower,upper\n")
-    );
+    let header = |(file, flags)| {
+        folder.train(&format!("{file} {flags}"));
+        let printed = folder.run(&format!("predict model {file}"));
+        format!("predict {}", printed.text().lines().next().unwrap())
+    };
+    assert_promised("csv", &[("data.csv", ""), ("prices.csv", "--regress")].map(header).into());
 }

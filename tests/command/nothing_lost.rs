@@ -69,7 +69,10 @@ fn a_write_that_runs_out_of_room_leaves_the_old_file_whole() {
     let script = format!("ulimit -f 1; certinet train data.csv -o model --seed 1 {QUICK}");
     folder.shell(&script).assert_refused("cannot write model");
     assert_eq!(folder.read("model"), before);
-    assert_eq!(folder.names(), ["data.csv", "model"]);
+    folder.write("page.html", "the old page");
+    folder.shell("ulimit -f 1; certinet report model -o page.html").assert_refused("cannot write");
+    assert_eq!(folder.read("page.html"), b"the old page");
+    assert_eq!(folder.names(), ["data.csv", "model", "page.html"]);
     let script = "ulimit -f 1; trap '' XFSZ; certinet predict model data.csv > out.csv";
     folder.shell(script).assert_refused("cannot write to standard output");
 }

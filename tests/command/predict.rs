@@ -62,6 +62,8 @@ fn a_category_that_training_never_saw_is_predicted_with_a_warning() {
     let warning =
         format!("no category for \"verde\"; rows read as unknown in this column: {count}\n");
     assert!(ended.stderr.contains(&warning), "{}", ended.stderr);
+    let json = folder.run("predict model respelt.csv --json").json();
+    assert!(json["warnings"][0].as_str().unwrap().ends_with(warning.trim_end()));
 }
 
 #[test]

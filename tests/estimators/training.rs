@@ -135,3 +135,11 @@ fn a_tree_is_certified_as_the_ordinary_network() {
         assert!(warns(&deep) && f64::from(trained_kl) > 1.2 * deep.certificate.kl().unwrap());
     }
 }
+
+/// The first weights only guess, so they are not kept for their bound of just over a half.
+#[test]
+fn a_run_with_a_vacuous_bound_keeps_what_it_learnt() {
+    let unregularised = trainer("100").lambda(1e9).learning_rate(1.0);
+    let certificate = unregularised.train(&images(2, 1)).unwrap().certificate;
+    assert!(certificate.bound() > 0.9 && certificate.empirical_error() < 0.2, "{certificate:?}");
+}

@@ -56,7 +56,7 @@ impl Export {
         }
         page.heading(&format!("Saved {}", self.output.display()));
         let object = json!({
-            "model": self.output.display().to_string(),
+            "export": self.output.display().to_string(),
             "flash": { "total": flash, "model": model_bytes, "code": CODE_BYTES },
             "ram": { "total": ram, "scratch": scratch_bytes, "stack": STACK_BYTES },
             "scratch_len": scratch_len,

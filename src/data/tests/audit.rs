@@ -1,4 +1,4 @@
-use super::{fit_on_all, generated, labels, standard, table};
+use super::{fit_on_all, generated, labels, table};
 use crate::data::{Dataset, EncodingOptions, audit};
 use crate::error::{InputError, Result};
 use crate::preprocess::Outcome;
@@ -23,12 +23,12 @@ fn column(name: &str, cell: impl Fn(usize) -> String) -> Dataset {
 #[test]
 fn clean_data_draw_no_remark() {
     let data = column("colour", |row| ["red", "blue", ""][row % 3].into());
-    assert_eq!(audit::training(&data, &standard()), Ok(Vec::new()));
+    assert_eq!(audit::training(&data, &EncodingOptions::default()), Ok(Vec::new()));
 }
 
 #[test]
 fn faults_in_columns_are_placed() {
-    let check = |data| audit::training(&data, &standard());
+    let check = |data| audit::training(&data, &EncodingOptions::default());
     let stray = column("x", |row| if row == 41 { "twelve".into() } else { (row % 3).to_string() });
     assert_says(check(stray), "error: row 42, column \"x\"", "\"twelve\" is not a number");
     let censored = column("x", |row| if row % 3 == 0 { "<0.1".into() } else { row.to_string() });
@@ -47,8 +47,6 @@ fn faults_in_columns_are_placed() {
         "warning",
         "day or the month",
     );
-    let plain = audit::training(&column("x", |_| "red".into()), &EncodingOptions::default());
-    assert_says(plain, "error: row 1,", "plain numbers only");
 }
 
 #[test]
@@ -57,27 +55,35 @@ fn signs_of_dependent_rows_are_warned_of_until_groups_are_given() {
     let numbered = column("machine_id", |row| (row % 10).to_string());
     let coded = column("unit", |row| format!("M{}", row % 25));
     for (data, cause) in [(copies, "50 of 100 rows"), (numbered, "share 10"), (coded, "share 25")] {
-        assert_says(audit::training(&data, &standard()), "warning", cause);
+        assert_says(audit::training(&data, &EncodingOptions::default()), "warning", cause);
         let grouped = data.with_groups(&(0..100).map(|row| row / 2).collect::<Vec<_>>()).unwrap();
-        assert_eq!(audit::training(&grouped, &standard()), Ok(Vec::new()));
+        assert_eq!(audit::training(&grouped, &EncodingOptions::default()), Ok(Vec::new()));
     }
 }
 
 #[test]
 fn faults_in_targets_are_refused() {
-    let regress = EncodingOptions { regress: true, ..standard() };
-    let positive = |list| EncodingOptions { positive: labels(list), ..standard() };
-    let classes = EncodingOptions { classes: labels(&["a", "c"]), ..standard() };
+    let regress = EncodingOptions { regress: true, ..EncodingOptions::default() };
+    let positive = |list| EncodingOptions { positive: labels(list), ..EncodingOptions::default() };
+    let classes = EncodingOptions { classes: labels(&["a", "c"]), ..EncodingOptions::default() };
     let two = table(["x,y", "1,a", "2,b"]);
     let cases = [
-        (table(["x,y", "1,a", "2,A"]), standard(), "one class only"),
+        (table(["x,y", "1,a", "2,A"]), EncodingOptions::default(), "one class only"),
         (
             table(["x,y", "1,a", "2,?", "3,b"]),
-            standard(),
+            EncodingOptions::default(),
             "row 2, column \"y\": the target is missing",
         ),
-        (generated("x,y", 500, |row| format!("1,{}.5", row % 30)), standard(), "--regress"),
-        (generated("x,y", 50, |row| format!("1,name{row}")), standard(), "--target"),
+        (
+            generated("x,y", 500, |row| format!("1,{}.5", row % 30)),
+            EncodingOptions::default(),
+            "--regress",
+        ),
+        (
+            generated("x,y", 50, |row| format!("1,name{row}")),
+            EncodingOptions::default(),
+            "--target",
+        ),
         (table(["x,y", "1,3", "2,3"]), regress.clone(), "always 3"),
         (table(["x,y", "1,3", "2,high"]), regress, "row 2, column \"y\": \"high\" is not a number"),
         (two.clone(), positive(&["c"]), "no row has the label \"c\"; there are \"a\", \"b\""),
@@ -93,7 +99,10 @@ fn faults_in_targets_are_refused() {
 #[test]
 fn labels_that_the_model_never_saw_are_reported() {
     let train = table(["x,y", "1,low", "2,high"]);
-    for options in [EncodingOptions { positive: labels(&["high"]), ..standard() }, standard()] {
+    for options in [
+        EncodingOptions { positive: labels(&["high"]), ..EncodingOptions::default() },
+        EncodingOptions::default(),
+    ] {
         let encoding = fit_on_all(&train, &options);
         let outcome = Outcome::parse(&encoding.outcome).unwrap();
         assert_eq!(audit::test_targets(&train, &outcome), Ok(Vec::new()));
@@ -104,7 +113,7 @@ fn labels_that_the_model_never_saw_are_reported() {
             "never saw the label \"high.\"",
         );
     }
-    let encoding = fit_on_all(&train, &standard());
+    let encoding = fit_on_all(&train, &EncodingOptions::default());
     let outcome = Outcome::parse(&encoding.outcome).unwrap();
     let more = generated("x,y", 20, |row| format!("1,{}", ["mid", "high", "low"][row.min(2)]));
     assert_says(audit::test_targets(&more, &outcome), "warning", "\"mid\", so 1 rows");

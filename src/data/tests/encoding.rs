@@ -1,4 +1,4 @@
-use super::{fit_on_all, generated, labels, standard, table};
+use super::{fit_on_all, generated, labels, table};
 use crate::data::{Dataset, Encoding, EncodingOptions, Split};
 use crate::error::InputError;
 use crate::preprocess::Field::{Missing, Number, Text};
@@ -43,15 +43,15 @@ fn no_stored_byte_depends_on_the_bounds_rows() {
         |row: usize, changed: bool| if changed { strange[row % 3].into() } else { ordinary(row) };
     let groups: Vec<usize> = (0..200).map(|row| row % 40).collect();
     for options in [
-        EncodingOptions { ramps: 4, ..standard() },
-        EncodingOptions { regress: true, ..standard() },
+        EncodingOptions { ramps: 4, ..EncodingOptions::default() },
+        EncodingOptions { regress: true, ..EncodingOptions::default() },
     ] {
         let make =
             |changed: &dyn Fn(usize) -> bool| generated(NAMES, 200, |row| line(row, changed(row)));
         assert_no_leak(&options, make);
         assert_no_leak(&options, |changed| make(changed).with_groups(&groups).unwrap());
     }
-    assert_no_leak(&standard(), |changed| {
+    assert_no_leak(&EncodingOptions::default(), |changed| {
         let pixels: Vec<f32> =
             (0..400).map(|i| if changed(i / 4) { 999.5 } else { (i % 17) as f32 }).collect();
         let labels: Vec<usize> = (0..100).map(|row| row % 2).collect();
@@ -70,7 +70,9 @@ fn no_stored_byte_depends_on_where_the_priors_rows_stand() {
         rows[to as usize] = from as usize;
     }
     let moved = consecutive.select(&rows).unwrap();
-    let fit = |split: &Split| Encoding::fit(&split.prior(), &standard()).unwrap().preprocess;
+    let fit = |split: &Split| {
+        Encoding::fit(&split.prior(), &EncodingOptions::default()).unwrap().preprocess
+    };
     assert_eq!(fit(&split), fit(&Split::new(&moved, 4, 20)));
 }
 
@@ -81,7 +83,7 @@ fn each_column_gets_its_reading() {
         let (id, weight) = (row * row * 977, row * row * 31 + 5);
         format!("{},n{row},{id},{}/2/2024,{weight},{}", ordinary(row), row % 9 + 1, row % 2)
     };
-    let encoding = fit_on_all(&generated(names, 90, line), &standard());
+    let encoding = fit_on_all(&generated(names, 90, line), &EncodingOptions::default());
     let preprocess = Preprocess::parse(&encoding.preprocess).unwrap();
     use Reading::{AmbiguousDate, Category, Constant, Date, Identifier as Id, Number};
     let expected = [Number, Category, Date, Id, Constant, Number, Id, Id, AmbiguousDate, Number];
@@ -95,7 +97,7 @@ fn each_column_gets_its_reading() {
 fn a_table_gives_the_features_worked_out_by_hand() {
     // The sizes have mean 3 and deviation 2.
     let data = table(["size,doors,y", "1,2,a", "5,2,b", "1,more,a", "5,More,b", "NA,4,a"]);
-    let encoding = fit_on_all(&data, &standard());
+    let encoding = fit_on_all(&data, &EncodingOptions::default());
     let row = |size, doors| features(&encoding, &[size, doors]);
     assert_eq!(row(Number(4.0), Number(2.0)).unwrap(), [0.5, 0.0, 1.0, 0.0, 0.0]);
     assert_eq!(row(Missing, Text(" MORE")).unwrap(), [0.0, 1.0, 0.0, 1.0, 0.0]);
@@ -112,7 +114,7 @@ fn a_wild_value_or_a_huge_offset_does_not_flatten_a_column() {
     for (offset, unit) in [(0.0, 1.0), (1.7e12, 1.0), (0.0, 1e290), (0.0, 1e-290)] {
         let value = |row: usize| offset + unit * if row == 0 { 1e12 } else { (row % 2) as f64 };
         let data = generated("x,y", 100, |row| format!("{:e},{}", value(row), row % 2));
-        let encoding = fit_on_all(&data, &standard());
+        let encoding = fit_on_all(&data, &EncodingOptions::default());
         let [low, high] = [2, 1].map(|row| features(&encoding, &[Number(value(row))]).unwrap()[0]);
         assert!((low + 1.0).abs() < 0.05 && (high - 1.0).abs() < 0.05, "{low} and {high}");
     }
@@ -121,7 +123,7 @@ fn a_wild_value_or_a_huge_offset_does_not_flatten_a_column() {
 #[test]
 fn dates_repeat_by_day_week_and_year() {
     let data = generated("day,y", 28, |row| format!("{}/3/2024,{}", row + 1, row % 2));
-    let encoding = fit_on_all(&data, &standard());
+    let encoding = fit_on_all(&data, &EncodingOptions::default());
     let at = |date| features(&encoding, &[Text(date)]).unwrap();
     assert_eq!(at("02/03/2024"), at("2024-03-02"));
     assert_eq!(at("2024-03-02 06:00")[3..], at("2024-03-09 06:00")[3..]);
@@ -134,7 +136,7 @@ fn dates_repeat_by_day_week_and_year() {
 #[test]
 fn outcomes_speak_in_the_users_labels() {
     let data = table(["x,Grade", "1,10", "2,none", "4,9", "8,-1"]);
-    let encoding = fit_on_all(&data, &standard());
+    let encoding = fit_on_all(&data, &EncodingOptions::default());
     let outcome = Outcome::parse(&encoding.outcome).unwrap();
     let names: Vec<_> = (0..5).map_while(|class| outcome.label(class)).collect();
     assert_eq!((outcome.name(), names), ("Grade", vec!["-1", "9", "10", "none"]));
@@ -144,8 +146,10 @@ fn outcomes_speak_in_the_users_labels() {
         [Some(2), Some(2), Some(3), None, None]
     );
 
-    let encoding =
-        fit_on_all(&data, &EncodingOptions { positive: labels(&["10.0"]), ..standard() });
+    let encoding = fit_on_all(
+        &data,
+        &EncodingOptions { positive: labels(&["10.0"]), ..EncodingOptions::default() },
+    );
     let outcome = Outcome::parse(&encoding.outcome).unwrap();
     assert_eq!((outcome.classes(), outcome.label(1)), (2, Some("1")));
     assert_eq!(
@@ -154,7 +158,8 @@ fn outcomes_speak_in_the_users_labels() {
     );
 
     let data = table(["x,y", "1,7", "2,13"]);
-    let encoding = fit_on_all(&data, &EncodingOptions { regress: true, ..standard() });
+    let encoding =
+        fit_on_all(&data, &EncodingOptions { regress: true, ..EncodingOptions::default() });
     let outcome = Outcome::parse(&encoding.outcome).unwrap();
     assert_eq!((outcome.classes(), outcome.shift(), outcome.scale()), (0, 10.0, 3.0));
 }
@@ -162,10 +167,12 @@ fn outcomes_speak_in_the_users_labels() {
 #[test]
 fn byte_images_with_listed_labels_need_no_rows() {
     let data = Dataset::images(&[0, 51], [1, 1, 1], &[3, 7]).unwrap();
-    let (split, options) =
-        (Split::new(&data, 0, 0), EncodingOptions { classes: labels(&["7", "3"]), ..standard() });
-    assert!(!options.needs_rows(&data) && standard().needs_rows(&data));
-    assert!(Encoding::fit(&split.prior(), &standard()).is_err());
+    let (split, options) = (
+        Split::new(&data, 0, 0),
+        EncodingOptions { classes: labels(&["7", "3"]), ..EncodingOptions::default() },
+    );
+    assert!(!options.needs_rows(&data) && EncodingOptions::default().needs_rows(&data));
+    assert!(Encoding::fit(&split.prior(), &EncodingOptions::default()).is_err());
     let encoding = Encoding::fit(&split.prior(), &options).unwrap();
     assert_eq!(features(&encoding, &[Number(51.0)]).unwrap(), [0.2]);
     assert_eq!(Outcome::parse(&encoding.outcome).unwrap().class_of(Number(7.0)), Some(0));
@@ -174,11 +181,12 @@ fn byte_images_with_listed_labels_need_no_rows() {
 #[test]
 fn damaged_bytes_are_refused_or_still_give_finite_features() {
     let images = Dataset::images(&[9; 40], [4, 5, 1], &[0, 1]).unwrap();
-    let with = |features| (images.clone(), EncodingOptions { features, ..standard() });
+    let with =
+        |features| (images.clone(), EncodingOptions { features, ..EncodingOptions::default() });
     let cases = [
         with(Features::Dct),
         with(Features::Gradients),
-        (generated(NAMES, 30, ordinary), standard()),
+        (generated(NAMES, 30, ordinary), EncodingOptions::default()),
     ];
     for (data, options) in cases {
         let Encoding { preprocess, outcome, .. } = fit_on_all(&data, &options);

@@ -23,10 +23,6 @@ fn generated(names: &str, rows: usize, line: impl Fn(usize) -> String) -> Datase
     table([names.into()].into_iter().chain((0..rows).map(line)))
 }
 
-fn standard() -> EncodingOptions {
-    EncodingOptions::default()
-}
-
 fn labels(labels: &[&str]) -> Option<Vec<String>> {
     Some(labels.iter().map(|&label| label.into()).collect())
 }

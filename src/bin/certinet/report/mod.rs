@@ -12,7 +12,7 @@ use crate::output::{Output, Page};
 use crate::{describe, destination, inspect};
 use certinet::audit::Inspection;
 use certinet::data::io::Reader;
-use certinet::internals::Diagnosis;
+use certinet::internals::{Diagnosis, write_atomically};
 use certinet::{BatchEngine, Model, Predictor};
 use clap::Args;
 use html::{Html, element, text};
@@ -64,7 +64,7 @@ impl Report {
         };
         body += course::sections(&view, &inspection)?;
         let saved = self.output.display().to_string();
-        std::fs::write(&self.output, html::document(&name(&self.model), body))
+        write_atomically(&self.output, html::document(&name(&self.model), body).as_bytes())
             .map_err(|error| Failure::input(format!("cannot write {saved}: {error}")))?;
 
         let mut page = Page::default();

@@ -1,0 +1,117 @@
+//! Model files that a release wrote must open, predict and verify in every later one.
+//!
+//! Each folder `format-N` holds a small model of each kind, the data that it was trained on, and
+//! what it claimed and predicted when it was written. Nothing in those folders may change.
+
+mod keep;
+
+use certinet::audit::{Inspection, Verifier};
+use certinet::data::Dataset;
+use certinet::{BatchEngine, Model, Prediction, Predictor};
+use serde_json::Value;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const PREDICTED_ROWS: [usize; 4] = [0, 1, 2, 3];
+const DRAWS: u32 = 50_000;
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released")
+}
+
+/// A kept model, with what was recorded of it.
+struct Kept {
+    path: PathBuf,
+    model: Model,
+    expected: Value,
+}
+
+impl Kept {
+    fn all() -> Vec<Self> {
+        let entries = |folder: &Path| folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let folders = entries(&root()).filter(|path| path.is_dir());
+        let records = folders.flat_map(|folder| entries(&folder));
+        let open = |record: PathBuf| {
+            let path = record.with_extension("safetensors");
+            let expected = fs::read_to_string(record).unwrap().parse().unwrap();
+            Self { model: Model::load(&path).unwrap(), path, expected }
+        };
+        let is_record = |path: &PathBuf| path.extension().is_some_and(|end| end == "json");
+        let all: Vec<_> = records.filter(is_record).map(open).collect();
+        assert!(all.len() >= keep::kinds().len());
+        all
+    }
+
+    fn data(&self) -> Dataset {
+        let name = self.expected["data"].as_str().unwrap();
+        keep::with_labels(Verifier::reader(&self.model).unwrap(), &self.path.with_file_name(name))
+    }
+}
+
+/// For the first rows, each class's probability, or the mean and the deviation.
+fn figures(model: &Model, data: &Dataset, predictor: Predictor) -> Vec<f64> {
+    let rows = data.select(&PREDICTED_ROWS).unwrap();
+    let predictions = BatchEngine::new(model, 1).predict(&rows, predictor).unwrap();
+    let of_row = |prediction: Prediction| match (prediction.class(), prediction.value()) {
+        (Some(class), _) => class.probabilities.iter().map(|&p| p.into()).collect(),
+        (_, value) => vec![value.unwrap().mean, value.unwrap().deviation],
+    };
+    predictions.iter().flat_map(of_row).collect()
+}
+
+/// Later releases may add members.
+fn contains(now: &Value, then: &Value) -> bool {
+    match (now, then) {
+        (Value::Object(now), Value::Object(then)) => {
+            then.iter().all(|(name, then)| now.get(name).is_some_and(|now| contains(now, then)))
+        }
+        (Value::Array(now), Value::Array(then)) => {
+            now.len() == then.len() && now.iter().zip(then).all(|(now, then)| contains(now, then))
+        }
+        _ => now == then,
+    }
+}
+
+#[test]
+fn every_model_still_has_its_certificate_and_its_history() {
+    for Kept { path, model, expected } in Kept::all() {
+        let certificate = model.view().certificate_json().unwrap().parse().unwrap();
+        assert!(contains(&certificate, &expected["certificate"]), "{path:?}: {certificate}");
+        assert_eq!(model.view().epochs().len(), expected["epochs"], "{path:?}");
+        assert_eq!(Inspection::of(&model).unwrap().parameters(), expected["parameters"]);
+    }
+}
+
+#[test]
+fn every_model_and_its_export_still_predict_the_same() {
+    // The draws of a seed may change, so averages are compared. Each term spans at most about 1,
+    // so by Hoeffding two means differ by this much with a chance below 1e-9.
+    let noise = (2e9_f64.ln() / f64::from(DRAWS)).sqrt();
+    let predictors = [(Predictor::MeanWeights, 1e-4), (Predictor::Average { draws: DRAWS }, noise)];
+    for kept in Kept::all() {
+        let export = Model::load(kept.path.with_extension("export.safetensors")).unwrap();
+        let cases =
+            [(&kept.model, predictors[0]), (&export, predictors[0]), (&export, predictors[1])];
+        for (model, (predictor, tolerance)) in cases {
+            let now = figures(model, &kept.data(), predictor);
+            let then = kept.expected[predictor.name()].as_array().unwrap();
+            let is_near =
+                |(now, then): (&f64, &Value)| (now - then.as_f64().unwrap()).abs() < tolerance;
+            assert!(
+                now.len() == then.len() && now.iter().zip(then).all(is_near),
+                "{:?}, {predictor}: {now:?}",
+                kept.path
+            );
+        }
+    }
+}
+
+#[test]
+fn every_model_and_its_export_still_verify() {
+    for kept in Kept::all() {
+        let mut found = Verifier::new(5).verify(&kept.model, &kept.data()).unwrap();
+        let export = Model::load(kept.path.with_extension("export.safetensors")).unwrap();
+        found.check_export(&kept.model, &export);
+        assert!(found.stands(), "{:?}: {found:#?}", kept.path);
+    }
+}
