@@ -13,7 +13,6 @@ warm-up.
 """
 
 import argparse
-import gzip
 import json
 import math
 import statistics
@@ -21,6 +20,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import mnist
 import numpy as np
 import torch
 from torch import Tensor
@@ -33,12 +33,8 @@ Product = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 
 def load(folder: Path) -> tuple[Tensor, Tensor]:
-    """The training images scaled to [0, 1], and labels -1 for digits 0-4, +1 for 5-9."""
-    images = gzip.decompress((folder / "train-images-idx3-ubyte.gz").read_bytes())
-    labels = gzip.decompress((folder / "train-labels-idx1-ubyte.gz").read_bytes())
-    x = np.frombuffer(images, "u1", offset=16).reshape(-1, 28, 28, 1) / np.float32(255)
-    y = np.where(np.frombuffer(labels, "u1", offset=8) < 5, -1, 1)
-    return torch.tensor(x), torch.tensor(y, dtype=torch.float32)
+    x, y = mnist.binary(folder)
+    return torch.tensor(x.reshape(-1, 28, 28, 1)), torch.tensor(y)
 
 
 def empty(shape: tuple[int, ...]) -> Tensor:
