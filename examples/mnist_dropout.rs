@@ -55,7 +55,7 @@ fn main() -> Result<()> {
         bench.lines("recipe", &trained.model, trained.certificate.predictor())
     })?;
     let small = trainer.body(Body::dense(&[COMPARED_UNITS])).epochs(COMPARED_EPOCHS);
-    for noise in [Noise::Dropout, Noise::Gaussian, Noise::DropConnect] {
+    for noise in [Noise::Dropout, Noise::GaussianNoise, Noise::DropConnect] {
         once(&out.join(format!("{noise}.md")), || {
             let model = small.clone().weights(noise.at(COMPARED_RATE)).train_uncertified(&data)?;
             bench.lines(noise.name(), &model, Predictor::Average { draws: COMPARED_DRAWS })

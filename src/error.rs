@@ -3,7 +3,7 @@
 use core::fmt;
 
 /// Why bytes could not be opened as a model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ModelError {
     /// The bytes are some other kind of file.
@@ -35,7 +35,7 @@ impl fmt::Display for ModelError {
 impl core::error::Error for ModelError {}
 
 /// Why a model could not predict a row. Positions count from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum InputError {
     /// The row has the wrong number of values.
@@ -104,7 +104,7 @@ mod described {
     pub(crate) type Result<T, E = Error> = core::result::Result<T, E>;
 
     /// What an [`Error`] is about.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     #[non_exhaustive]
     pub enum ErrorKind {
         /// The rows, or the file that holds them.
@@ -131,7 +131,7 @@ mod described {
     /// assert_eq!(error.kind(), ErrorKind::Data);
     /// assert_eq!(error.to_string(), "3 values do not make whole rows of 2");
     /// ```
-    #[derive(Clone, Debug, PartialEq, Eq)]
+    #[derive(Clone, Debug)]
     pub struct Error {
         kind: ErrorKind,
         message: String,

@@ -7,6 +7,7 @@
 //!
 //! ```
 //! use certinet::{Engine, Predictor, Trainer, data::Dataset};
+//! use std::hash::{BuildHasher, RandomState};
 //!
 //! let rows: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
 //! let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
@@ -15,7 +16,9 @@
 //!
 //! let model = trained.model.view();
 //! let mut scratch = vec![0.0; Engine::scratch_len(&model)];
-//! let mut engine = Engine::new(&model, 1, &mut scratch)?;
+//! // The certificate is about fresh noise, so no two engines may have the same seed.
+//! let seed = RandomState::new().hash_one(());
+//! let mut engine = Engine::new(&model, seed, &mut scratch)?;
 //! let answer = engine.predict(&[0.9_f32, -0.3], Predictor::Gibbs)?;
 //! assert_eq!(answer.class().map(|class| class.label), Some("true"));
 //! # Ok::<(), certinet::Error>(())

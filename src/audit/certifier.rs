@@ -21,10 +21,10 @@ use alloc::vec::Vec;
 /// ```
 /// use certinet::{Predictor, Trainer, audit::Certifier, data::Dataset};
 ///
-/// let features: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
-/// let labels: Vec<bool> = features.chunks(2).map(|row| row[0] > row[1]).collect();
-/// let old = Dataset::classification(&features[..1000], 2, &labels[..500])?;
-/// let new = Dataset::classification(&features[1000..], 2, &labels[500..])?;
+/// let rows: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let old = Dataset::classification(&rows[..1000], 2, &labels[..500])?;
+/// let new = Dataset::classification(&rows[1000..], 2, &labels[500..])?;
 /// let model = Trainer::new().epochs(5).draws(20).train(&old)?.model;
 ///
 /// let certifier = Certifier::new().predictor(Predictor::MeanWeights);

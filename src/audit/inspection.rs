@@ -6,6 +6,7 @@ use crate::format::ModelView;
 use crate::graph::{Activation, Linear, Node, Op, Pooling, Weights};
 use crate::infer::Engine;
 use crate::model::Model;
+use crate::named::named;
 use crate::preprocess::Features;
 use crate::simd::InstructionSet;
 use alloc::string::String;
@@ -17,9 +18,9 @@ use alloc::vec::Vec;
 /// ```
 /// use certinet::{Body, Trainer, audit::Inspection, data::Dataset};
 ///
-/// let features: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
-/// let labels: Vec<bool> = features.chunks(2).map(|row| row[0] > row[1]).collect();
-/// let data = Dataset::classification(&features, 2, &labels)?;
+/// let rows: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let data = Dataset::classification(&rows, 2, &labels)?;
 /// let model = Trainer::new().body(Body::dense(&[3])).epochs(5).draws(20).train(&data)?.model;
 ///
 /// let inspection = Inspection::of(&model)?;
@@ -33,8 +34,8 @@ pub struct Inspection {
     pub layers: Vec<LayerSummary>,
     /// How many numbers preprocessing gives the network.
     pub features: usize,
-    /// The height, width and channels of an input, and its features, if it is an image.
-    pub image: Option<([usize; 3], Features)>,
+    /// Which they are, if the rows are images.
+    pub image_features: Option<Features>,
     /// The labels that form class 1, if the task was made binary by listing them.
     pub positive: Option<Vec<String>>,
     /// The multiplications that one row and draw takes.
@@ -49,13 +50,34 @@ pub struct Inspection {
     pub training: Option<Training>,
 }
 
+named! {
+    /// A kind of operation in a network.
+    pub enum Operation {
+        /// A dense layer.
+        Dense = (0, "dense"),
+        /// A layer of filters.
+        Convolution = (1, "convolution"),
+        /// The largest value of each tile.
+        MaxPool = (2, "max-pool"),
+        /// The mean of each tile.
+        MeanPool = (3, "mean-pool"),
+        /// An activation on its own.
+        Activate = (4, "activate"),
+        /// The sum of two values.
+        Add = (5, "add"),
+        /// Their product, element by element.
+        Multiply = (6, "multiply"),
+        /// One value after another.
+        Concatenate = (7, "concatenate"),
+    }
+}
+
 /// One operation of a network.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LayerSummary {
-    /// `dense`, `convolution`, `max-pool`, `mean-pool`, `activate`, `add`, `multiply` or
-    /// `concatenate`.
-    pub operation: &'static str,
+    /// What it does.
+    pub operation: Operation,
     /// The side of a convolution's filters or of a pool's tiles, in pixels.
     pub window: Option<usize>,
     /// The height, width and channels of its result.
@@ -100,7 +122,7 @@ impl Inspection {
         Ok(Self {
             layers: view.nodes().enumerate().map(|node| LayerSummary::of(&view, node)).collect(),
             features: view.preprocess.width(),
-            image: view.preprocess.image(),
+            image_features: view.preprocess.image().map(|(_, features)| features),
             positive: view.outcome.positive().map(|labels| labels.map(String::from).collect()),
             multiplications: view.multiplications(),
             file_bytes: model.as_bytes().len(),
@@ -132,14 +154,14 @@ impl LayerSummary {
     fn of(model: &ModelView, (index, node): (usize, Node)) -> Self {
         let (shape, stored) = (node.output.shape, model.posterior(index).unwrap_or_default());
         let (operation, window) = match node.op {
-            Op::Linear(Linear { window: None, .. }) => ("dense", None),
-            Op::Linear(Linear { window, .. }) => ("convolution", window),
-            Op::Pool(Pooling::Max, window) => ("max-pool", Some(window)),
-            Op::Pool(Pooling::Mean, window) => ("mean-pool", Some(window)),
-            Op::Activate => ("activate", None),
-            Op::Add => ("add", None),
-            Op::Multiply => ("multiply", None),
-            Op::Concatenate => ("concatenate", None),
+            Op::Linear(Linear { window: None, .. }) => (Operation::Dense, None),
+            Op::Linear(Linear { window, .. }) => (Operation::Convolution, window),
+            Op::Pool(Pooling::Max, window) => (Operation::MaxPool, Some(window)),
+            Op::Pool(Pooling::Mean, window) => (Operation::MeanPool, Some(window)),
+            Op::Activate => (Operation::Activate, None),
+            Op::Add => (Operation::Add, None),
+            Op::Multiply => (Operation::Multiply, None),
+            Op::Concatenate => (Operation::Concatenate, None),
         };
         Self {
             operation,

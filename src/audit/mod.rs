@@ -19,7 +19,7 @@ mod verification;
 mod verifier;
 
 pub use certifier::{Certifier, Recertified};
-pub use inspection::{Inspection, LayerSummary, Training};
+pub use inspection::{Inspection, LayerSummary, Operation, Training};
 pub use verification::{Check, Figures, Topic, Verification};
 pub use verifier::Verifier;
 

@@ -62,7 +62,7 @@ pub struct Figures {
 }
 
 /// What a [`Verifier`](super::Verifier) found.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
 pub struct Verification {
@@ -79,6 +79,12 @@ pub struct Verification {
 }
 
 impl Verification {
+    /// It would stand, so it is no `Default` that a caller could fall back on.
+    pub(super) fn without_checks() -> Self {
+        let (checks, figures, unchecked, warnings) = Default::default();
+        Self { checks, figures, unchecked, trusts_prior: false, warnings }
+    }
+
     /// Whether every check passed.
     pub fn stands(&self) -> bool {
         self.failures().next().is_none()

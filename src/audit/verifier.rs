@@ -21,9 +21,9 @@ use alloc::vec::Vec;
 /// ```
 /// use certinet::{Trainer, audit::Verifier, data::Dataset};
 ///
-/// let features: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
-/// let labels: Vec<bool> = features.chunks(2).map(|row| row[0] > row[1]).collect();
-/// let data = Dataset::classification(&features, 2, &labels)?;
+/// let rows: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let data = Dataset::classification(&rows, 2, &labels)?;
 /// let model = Trainer::new().epochs(5).draws(20).train(&data)?.model;
 ///
 /// let verification = Verifier::new(8_675_309).retrain(true).verify(&model, &data)?;
@@ -89,7 +89,7 @@ impl Verifier {
             audit::test_targets(data, &view.outcome)?;
         }
 
-        let mut found = Verification::default();
+        let mut found = Verification::without_checks();
         found.record(Topic::File, check_header(view));
         found.record(Topic::Weights, check_digests(view, measurement.digests));
         let split = match measurement.new_rows {

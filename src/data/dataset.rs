@@ -38,20 +38,16 @@ pub struct Dataset {
 }
 
 impl Dataset {
-    /// Rows of `columns` numbers each, and a label for each row. NaN is a missing value.
-    pub fn classification(
-        features: &[f32],
-        columns: usize,
-        labels: &[impl Display],
-    ) -> Result<Self> {
-        Self::numbers(features, columns)?.with_labels(labels)
+    /// Rows of `inputs` numbers each, and a label for each row. NaN is a missing value.
+    pub fn classification(rows: &[f32], inputs: usize, labels: &[impl Display]) -> Result<Self> {
+        Self::numbers(rows, inputs)?.with_labels(labels)
     }
 
-    /// Rows of `columns` numbers each, and the number to predict for each row. Training on them
+    /// Rows of `inputs` numbers each, and the number to predict for each row. Training on them
     /// is [regression](crate::Trainer::regress).
-    pub fn regression(features: &[f32], columns: usize, targets: &[f32]) -> Result<Self> {
+    pub fn regression(rows: &[f32], inputs: usize, targets: &[f32]) -> Result<Self> {
         let targets = targets.iter().map(|&target| Cell::number(target.into())).collect();
-        Self { is_regression: true, ..Self::numbers(features, columns)? }.with_targets(targets)
+        Self { is_regression: true, ..Self::numbers(rows, inputs)? }.with_targets(targets)
     }
 
     /// Images of one `[height, width, channels]`, the channel varying fastest, and their labels.
@@ -59,9 +55,9 @@ impl Dataset {
         Self::new(Layout::image(shape)?, Values::Bytes(pixels.into()))?.with_labels(labels)
     }
 
-    /// Rows of `columns` numbers each, without targets.
-    pub fn numbers(features: &[f32], columns: usize) -> Result<Self> {
-        Self::new(Layout::unnamed(columns)?, Values::Numbers(features.into()))?.finite()
+    /// Rows of `inputs` numbers each, without targets.
+    pub fn numbers(rows: &[f32], inputs: usize) -> Result<Self> {
+        Self::new(Layout::unnamed(inputs)?, Values::Numbers(rows.into()))?.finite()
     }
 
     /// A table with these column names, row after row. `target` names the column to predict.
@@ -195,7 +191,8 @@ impl Dataset {
         self.groups.is_some()
     }
 
-    /// A row's label or number. Labels that are numbers come as numbers.
+    /// A row's label or number. Labels that are numbers come as numbers. It is missing if there is
+    /// no such row.
     pub fn target(&self, row: usize) -> Field<'_> {
         let cell = self.targets.as_ref().and_then(|targets| targets.get(row));
         cell.map_or(Field::Missing, |cell| cell.field(&self.texts))

@@ -1,4 +1,4 @@
-//! Data sets, their split into the prior's rows and the bound's, and fitted preprocessing.
+//! Data sets, in memory or from files.
 
 mod alignment;
 pub(crate) mod audit;

@@ -41,7 +41,7 @@ named! {
         /// See [`Weights::DropConnect`].
         DropConnect = (1, "dropconnect"),
         /// See [`Weights::GaussianNoise`].
-        Gaussian = (2, "gaussian-noise"),
+        GaussianNoise = (2, "gaussian-noise"),
     }
 }
 
@@ -51,7 +51,7 @@ impl Noise {
         match self {
             Self::Dropout => Weights::Dropout { drop_rate },
             Self::DropConnect => Weights::DropConnect { drop_rate },
-            Self::Gaussian => Weights::GaussianNoise { drop_rate },
+            Self::GaussianNoise => Weights::GaussianNoise { drop_rate },
         }
     }
 }

@@ -35,7 +35,7 @@ fn the_l2_gradient_is_the_elbos_over_tau() {
         (Likelihood::Softmax, 3, [Loss::Softmax; 2], 1.0),
         (Likelihood::Gaussian { tau: 2.5 }, 1, [squared(1.0), squared(2.5)], 2.5),
     ];
-    for noise in [Noise::Dropout, Noise::DropConnect, Noise::Gaussian] {
+    for noise in [Noise::Dropout, Noise::DropConnect, Noise::GaussianNoise] {
         for (likelihood, outputs, [l2_loss, elbo_loss], tau) in cases {
             let style = Style { weights: noise.at(0.3), ..Style::PAPER };
             let last = Layer::dense(outputs).activation(Activation::Identity);

@@ -4,15 +4,26 @@
 //! through [`Estimator::on`], or given to a [`Trainer`](crate::Trainer).
 //!
 //! ```
-//! use certinet::estimator::{Estimator, MonteCarlo, PartialAggregate};
-//! use certinet::{Body, Layer, Network};
+//! use certinet::estimator::{Estimates, Estimator, PartialAggregate, Reinforce};
+//! use certinet::{Body, Error, Layer, Network};
+//!
+//! /// The variances of the output, and of the slope in the last bias.
+//! fn variances(mut estimates: Estimates) -> Result<[f32; 2], Error> {
+//!     let mut draws = Vec::new();
+//!     for _ in 0..1000 {
+//!         let gradient = estimates.gradient(&[1.0, -0.5], &[1.0])?;
+//!         draws.push([gradient.value, gradient.means[gradient.means.len() - 1]]);
+//!     }
+//!     Ok([0, 1].map(|at| {
+//!         let mean = draws.iter().map(|draw| draw[at]).sum::<f32>() / 1000.0;
+//!         draws.iter().map(|draw| (draw[at] - mean).powi(2)).sum::<f32>() / 999.0
+//!     }))
+//! }
 //!
 //! let network = Network::new(&Body::dense(&[8]), 2, Layer::dense(1), 0)?;
-//! let copies = [1.0, -0.5].repeat(1000);
-//! let spread = |estimates: Vec<f32>| estimates.iter().map(|f| f * f).sum::<f32>();
-//! let plain = MonteCarlo::new().on(&network, 1, 7)?.outputs(&copies)?;
-//! let aggregated = PartialAggregate::new().on(&network, 1, 7)?.outputs(&copies)?;
-//! assert!(spread(aggregated) < spread(plain)); // Proposition 1
+//! let plain = variances(Reinforce::new().on(&network, 1, 7)?)?;
+//! let aggregated = variances(PartialAggregate::new().on(&network, 1, 7)?)?;
+//! assert!(aggregated[0] < plain[0] && aggregated[1] < plain[1]); // Propositions 1 and 2
 //! # Ok::<(), certinet::Error>(())
 //! ```
 
@@ -25,9 +36,10 @@ use crate::error::Result;
 use crate::net::Network;
 use crate::noise::Seed;
 use crate::tape::{MAX_EXACT_WIDTH, Rule, Sampling, Scheme};
+use core::fmt::Debug;
 
 /// A way to estimate a network's mean output and its gradient. It cannot be implemented elsewhere.
-pub trait Estimator: Copy + sealed::Sealed {
+pub trait Estimator: Copy + Debug + Send + Sync + sealed::Sealed {
     /// Prepares to estimate with `samples` draws a row, the paper's `T`.
     fn on(self, network: &Network, samples: usize, seed: impl Into<Seed>) -> Result<Estimates<'_>> {
         Estimates::new(network, self.kind().0, samples, seed.into())
@@ -76,7 +88,8 @@ macro_rules! estimator {
 estimator! {
     /// The mean of the outputs of `T` drawn networks (Equations 3 and 7).
     ///
-    /// Its gradient is pathwise, so the whole network must be differentiable.
+    /// Its gradient is pathwise, so the whole network must be differentiable. Under a sign output,
+    /// which a [`Network`] has by default, [`Reinforce`] gives the gradient of these outputs.
     MonteCarlo { aggregates: false, rule: Rule::Pathwise, sampling: Sampling::Local }
 }
 
@@ -104,6 +117,19 @@ estimator! {
     /// Its usual form has two reductions of variance, which [`paper`](Self::paper) lacks. It sums
     /// over both values of each unit in the last hidden layer, and elsewhere subtracts the mean cost
     /// of the other `T − 1` draws.
+    ///
+    /// ```
+    /// use certinet::estimator::{ConditionalSign, Estimator, Exact};
+    /// use certinet::{Activation, Body, Layer, Network};
+    ///
+    /// let mut body = Body::new();
+    /// body.layer(Body::INPUT, Layer::dense(3).activation(Activation::Sign));
+    /// let network = Network::new(&body, 2, Layer::dense(1), 0)?;
+    /// let sampled = ConditionalSign::new().on(&network, 1000, 7)?.gradient(&[1.0, -0.5], &[1.0])?;
+    /// let exact = Exact::new().on(&network, 1, 7)?.gradient(&[1.0, -0.5], &[1.0])?;
+    /// assert!(sampled.means.iter().zip(&exact.means).all(|(a, b)| (a - b).abs() < 0.1));
+    /// # Ok::<(), certinet::Error>(())
+    /// ```
     ConditionalSign {
         aggregates: true,
         rule: Rule::SignScores { baseline: true, summed: true },
@@ -179,12 +205,12 @@ impl ConditionalSign {
     }
 
     /// Equation 10 with the leave-one-out baseline alone.
-    pub const fn with_baseline() -> Self {
+    pub const fn baseline_only() -> Self {
         Self::new().reductions(true, false)
     }
 
     /// Equation 10 with the sum over the last hidden layer's values alone.
-    pub const fn summed() -> Self {
+    pub const fn summed_only() -> Self {
         Self::new().reductions(false, true)
     }
 

@@ -138,7 +138,8 @@ impl<'a> ModelView<'a> {
         self.outcome.classes()
     }
 
-    /// A class's label in the training data.
+    /// A class's label in the training data. Unless training was given their order, classes are
+    /// sorted: numbers first, and then text.
     pub fn label(&self, class: usize) -> Option<&'a str> {
         self.outcome.label(class)
     }

@@ -37,7 +37,8 @@ pub struct ClassPrediction<'a> {
     /// Its label in the training data.
     pub label: &'a str,
     /// Each class's probability, averaged over the draws. For a model trained on its error, not
-    /// on a likelihood, it approximates how often the last layer's noise would choose the class.
+    /// on a likelihood, it approximates how often the last layer's noise would choose the class;
+    /// with mean weights there is no such noise, and it only ranks the classes.
     pub probabilities: &'a [f32],
     /// The entropy of those probabilities, in nats.
     pub entropy: f32,

@@ -14,15 +14,15 @@ impl Model {
     /// ```
     /// use certinet::{Engine, Quantization, Trainer, data::Dataset};
     ///
-    /// let features: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
-    /// let labels: Vec<bool> = features.chunks(2).map(|row| row[0] > row[1]).collect();
-    /// let data = Dataset::classification(&features, 2, &labels)?;
+    /// let rows: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
+    /// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+    /// let data = Dataset::classification(&rows, 2, &labels)?;
     /// let trained = Trainer::new().epochs(5).quantize(Quantization::Int8).train(&data)?;
     ///
     /// let export = trained.model.export();
     /// let (flash, ram) = (export.as_bytes().len(), 4 * Engine::scratch_len(&export.view()));
     /// println!("{flash} bytes of flash and {ram} of scratch");
-    /// assert_eq!(export.view().certificate(), Some(trained.certificate));
+    /// assert_eq!(export.certificate(), Some(trained.certificate));
     /// # Ok::<(), certinet::Error>(())
     /// ```
     #[must_use]

@@ -4,6 +4,7 @@ mod export;
 #[cfg(feature = "std")]
 pub(crate) mod file;
 
+use crate::certificate::Certificate;
 use crate::error::{ModelError, Result, bail};
 use crate::format::{Contents, ModelView};
 use crate::tensor::Buffer;
@@ -21,7 +22,7 @@ use crate::tensor::Buffer;
 ///
 /// let copy = Model::from_bytes(trained.model.as_bytes())?;
 /// assert_eq!((copy.view().inputs(), copy.view().label(1)), (2, Some("true")));
-/// assert_eq!(copy.view().certificate(), Some(trained.certificate));
+/// assert_eq!(copy.certificate(), Some(trained.certificate));
 /// # Ok::<(), certinet::Error>(())
 /// ```
 #[derive(Clone)]
@@ -46,6 +47,11 @@ impl Model {
     /// The file's bytes.
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
+    }
+
+    /// The model's certificate. With one for each class, it is that with the largest bound.
+    pub fn certificate(&self) -> Option<Certificate> {
+        self.view().certificate()
     }
 
     /// The model as the heap-free core sees it.

@@ -10,14 +10,16 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 /// A value in a [`Body`]: its input, or the result of one of its operations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// It is a position, which means something only to the body that gave it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Handle(usize);
 
 /// Everything under a network's last layer, which reads the result of the operation added last.
 ///
 /// Any graph without cycles will do. No operation mixes rows and every weight has a distribution,
 /// so whatever can be built can be saved and certified. Shapes are checked once the input's is
-/// known.
+/// known. The usual bodies can be [parsed from text](#impl-FromStr-for-Body).
 ///
 /// ```
 /// use certinet::{Activation, Body, Layer};
@@ -142,6 +144,12 @@ impl Body {
                 bail!(Settings, "operation {number} reads a value of another body");
             }
             handles.iter().for_each(|handle| is_read[handle.0] = true);
+            if matches!(part, Part::Layer(Layer { window: Some(Window { size: 0, .. }), .. })) {
+                bail!(
+                    Settings,
+                    "operation {number}: a stride or padding needs filters of a pixel or more"
+                );
+            }
             let operands = handles.map(|handle| values[handle.0]);
             let (op, activation) = match part {
                 Part::Layer(layer) => (linear(layer, operands[0].shape, style), layer.activation),

@@ -48,12 +48,17 @@ impl Layer {
 
     /// How many pixels a convolution moves at a time.
     pub fn stride(self, stride: usize) -> Self {
-        Self { window: self.window.map(|window| Window { stride, ..window }), ..self }
+        Self { window: Some(Window { stride, ..self.window() }), ..self }
     }
 
     /// The width of the border of zeros around a convolution's input.
     pub fn padding(self, padding: usize) -> Self {
-        Self { window: self.window.map(|window| Window { padding, ..window }), ..self }
+        Self { window: Some(Window { padding, ..self.window() }), ..self }
+    }
+
+    /// A dense layer's has size 0, which a body refuses.
+    fn window(self) -> Window {
+        self.window.unwrap_or(Window { size: 0, stride: 1, padding: 0 })
     }
 
     /// What follows the layer's sums.

@@ -82,7 +82,8 @@ impl Network {
         self.nodes[self.nodes.len() - 1].output.len()
     }
 
-    /// Where a layer's weights lie among the parameters. Layers count from 0.
+    /// Where a layer's weights lie among the parameters. Layers count from 0, and operations
+    /// without weights do not count.
     pub fn weights_of(&self, layer: usize) -> Option<Range<usize>> {
         Some(self.variables.places[self.layer_indices().nth(layer)?].weights.clone())
     }

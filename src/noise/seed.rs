@@ -12,7 +12,7 @@ use super::chacha;
 /// assert_eq!(Seed::from(7), Seed::from(bytes));
 /// assert_ne!(Seed::from(7).derive(0), Seed::from(7).derive(1));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Seed([u8; 32]);
 
 /// What a stream of noise is for. Model files depend on these numbers.
@@ -58,6 +58,13 @@ impl Seed {
             *bytes = word.to_le_bytes();
         }
         Self(child)
+    }
+}
+
+/// It shows no byte, since whoever chooses a model's inputs must not know its noise.
+impl core::fmt::Debug for Seed {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_tuple("Seed").finish_non_exhaustive()
     }
 }
 

@@ -43,7 +43,8 @@ use strangers::Strangers;
 /// assert!(predictions.score(&data)?.classification.unwrap().error < 0.1);
 /// # Ok::<(), certinet::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+// A clone would repeat the noise.
+#[derive(Debug)]
 #[must_use]
 pub struct BatchEngine<'m> {
     model: ModelView<'m>,

@@ -56,7 +56,8 @@ pub struct ValueScore {
 }
 
 impl Predictions<'_> {
-    /// Compares the predictions with the targets of the data set that they were made for.
+    /// Compares the predictions with the targets of `data`, row by row. It must be the data set
+    /// that they were made for, of which only the columns and the length can be checked.
     pub fn score(&self, data: &Dataset) -> Result<Score> {
         let data = data.aligned(&self.model.layout())?;
         if data.len() != self.len() || self.is_empty() {

@@ -4,6 +4,7 @@ use crate::error::InputError;
 
 /// One value of a table's row.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Field<'a> {
     /// A number. NaN counts as missing.
     Number(f64),

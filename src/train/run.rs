@@ -14,12 +14,32 @@ use core::ops::ControlFlow;
 
 impl Trainer {
     /// Trains on `data` and certifies the result.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range or does not go with another, the rows cannot be learnt from as
+    /// they are, or training diverges. [`Error::kind`](crate::Error::kind) tells which.
     pub fn train(&self, data: &Dataset) -> Result<Trained> {
         self.train_with(data, go_on)
     }
 
     /// The same, telling `watch` of its progress many times a second. If `watch` breaks, training
     /// stops, and what there is gets certified.
+    ///
+    /// ```
+    /// use certinet::{Trainer, data::Dataset};
+    /// use std::ops::ControlFlow;
+    ///
+    /// let rows: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
+    /// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+    /// let data = Dataset::classification(&rows, 2, &labels)?;
+    /// let trained = Trainer::new().draws(20).train_with(&data, |progress| match progress.epoch {
+    ///     Some(epoch) if epoch.loss < 0.3 => ControlFlow::Break(()),
+    ///     _ => ControlFlow::Continue(()),
+    /// })?;
+    /// assert!(trained.was_stopped);
+    /// # Ok::<(), certinet::Error>(())
+    /// ```
     pub fn train_with(
         &self,
         data: &Dataset,
@@ -75,9 +95,5 @@ fn go_on(_: &Progress) -> ControlFlow<()> {
 
 /// Smaller is better: narrower intervals, or else a lower bound.
 fn rank(certified: &Certified) -> Option<(f64, f64)> {
-    certified
-        .model
-        .view()
-        .certificate()
-        .map(|certificate| (certificate.half_width, certificate.bound))
+    certified.model.certificate().map(|certificate| (certificate.half_width, certificate.bound))
 }

@@ -36,7 +36,7 @@ impl Trained {
         plan: &Plan,
         was_stopped: bool,
     ) -> Result<Self> {
-        let Some(certificate) = model.view().certificate() else {
+        let Some(certificate) = model.certificate() else {
             bail!(Model, "the model has no certificate")
         };
         let (data, outcome) = (setup.split.dataset(), &setup.outcome()?);

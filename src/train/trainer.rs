@@ -26,7 +26,8 @@ named! {
     }
 }
 
-/// Trains a network and certifies it. Whatever is not set comes from the [`Recipe`].
+/// Trains a network and certifies it. Whatever is not set comes from the [`Recipe`], which
+/// chooses by the size of the data; [`Trained::summary`](crate::Trained::summary) says how.
 ///
 /// The certificate holds if the settings were chosen without looking at results on these rows. To
 /// take the best of several runs, pay for them with [`tries`](Self::tries).
@@ -34,9 +35,9 @@ named! {
 /// ```
 /// use certinet::{Trainer, data::Dataset};
 ///
-/// let features: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
-/// let labels: Vec<bool> = features.chunks(2).map(|row| row[0] > row[1]).collect();
-/// let trained = Trainer::new().train(&Dataset::classification(&features, 2, &labels)?)?;
+/// let rows: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let trained = Trainer::new().train(&Dataset::classification(&rows, 2, &labels)?)?;
 /// println!("{}", trained.certificate);
 /// assert!(trained.certificate.bound() < 0.1);
 /// # Ok::<(), certinet::Error>(())
@@ -157,7 +158,7 @@ impl Trainer {
         tau: f64,
         /// What training minimises.
         objective: Objective,
-        /// How a pathwise estimator draws Gaussian and Laplace weights.
+        /// How a pathwise estimator draws Gaussian and Laplace weights, whatever it says itself.
         sampling: Sampling,
         /// The draws a row in training: the paper's `T`.
         samples: usize,
@@ -187,7 +188,8 @@ impl Trainer {
         delta: f64,
         /// The predictor to certify.
         predictor: Predictor,
-        /// The draws a row with which PAC-Bayes measures the error.
+        /// The draws a row in certification. PAC-Bayes measures the error with them, by default
+        /// about three million in all. A hold-out that sets no predictor may average over them.
         draws: u32,
         /// Keeps the best of so many runs, and divides δ among them.
         tries: u32,

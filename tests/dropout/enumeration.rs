@@ -55,7 +55,7 @@ impl Outcomes {
     ) -> Self {
         let spread = (RATE / (1.0 - RATE)).sqrt();
         let sides = match noise {
-            Noise::Gaussian => [(0.5, 1.0 - spread), (0.5, 1.0 + spread)],
+            Noise::GaussianNoise => [(0.5, 1.0 - spread), (0.5, 1.0 + spread)],
             _ => [(RATE, 0.0), (1.0 - RATE, 1.0)],
         };
         let count = first.factors(noise) + last.factors(noise);
@@ -94,7 +94,7 @@ fn means_variances_and_likelihoods_of_a_dense_network() {
     let data = Dataset::regression(&features, 2, &targets).unwrap();
     let copies = Dataset::regression(&[1.5, -0.5].repeat(COPIES), 2, &[11.0; COPIES]).unwrap();
     for noise in NOISES {
-        let is_mask = noise != Noise::Gaussian;
+        let is_mask = noise != Noise::GaussianNoise;
         let (activation, activate): (_, fn(f64) -> f64) =
             if is_mask { (Activation::Tanh, f64::tanh) } else { (Activation::Identity, |z| z) };
         let trainer = Trainer::new().regress(true).body(Body::dense(&[3])).activation(activation);

@@ -35,7 +35,8 @@ fn both_objectives_reach_the_ridge_solution_of_each_noise() {
         (problem(64, 3), 0.2, 0.3);
     for noise in NOISES {
         // The mean and the variance of a factor, at a drop rate of 0.4.
-        let (m, v) = if noise == Noise::Gaussian { (1.0, 0.4 / 0.6) } else { (0.6, 0.4 * 0.6) };
+        let (m, v) =
+            if noise == Noise::GaussianNoise { (1.0, 0.4 / 0.6) } else { (0.6, 0.4 * 0.6) };
         let (diagonal, off) = (m * m + v + 2.0 * decay, m * m * 0.5);
         let expected = [diagonal * c0 - off * c1, diagonal * c1 - off * c0]
             .map(|weight| m * weight / (diagonal * diagonal - off * off));

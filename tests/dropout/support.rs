@@ -4,7 +4,7 @@ use certinet::{BatchEngine, Model, Predictor, ValuePrediction};
 use rand_chacha::ChaCha8Rng;
 use rand_core::{Rng, SeedableRng};
 
-pub const NOISES: [Noise; 3] = [Noise::Dropout, Noise::DropConnect, Noise::Gaussian];
+pub const NOISES: [Noise; 3] = [Noise::Dropout, Noise::DropConnect, Noise::GaussianNoise];
 
 pub struct Random(ChaCha8Rng);
 

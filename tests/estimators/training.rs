@@ -124,7 +124,7 @@ fn a_tree_is_certified_as_the_ordinary_network() {
     let warns = |trained: &Trained| trained.warnings.iter().any(|text| text.contains("tree"));
     let vote = Predictor::Vote { draws: 51 };
     let shallow = check("one hidden layer", signs("6", Tree::new()).predictor(vote), 2);
-    let same = signs("6", ConditionalSign::summed()).train(&images(2, 1)).unwrap().certificate;
+    let same = signs("6", ConditionalSign::summed_only()).train(&images(2, 1)).unwrap().certificate;
     assert!(!warns(&shallow));
     assert_eq!(shallow.certificate.kl(), same.kl());
     assert!((shallow.certificate.bound() - 2.0 * same.bound()).abs() < 1e-12);

@@ -18,8 +18,8 @@ const SAMPLINGS: [(Sampling, usize); 4] = [
 ];
 const SIGN_FORMS: [ConditionalSign; 4] = [
     ConditionalSign::paper(),
-    ConditionalSign::with_baseline(),
-    ConditionalSign::summed(),
+    ConditionalSign::baseline_only(),
+    ConditionalSign::summed_only(),
     ConditionalSign::new(),
 ];
 const COPIES: usize = 32;

@@ -68,7 +68,7 @@ impl Certify {
         let data = self.targets.read_new(reader, &self.data)?;
         let load = start.elapsed().as_secs_f64();
 
-        let old = model.view().certificate().map(|certificate| certificate.predictor());
+        let old = model.certificate().map(|certificate| certificate.predictor());
         let certified = Certifier::new()
             .seed(self.running.seed)
             .compute(&compute)

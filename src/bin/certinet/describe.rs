@@ -69,8 +69,9 @@ pub fn columns_json(model: &ModelView) -> Value {
     model.columns().map(describe).collect()
 }
 
-pub fn image_json(inspection: &Inspection) -> Value {
-    inspection.image.map(|(shape, kind)| json!({ "shape": shape, "features": kind.name() })).into()
+pub fn image_json(model: &ModelView, inspection: &Inspection) -> Value {
+    let image = model.image_shape().zip(inspection.image_features);
+    image.map(|(shape, kind)| json!({ "shape": shape, "features": kind.name() })).into()
 }
 
 /// A sentence for each certificate.

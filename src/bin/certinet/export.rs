@@ -61,7 +61,7 @@ impl Export {
             "ram": { "total": ram, "scratch": scratch_bytes, "stack": STACK_BYTES },
             "scratch_len": scratch_len,
             "inputs": model.inputs(),
-            "image": describe::image_json(&Inspection::of(&export)?),
+            "image": describe::image_json(&model, &Inspection::of(&export)?),
             "columns": describe::columns_json(&model),
             "certificate": describe::certificate_json(&model),
         });

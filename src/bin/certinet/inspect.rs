@@ -72,7 +72,7 @@ pub fn training(training: &Training) -> Vec<(&'static str, String)> {
 fn page(model: &ModelView, inspection: &Inspection) -> Page {
     let mut page = Page::default();
     let (inputs, features) = (model.inputs(), inspection.features);
-    page.heading(&match inspection.image {
+    page.heading(&match model.image_shape().zip(inspection.image_features) {
         Some(([height, width, channels], kind)) => {
             format!("Input: images of {height}×{width}×{channels}, as {features} {kind} features")
         }
@@ -133,7 +133,7 @@ fn page(model: &ModelView, inspection: &Inspection) -> Page {
 fn to_json(model: &ModelView, inspection: &Inspection) -> Value {
     let layer = |layer: &LayerSummary| {
         json!({
-            "operation": layer.operation,
+            "operation": layer.operation.name(),
             "window": layer.window,
             "shape": layer.shape,
             "activation": layer.activation.name(),
@@ -162,7 +162,7 @@ fn to_json(model: &ModelView, inspection: &Inspection) -> Value {
         "claimed": ["certificate", "training"],
         "inputs": model.inputs(),
         "features": inspection.features,
-        "image": describe::image_json(inspection),
+        "image": describe::image_json(model, inspection),
         "columns": describe::columns_json(model),
         "target": model.layout().target_name(),
         "classes": (0..model.classes()).map(|class| describe::label(model, class)).collect::<Value>(),

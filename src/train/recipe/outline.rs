@@ -176,6 +176,12 @@ impl<'a> Outline<'a> {
         let fallback = if outcome.classes() == 0 { Objective::Elbo } else { defaults.objective };
         let asked = trainer.objective.or(trainer.weight_decay.map(|_| Objective::L2));
         let objective = asked.filter(|_| is_last).unwrap_or(fallback);
+        if objective == Objective::Kl && is_last && trainer.lambda.is_some() {
+            bail!(
+                Settings,
+                "the kl objective sets lambda itself; to set it, choose fix-lambda or optim-lambda"
+            );
+        }
         let loss = match (objective, outcome.classes()) {
             (Objective::Elbo | Objective::L2, 0) => dropout::squared_loss(trainer.tau, outcome)?,
             (_, 0) => {
