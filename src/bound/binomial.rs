@@ -2,7 +2,7 @@
 
 use super::check::{self, BoundError};
 use super::divergence::divergence;
-use super::rounding::{MARGIN, above, below};
+use super::rounding::{above, below};
 use super::search::{furthest, furthest_count};
 use crate::real::{exp, ln};
 use core::f64::consts::TAU;
@@ -71,24 +71,21 @@ fn is_rare(tail: Tail, count: u64, rows: u64, p: f64, delta: f64) -> bool {
     // cap keeps it finite.
     let log_room = -above(-ln(delta)) - log_mass_above(count, rows, p);
     let room = below(exp(log_room.min(600.0)));
-    let (mut term, mut sum) = (1.0, 1.0);
+    let (mut term, mut sum) = (1.0, 1.0_f64);
     for step in 0..further.min(MAX_TERMS) {
-        // A step adds at most 8u to the relative error of the term and 1u to that of the sum.
-        let drift = 1.0 + 5.0 * f64::EPSILON * (step + 1) as f64;
-        let left = room - sum * drift;
-        if left < 0.0 {
+        if sum > room {
             return false;
         }
-        let ratio = odds * ((further - step) as f64 / (rows - further + step + 1) as f64);
+        // Each ratio's margin covers its own rounding and that of the product, 8u in all.
+        let ratio = above(odds * ((further - step) as f64 / (rows - further + step + 1) as f64));
         term *= ratio;
         // The ratios fall, so a geometric series bounds the rest of the tail.
-        let shrink = 1.0 - ratio * (1.0 + MARGIN);
-        if shrink > 0.0 && term * drift <= left * shrink {
+        if term <= below((room - sum) * (1.0 - ratio)) {
             return true;
         }
-        sum += term;
+        sum = (sum + term).next_up();
     }
-    further <= MAX_TERMS && sum * (1.0 + 5.0 * f64::EPSILON * further as f64) <= room
+    further <= MAX_TERMS && sum <= room
 }
 
 /// An upper limit of ln P(Binomial(rows, p) = count).

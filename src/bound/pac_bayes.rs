@@ -44,11 +44,8 @@ pub fn maurer(error: f64, kl: f64, rows: u64, delta: f64) -> Result<f64, BoundEr
 #[cfg(feature = "alloc")]
 pub(crate) fn maurer_lambda(error: f64, kl: f64, rows: u64, delta: f64) -> Result<f64, BoundError> {
     let bound = maurer(error, kl, rows, delta)?;
-    let per_row = if error <= 0.0 || bound >= 1.0 {
-        MAX_LAMBDA_PER_ROW
-    } else {
-        ln_1p((bound - error) / (error * (1.0 - bound))).min(MAX_LAMBDA_PER_ROW)
-    };
+    // At those ends the logarithm is infinite or NaN, and `min` gives the cap for both.
+    let per_row = ln_1p((bound - error) / (error * (1.0 - bound))).min(MAX_LAMBDA_PER_ROW);
     Ok(rows as f64 * per_row)
 }
 
@@ -96,9 +93,9 @@ pub fn catoni_lambda(
     alpha: f64,
 ) -> Result<f64, BoundError> {
     let curve = Catoni::new(error, kl, rows, delta, alpha)?;
-    // The formula exceeds 1 from λ = 1 up to a single crossing, and has a false minimum there.
-    let is_past_minimum = |lambda| curve.is_informative(lambda) && curve.slope(lambda) >= 0.0;
-    Ok(furthest(MAX_LAMBDA_PER_ROW * curve.rows, 1.0, is_past_minimum))
+    // The formula has a false minimum at λ = 1, but falls from λ = 2 to the true one, which lies
+    // beyond 4. Bisection from above therefore never tries a λ below 2.
+    Ok(furthest(MAX_LAMBDA_PER_ROW * curve.rows, 1.0, |lambda| curve.slope(lambda) >= 0.0))
 }
 
 /// The derivative in ln λ of [`catoni`]'s formula, before it is limited to 1.
@@ -150,11 +147,6 @@ impl Catoni {
     fn exponent(&self, lambda: f64) -> f64 {
         let complexity = self.nats + 2.0 * ln(self.grid_position(lambda));
         (lambda * self.error + self.alpha * complexity) / self.rows
-    }
-
-    /// Whether the bound is below 1.
-    fn is_informative(&self, lambda: f64) -> bool {
-        self.exponent(lambda) < lambda / self.rows
     }
 
     /// Within a relative 40u: no term of the exponent is negative, and 1 − e⁻ˣ does not magnify

@@ -4,7 +4,7 @@
 //! operation. `ln` costs at most 3u, `exp` 5u, and `ln_1p` and `exp_m1` 7u.
 
 /// 128u: more than twice the relative error of any expression that it is applied to.
-pub(super) const MARGIN: f64 = 64.0 * f64::EPSILON;
+const MARGIN: f64 = 64.0 * f64::EPSILON;
 
 /// Covers the absolute error of 2⁻¹⁰⁷⁵ in each operation whose result is subnormal.
 const UNDERFLOW: f64 = 1e-320;
@@ -44,24 +44,18 @@ pub(crate) fn subtract_down(a: f64, b: f64) -> f64 {
 /// subnormal. A value that is not finite passes through.
 pub(crate) fn divide_down(a: f64, b: f64) -> f64 {
     let quotient = a / b;
-    if quotient == 0.0 || !quotient.is_finite() {
-        return quotient;
-    }
     let product = quotient * b;
-    let too_large = if product == a {
-        // Only the bits that the product lost can tell.
-        let exact = significand(quotient) * significand(b);
-        a.is_subnormal() || exact > exact as f64 as u128
-    } else {
-        product > a
-    };
+    // Where the product rounds to `a`, only the bits that it lost can tell.
+    let exact = significand(quotient) * significand(b);
+    let has_lost_bits = a.is_subnormal() || exact > exact as f64 as u128;
+    let too_large = product > a || (product == a && has_lost_bits);
     if too_large { quotient.next_down() } else { quotient }
 }
 
 /// The integer that `value` is a power-of-two multiple of.
 fn significand(value: f64) -> u128 {
     let fraction = value.to_bits() & ((1 << 52) - 1);
-    u128::from(fraction | u64::from(value.is_normal()) << 52)
+    u128::from(fraction + (u64::from(value.is_normal()) << 52))
 }
 
 #[cfg(test)]

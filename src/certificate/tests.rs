@@ -77,6 +77,15 @@ fn catoni_has_its_known_value_and_takes_a_better_lambda() {
 }
 
 #[test]
+fn only_catoni_has_a_lambda_and_no_rows_prove_nothing() {
+    assert_eq!(PAC_BAYES.concluded().map(|maurer| [maurer.lambda, maurer.alpha]), Ok([0.0; 2]));
+    let catoni = Certificate { inequality: Inequality::Catoni, ..PAC_BAYES };
+    for certificate in [PAC_BAYES, catoni, holdout(0, 1)] {
+        assert_eq!(bound(Certificate { rows: 0, ..certificate }), 1.0);
+    }
+}
+
+#[test]
 fn holdouts_have_their_known_values() {
     assert_just_above(bound(holdout(30, 3000)), 0.013_539_307_620_629);
     assert_just_above(bound(holdout(0, 100)), 0.029_513_049_607_039);

@@ -102,8 +102,7 @@ impl Recheck<'_> {
         draws: Option<u32>,
     ) -> Result<Vec<Retest>> {
         let Self { model, rows, .. } = self;
-        let affordable = (MOST_TERMS / rows.len()).max(1) as u32;
-        let draws = draws.unwrap_or(claimed[0].draws.min(affordable));
+        let draws = draws.unwrap_or(claimed[0].draws.min(most_draws(rows.len())));
         let errors = gibbs::errors(model, rows, draws, (seed, Purpose::Verify), self.compute)?;
         // With the stored noise, so that no seed makes an honest model fail it.
         rounding::check(model, rows, self.measurement.seed, self.as_measured().isa)?;
@@ -175,8 +174,12 @@ impl Recheck<'_> {
     }
 }
 
+pub(super) fn most_draws(rows: usize) -> u32 {
+    (MOST_TERMS / rows).max(1) as u32
+}
+
 /// Both means estimate the same error, so their confidence limits must meet.
-fn lucky_noise(stored: Mean, fresh: Mean, level: f64) -> Result<Option<Refutation>> {
+pub(super) fn lucky_noise(stored: Mean, fresh: Mean, level: f64) -> Result<Option<Refutation>> {
     let (Some(before), Some(now), units) = (stored.value(), fresh.value(), stored.units) else {
         return Ok(None);
     };

@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 /// A mean of losses in `[0, 1]`, each from an independent unit.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Mean {
-    total: f64,
+    pub total: f64,
     pub units: u64,
 }
 

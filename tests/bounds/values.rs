@@ -21,6 +21,13 @@ fn everyday_values() {
     assert_eq!(rows_for_coverage(0.95, 0.05), Ok(59));
 }
 
+#[test]
+fn lambda_is_the_largest_where_none_gives_a_bound_below_one() {
+    for (error, kl, rows) in [(1.0, 0.0, 1), (0.99, 0.0, 2), (0.1, 1e6, 1000)] {
+        assert_eq!(catoni_lambda(error, kl, rows, 0.05, CATONI_ALPHA), Ok(64.0 * rows as f64));
+    }
+}
+
 fn evaluate(name: &str, arguments: &[f64]) -> Result<f64, BoundError> {
     match (name, arguments) {
         ("kl", &[q, p]) => kl(q, p),

@@ -3,6 +3,7 @@
 use super::*;
 use crate::certify::divergence;
 use crate::graph::Weights;
+use crate::tape::{Rule, Sampling, Scheme};
 
 /// A mean and a spread, the prior's, and the Gaussian and Laplace divergences, worked out to 60 digits.
 const CASES: [([f32; 2], [f32; 2], [f64; 2]); 5] = [
@@ -32,6 +33,24 @@ fn each_weight_pays_its_divergence_and_32_epsilons_of_the_terms_that_cancel() {
             let epsilons = (kl(own, prior).unwrap() - truth) / sizes / f64::EPSILON;
             assert!((30.0..35.0).contains(&epsilons), "{weights:?} {own:?}: {epsilons}");
             assert_eq!(kl(own, own), Ok(0.0));
+        }
+    }
+}
+
+#[test]
+fn training_descends_the_same_divergence() {
+    const WIDTH: usize = 700;
+    let scheme = Scheme { aggregates: true, rule: Rule::Pathwise, sampling: Sampling::Local };
+    for (family, weights) in [Weights::Gaussian, Weights::Laplace].into_iter().enumerate() {
+        let last = Layer::dense(1).weights(weights);
+        let of = |[mean, spread]: [f32; 2]| {
+            network(&Body::new(), WIDTH - 1, last, &[mean; WIDTH], &[spread; WIDTH])
+        };
+        for (own, prior, truths) in CASES {
+            let (own, prior, unused) = (of(own), of(prior).variables, &mut [0.0; 2 * WIDTH]);
+            let kl = crate::net::divergence(Isa::best(), &own, &prior, scheme, 1.0, unused);
+            let (each, truth) = (kl / WIDTH as f64, truths[family]);
+            assert!((each - truth).abs() < 1e-5 * (1.0 + truth), "{weights:?}: {each}, {truth}");
         }
     }
 }

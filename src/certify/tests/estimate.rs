@@ -105,6 +105,17 @@ fn check_limit(network: &Network, truth: f64, variance: f64) {
 }
 
 #[test]
+fn the_right_class_is_drawn_afresh_for_every_term() {
+    let data = Dataset::classification(&[1.0; BLOCK], 1, &[0; BLOCK]).unwrap();
+    let (split, last) = (Split::whole(&data), Layer::dense(3).without_bias());
+    let model = model(&network(&Body::new(), 1, last, &THREE_MEANS, &THREE_DEVIATIONS), &split);
+    let found = certificate(&model, &split, &Terms { draws: Some(4000), ..TERMS }, 0).unwrap();
+    // Hoeffding's inequality, at 1e-9. With its mean in place of a draw, the error would be 0.337.
+    let tolerance = (10.71 / (4000 * BLOCK) as f64).sqrt();
+    assert!((found.empirical_error - THREE_CLASS_ERROR).abs() < tolerance);
+}
+
+#[test]
 fn the_limit_holds_when_a_hidden_unit_is_drawn() {
     let mut body = Body::new();
     body.layer(Body::INPUT, Layer::dense(1).activation(Activation::Sign).without_bias());

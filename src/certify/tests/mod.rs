@@ -5,6 +5,7 @@ mod estimate;
 mod holdout;
 mod leaks;
 mod provenance;
+mod recheck;
 mod rounding;
 mod terms;
 

@@ -1,6 +1,7 @@
 //! The slack, and the check that the `f32` pass stays within it.
 
 use super::*;
+use crate::certify::reference::Reference;
 use crate::certify::{rounding, slack};
 use crate::error::ErrorKind;
 use crate::format::Values;
@@ -75,6 +76,22 @@ fn signs_that_rounding_decides_are_refused() {
     let network = network(&body, 2, last, &[0.7, -0.7, 5.0], &[1e-8, 1e-8, 1.0]);
     let outcome = certificate(&model(&network, &split), &split, &TERMS, 0);
     assert!(outcome.unwrap_err().to_string().contains("rounding"));
+}
+
+#[test]
+fn the_f32_pass_settles_a_sign_only_within_a_ten_thousandth_of_a_deviation() {
+    let mut body = Body::new();
+    body.layer(Body::INPUT, Layer::dense(1).activation(Activation::Sign).without_bias());
+    let noise_again = || Noise::new(Isa::best(), 0.into(), Purpose::Slack, 0, 0);
+    let (data, mut normal) = (noise(8, 1), [0.0]);
+    noise_again().normal(&mut normal);
+    for (deviations, sign) in [(0.9e-4, -1.0), (1.1e-4, 1.0)] {
+        let means = [100.0 * (deviations - normal[0]), 1.0];
+        let network = network(&body, 1, Layer::dense(1).without_bias(), &means, &[100.0, 1.0]);
+        let model = model(&network, &Split::whole(&data));
+        let exact = Reference::run(&model.view(), 1, &[1.0, -1.0, 0.0], noise_again());
+        assert_eq!(exact.head(0).0, [sign]);
+    }
 }
 
 #[test]

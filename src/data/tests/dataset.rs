@@ -53,6 +53,9 @@ fn groups_stay_whole_and_adjacent() {
     let runs =
         sides.map(|rows| rows.chunk_by(|&a, &b| groups[a as usize] == groups[b as usize]).count());
     assert_eq!(runs, [4, 2, 4]);
+    let sample = split.bound().first(3);
+    assert_eq!(data.unit_spans(sample.indices()).count(), 3);
+    assert!(split.bound().indices().starts_with(sample.indices()));
 }
 
 #[test]
