@@ -1,5 +1,6 @@
 //! What the targets for data files share.
 
+use certinet::data::Dataset;
 use certinet::data::io::Reader;
 use certinet::{BatchEngine, Body, Predictor, Trainer};
 
@@ -7,15 +8,21 @@ use certinet::{BatchEngine, Body, Predictor, Trainer};
 const MOST_CELLS: usize = 1 << 12;
 
 /// Reads a file whole and as a stream, fits preprocessing to it, and predicts it. Any step may
-/// refuse, but a stream that ends well has lost no row.
+/// refuse, but a stream that ends well has lost no row, and its rows do not depend on its pieces.
 pub fn read_and_fit(file: &[u8]) {
     let Ok(data) = Reader::new().read_from("file", file) else { return };
     let aligned = Reader::new().aligned_to(data.layout());
-    let streamed: Result<usize, certinet::Error> = aligned
-        .chunks_from("file", file, 7)
-        .and_then(|chunks| chunks.map(|chunk| Ok(chunk?.len())).sum());
-    if let (Ok(streamed), Ok(whole)) = (streamed, aligned.read_from("file", file)) {
+    let stream = |rows| -> Result<Vec<Dataset>, certinet::Error> {
+        aligned.chunks_from("file", file, rows)?.collect()
+    };
+    if let (Ok(chunks), Ok(whole)) = (stream(7), aligned.read_from("file", file)) {
+        let streamed: usize = chunks.iter().map(Dataset::len).sum();
         assert!(streamed >= whole.len(), "{streamed} of {} rows were streamed", whole.len());
+        let at_once = stream(usize::MAX).unwrap();
+        for (first, chunk) in (0..).step_by(7).zip(&chunks) {
+            let same = at_once[0].select(&Vec::from_iter(first..first + chunk.len())).unwrap();
+            assert_eq!((chunk.place(0), chunk.fingerprint()), (same.place(0), same.fingerprint()));
+        }
     }
     if data.len() * data.columns() > MOST_CELLS {
         return;

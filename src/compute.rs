@@ -101,6 +101,31 @@ impl Compute {
         }
     }
 
+    /// Calls `work` on `workers` threads. This one is among them, and joins in after `first`.
+    #[cfg(feature = "io")]
+    pub(crate) fn share<R>(
+        &self,
+        workers: usize,
+        work: impl Fn() + Sync,
+        first: impl FnOnce() -> R,
+    ) -> R {
+        let here = || (first(), work()).0;
+        match workers {
+            #[cfg(feature = "rayon")]
+            2.. => {
+                let start = |scope: &_| {
+                    (1..workers).for_each(|_| rayon::Scope::spawn(scope, |_| work()));
+                    here()
+                };
+                match &self.pool {
+                    Some(pool) => pool.in_place_scope(start),
+                    None => rayon::in_place_scope(start),
+                }
+            }
+            _ => here(),
+        }
+    }
+
     /// Calls `task` on each of the `workers` with its position, all at once.
     pub(crate) fn each<T: Send>(&self, workers: &mut [T], task: impl Fn(usize, &mut T) + Sync) {
         self.enter(workers.len(), || halve(0, workers, &task));

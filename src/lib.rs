@@ -34,6 +34,7 @@
 //! | `cli` | The `certinet` command |
 
 #![no_std]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;

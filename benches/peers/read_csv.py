@@ -19,11 +19,13 @@ import pandas as pd  # type: ignore[import-untyped, unused-ignore]
 REPEATS = 3
 
 
-def certinet(path: Path) -> dict[str, float]:
-    """Rows, seconds and peak megabytes of one read, in a process of its own."""
+def certinet(path: Path, *threads: str) -> dict[str, float]:
+    """Rows, seconds and peak megabytes of the fastest read. Each has a process of its own."""
     command = ["cargo", "bench", "-q", "--features", "cli", "--bench", "read", "--"]
-    result: dict[str, float] = json.loads(subprocess.check_output([*command, path]))
-    return result
+    runs: list[dict[str, float]] = [
+        json.loads(subprocess.check_output([*command, path, *threads])) for _ in range(REPEATS)
+    ]
+    return min(runs, key=lambda run: run["seconds"])
 
 
 def pandas_seconds(path: Path, rows: float) -> float:
@@ -58,17 +60,16 @@ def files(data: Path, folder: Path) -> Iterator[tuple[str, Path]]:
 
 def main() -> None:
     data = Path(os.environ["CERTINET_DATA"])
-    print("| File | Rows | certinet | Peak memory | pandas |\n|---|---|---|---|---|")
+    print("| File | Rows | certinet | On one thread | Peak memory | pandas |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
         for name, path in files(data, Path(folder)):
-            runs = [certinet(path) for _ in range(REPEATS)]
-            best = min(runs, key=lambda run: run["seconds"])
+            best, alone = certinet(path), certinet(path, "1")
             peer = ""
             if path.suffix == ".csv":
                 times = (pandas_seconds(path, best["rows"]) for _ in range(REPEATS))
                 peer = f"{min(times):.3f} s"
             memory = f"{best['megabytes']:.0f} MB" if best["megabytes"] else ""
-            ours = f"{best['rows']:,} | {best['seconds']:.3f} s | {memory}"
+            ours = f"{best['rows']:,} | {best['seconds']:.3f} s | {alone['seconds']:.3f} s | {memory}"
             print(f"| {name} | {ours} | {peer} |", flush=True)
 
 

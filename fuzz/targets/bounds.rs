@@ -16,9 +16,9 @@ fn at_most(ceiling: f64, limit: Result<f64, BoundError>) {
     }
 }
 
-libfuzzer_sys::fuzz_target!(|input: ([f64; 5], u32, u64)| {
+libfuzzer_sys::fuzz_target!(|input: ([f64; 5], u16, u64)| {
     let ([error, kl, delta, lambda, alpha], errors, rows) = input;
-    // A binomial tail takes seconds to sum when both of its counts are above 10¹⁴.
+    // The time to sum a binomial tail grows with the smaller of its two counts.
     let errors = u64::from(errors);
     at_least(error, bound::kl_inverse(error, kl));
     at_most(error, bound::kl_inverse_lower(error, kl));

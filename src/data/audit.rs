@@ -8,10 +8,11 @@ use crate::error::{Error, ErrorKind, InputError, Result, bail};
 use crate::preprocess::date::Order;
 use crate::preprocess::key::Key;
 use crate::preprocess::{Field, Outcome, Preprocess};
-use alloc::collections::BTreeSet;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 /// Checks rows before training on them, and returns warnings.
 pub(crate) fn training(dataset: &Dataset, options: &EncodingOptions) -> Result<Vec<String>> {
@@ -24,6 +25,7 @@ pub(crate) fn training(dataset: &Dataset, options: &EncodingOptions) -> Result<V
         }
     } else {
         check_classes(dataset, &targets, options, &mut warnings)?;
+        warnings.extend(misspelt_label(dataset, &targets));
     }
     table_columns(dataset).try_for_each(|column| check_column(dataset, column, &mut warnings))?;
     warnings.extend(copies(dataset));
@@ -112,8 +114,6 @@ pub(crate) fn test_targets(dataset: &Dataset, outcome: &Outcome<'_>) -> Result<V
             (labels.collect(), unknown_labels(&targets, outcome))
         }
     };
-    // A label that differs only in a full stop or quotes is a misspelling, not a new class.
-    let bare = |name: &str| Key::of_text(name.trim_matches(['.', ';', ',', '\'', '"']));
     let known_bare: BTreeSet<Key> = known.iter().map(|name| bare(name)).collect();
     let misspelt = strangers.iter().find(|tally| known_bare.contains(&bare(&tally.name())));
     let mostly_new = outcome.positive().is_none() && profile::rows(&strangers) * 2 > dataset.len();
@@ -134,6 +134,29 @@ pub(crate) fn test_targets(dataset: &Dataset, outcome: &Outcome<'_>) -> Result<V
         (rows > 0).then(|| format!("training never saw {names}, so {rows} rows count as errors"))
     };
     Ok(warning.map(|warning| format!("{}: {warning}", dataset.source())).into_iter().collect())
+}
+
+/// Labels that differ only in a full stop or quotes are one class, misspelt.
+fn bare(label: &str) -> Key {
+    Key::of_text(label.trim_matches(['.', ';', ',', '\'', '"']))
+}
+
+/// A warning for the first label that looks like a slip for a commoner one.
+fn misspelt_label(dataset: &Dataset, targets: &[Tally<'_>]) -> Option<String> {
+    let mut commonest_first: Vec<_> = targets.iter().collect();
+    commonest_first.sort_by_key(|tally| (Reverse(tally.count), tally.first_row));
+    let mut spellings = BTreeMap::new();
+    let slips = commonest_first.into_iter().filter_map(|tally| {
+        let usual = *spellings.entry(bare(&tally.name())).or_insert(tally);
+        (usual.first_row != tally.first_row).then_some((tally, usual))
+    });
+    let (slip, usual) = slips.min_by_key(|(slip, _)| slip.first_row)?;
+    Some(format!(
+        "{}: the label {} is not read as {}; correct it if they are one class",
+        target_place(dataset, slip.first_row),
+        quoted(&slip.name()),
+        quoted(&usual.name())
+    ))
 }
 
 impl Dataset {

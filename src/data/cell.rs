@@ -25,11 +25,30 @@ impl Cell {
         f64::from_bits(self.0)
     }
 
-    /// The same cell, once `count` other texts stand before its own.
+    fn text(position: usize) -> Self {
+        Self(Self::FIRST_TEXT + position as u64)
+    }
+
+    /// The same cell, once each text has moved to another position.
     #[cfg(feature = "io")]
-    pub(super) fn after(self, count: usize) -> Self {
-        let is_text = self.0 >= Self::FIRST_TEXT && self != Self::MISSING;
-        if is_text { Self(self.0 + count as u64) } else { self }
+    pub(super) fn moved(self, position: impl FnOnce(usize) -> usize) -> Self {
+        match self.0.checked_sub(Self::FIRST_TEXT) {
+            Some(old) if self != Self::MISSING => Self::text(position(old as usize)),
+            _ => self,
+        }
+    }
+
+    /// The number, if it is a byte. Adding 2⁵² puts it in the lowest bits faster than a cast does.
+    fn byte(self) -> u8 {
+        (self.value() + (1_u64 << 52) as f64).to_bits() as u8
+    }
+
+    fn is_byte(self) -> bool {
+        f64::from(self.byte()).to_bits() == self.0
+    }
+
+    fn is_single(self) -> bool {
+        f64::from(self.value() as f32) == self.value() || self == Self::MISSING
     }
 
     pub(super) fn field(self, texts: &[Box<str>]) -> Field<'_> {
@@ -44,10 +63,18 @@ impl Cell {
 /// Stores each spelling once.
 #[derive(Debug, Default)]
 pub(super) struct Interner {
-    texts: Vec<(Box<str>, Key)>,
+    texts: Vec<Text>,
     positions: BTreeMap<Box<str>, usize>,
     /// Positions by a cheap hash. Columns repeat few texts, so most look-ups end here.
     recent: Vec<usize>,
+    bytes: usize,
+}
+
+#[derive(Debug)]
+struct Text {
+    spelling: Box<str>,
+    is_missing: bool,
+    is_missing_label: bool,
 }
 
 const RECENT: usize = 1024;
@@ -55,22 +82,22 @@ const RECENT: usize = 1024;
 impl Interner {
     #[inline]
     pub(super) fn feature(&mut self, field: Field<'_>) -> Cell {
-        self.cell(field, Key::is_missing)
+        self.cell(field, |text| text.is_missing)
     }
 
     pub(super) fn target(&mut self, field: Field<'_>) -> Cell {
         let field = if let Field::Text(text) = field { label(text) } else { field };
-        self.cell(field, Key::is_missing_label)
+        self.cell(field, |text| text.is_missing_label)
     }
 
     #[inline(always)]
-    fn cell(&mut self, field: Field<'_>, is_missing: fn(Key) -> bool) -> Cell {
+    fn cell(&mut self, field: Field<'_>, is_missing: fn(&Text) -> bool) -> Cell {
         match field {
             Field::Number(number) => Cell::number(number),
             Field::Text("") | Field::Missing => Cell::MISSING,
-            Field::Text(text) => match self.position(trim(text)) {
-                position if is_missing(self.texts[position].1) => Cell::MISSING,
-                position => Cell(Cell::FIRST_TEXT + position as u64),
+            Field::Text(text) => match self.position(text) {
+                position if is_missing(&self.texts[position]) => Cell::MISSING,
+                position => Cell::text(position),
             },
         }
     }
@@ -80,18 +107,49 @@ impl Interner {
         let hash =
             text.bytes().fold(0_usize, |hash, byte| hash.wrapping_mul(33) ^ usize::from(byte));
         self.recent.resize(RECENT, 0);
-        let recent = &mut self.recent[hash % RECENT];
-        if self.texts.get(*recent).is_none_or(|(known, _)| **known != *text) {
-            *recent = *self.positions.entry(text.into()).or_insert_with(|| {
-                self.texts.push((text.into(), Key::of_text(text)));
-                self.texts.len() - 1
-            });
+        let slot = hash % RECENT;
+        if self.texts.get(self.recent[slot]).is_none_or(|known| *known.spelling != *text) {
+            let text = trim(text);
+            self.recent[slot] = self.find_or_add(text.into(), || Text::new(text));
         }
-        *recent
+        self.recent[slot]
+    }
+
+    fn find_or_add(&mut self, spelling: Box<str>, text: impl FnOnce() -> Text) -> usize {
+        let len = spelling.len();
+        *self.positions.entry(spelling).or_insert_with(|| {
+            self.bytes += 2 * (len + size_of::<Text>());
+            self.texts.push(text());
+            self.texts.len() - 1
+        })
+    }
+
+    /// Takes over the texts of `other`, and points the `cells` that name them to their new places.
+    #[cfg(feature = "io")]
+    pub(super) fn absorb<'c>(&mut self, other: Self, cells: impl Iterator<Item = &'c mut Cell>) {
+        let add = |text: Text| self.find_or_add(text.spelling.clone(), || text);
+        let positions: Vec<usize> = other.texts.into_iter().map(add).collect();
+        if !positions.is_empty() {
+            cells.for_each(|cell| *cell = cell.moved(|position| positions[position]));
+        }
+    }
+
+    /// Roughly the memory in use.
+    #[cfg(feature = "io")]
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
     }
 
     pub(super) fn finish(self) -> Vec<Box<str>> {
-        self.texts.into_iter().map(|(text, _)| text).collect()
+        self.texts.into_iter().map(|text| text.spelling).collect()
+    }
+}
+
+impl Text {
+    fn new(text: &str) -> Self {
+        let key = Key::of_text(text);
+        let (is_missing, is_missing_label) = (key.is_missing(), key.is_missing_label());
+        Self { spelling: text.into(), is_missing, is_missing_label }
     }
 }
 
@@ -162,28 +220,65 @@ impl Values {
 
     /// Appends cells, first widening the type if they need it.
     pub(super) fn extend(&mut self, cells: &[Cell]) -> Result<()> {
-        let is_byte = |cell: &Cell| f64::from(cell.value() as u8) == cell.value();
-        let is_single =
-            |&cell: &Cell| f64::from(cell.value() as f32) == cell.value() || cell == Cell::MISSING;
+        // Unlike `all`, this has no early exit, so it is vectorised.
+        let all = |fits: fn(Cell) -> bool| cells.iter().fold(true, |all, &cell| all & fits(cell));
         match self {
-            Self::Bytes(values) if cells.iter().all(is_byte) => {
-                append(values, cells.iter().map(|cell| cell.value() as u8))
+            Self::Bytes(values) if all(Cell::is_byte) => {
+                append(values, cells.iter().map(|cell| cell.byte()))
             }
-            Self::Numbers(values) if cells.iter().all(is_single) => {
+            Self::Numbers(values) if all(Cell::is_single) => {
                 append(values, cells.iter().map(|cell| cell.value() as f32))
             }
             Self::Cells(values) => append(values, cells.iter().copied()),
-            Self::Bytes(_) => {
-                *self = self.to_numbers()?;
-                self.extend(cells)
-            }
-            Self::Numbers(values) => {
-                let mut wider = Vec::new();
-                append(&mut wider, values.iter().map(|&value| Cell::number(value.into())))?;
-                *self = Self::Cells(wider);
-                self.extend(cells)
+            _ => self.widen().and_then(|()| self.extend(cells)),
+        }
+    }
+
+    /// The cells that may be text.
+    #[cfg(feature = "io")]
+    pub(super) fn cells_mut(&mut self) -> &mut [Cell] {
+        if let Self::Cells(cells) = self { cells } else { &mut [] }
+    }
+
+    /// Moves the cells of `later` to the end.
+    #[cfg(feature = "io")]
+    pub(super) fn append(&mut self, later: &mut Self) -> Result<()> {
+        match (&mut *self, &mut *later) {
+            (Self::Bytes(values), Self::Bytes(more)) => append(values, more.drain(..)),
+            (Self::Numbers(values), Self::Numbers(more)) => append(values, more.drain(..)),
+            (Self::Cells(values), Self::Cells(more)) => append(values, more.drain(..)),
+            _ => {
+                if self.cell_size() < later.cell_size() { self.widen() } else { later.widen() }?;
+                self.append(later)
             }
         }
+    }
+
+    /// The memory that these cells and `later` take together.
+    #[cfg(feature = "io")]
+    pub(super) fn bytes_with(&self, later: &Self) -> usize {
+        (self.len() + later.len()).saturating_mul(self.cell_size().max(later.cell_size()))
+    }
+
+    #[cfg(feature = "io")]
+    fn cell_size(&self) -> usize {
+        match self {
+            Self::Bytes(_) => size_of::<u8>(),
+            Self::Numbers(_) => size_of::<f32>(),
+            Self::Cells(_) => size_of::<Cell>(),
+        }
+    }
+
+    /// Changes to the next wider type.
+    fn widen(&mut self) -> Result<()> {
+        if let Self::Bytes(_) = self {
+            *self = self.to_numbers()?;
+        } else {
+            let mut cells = Vec::new();
+            append(&mut cells, (0..self.len()).map(|index| self.get(index)))?;
+            *self = Self::Cells(cells);
+        }
+        Ok(())
     }
 
     /// Rounds to `f32`; text becomes NaN.

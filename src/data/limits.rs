@@ -20,3 +20,9 @@ pub const LINE_BYTES: usize = 16 << 20;
 
 /// The most bytes that a compressed file may unpack to.
 pub const UNPACKED_BYTES: u64 = 16 << 30;
+
+/// The bytes of memory that the contents of any file may take, however small it is.
+pub const EXPANDED_BYTES: u64 = 1 << 30;
+
+/// Past [`EXPANDED_BYTES`], the most bytes of memory for each byte of a compressed file.
+pub const EXPANSION: u64 = 100;

@@ -1,15 +1,24 @@
 //! Input past a limit is refused without first filling the memory.
 
 use crate::support::{Folder, idx_header, table};
+use flate2::write::GzEncoder;
+use std::io::{Cursor, Write};
+use zip::write::{SimpleFileOptions, ZipWriter};
 
-/// A quarter of a gibibyte of address space. Each thread would reserve some of its own.
-const CAP: &str = "ulimit -v 262144; export RAYON_NUM_THREADS=1 MALLOC_ARENA_MAX=1;";
 const FLAGS: &str = "-o model --threads 1 --epochs 1 --draws 1";
 
+/// Limits the address space. Each thread would reserve some of its own.
+fn capped(mebibytes: usize, script: &str) -> String {
+    format!(
+        "ulimit -v {}; export RAYON_NUM_THREADS=1 MALLOC_ARENA_MAX=1; {script}",
+        mebibytes << 10
+    )
+}
+
+/// The header of an NPY file of bytes.
 fn npy(shape: &str) -> Vec<u8> {
-    let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape}), }}\n");
-    [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), &[0; 64]]
-        .concat()
+    let header = format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({shape}), }}\n");
+    [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat()
 }
 
 #[test]
@@ -17,7 +26,7 @@ fn under_a_memory_cap() {
     let folder = Folder::new();
     folder.write("claims.idx", [idx_header(&[10_000_000, 28, 28]), vec![0; 2000]].concat());
     folder.write("vast.idx", idx_header(&[u32::MAX; 3]));
-    folder.write("claims.npy", npy("100000000, 10"));
+    folder.write("claims.npy", [npy("100000000, 10"), vec![0; 64]].concat());
     folder.write("vast.npy", npy("1000000000000, 1000000"));
     folder.write("wide.csv", ("1,".repeat(1 << 20) + "1\n").repeat(2));
     let classes = (0..6000).map(|row| format!("{row},class {}\n", row % 1500));
@@ -31,14 +40,56 @@ fn under_a_memory_cap() {
         ("classes.csv", "the limit is 1000"),
         ("data.csv --layers 60000,60000", "weights"),
     ] {
-        folder.shell(&format!("{CAP} certinet train {arguments} {FLAGS}")).assert_refused(cause);
+        folder
+            .shell(&capped(256, &format!("certinet train {arguments} {FLAGS}")))
+            .assert_refused(cause);
     }
-    let endless_line = format!("{CAP} yes 1 | tr -d '\\n' | certinet train - {FLAGS}");
+    let endless_line = capped(256, &format!("yes 1 | tr -d '\\n' | certinet train - {FLAGS}"));
     folder.shell(&endless_line).assert_refused("longer than 16 MiB");
 
     std::fs::File::create(folder.path("huge")).unwrap().set_len(3 << 30).unwrap();
-    let huge_model = format!("{CAP} certinet predict huge data.csv --threads 1");
+    let huge_model = capped(256, "certinet predict huge data.csv --threads 1");
     folder.shell(&huge_model).assert_refused("larger than any model");
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// An archive whose one array has this header, and so many mebibytes of zeros.
+fn npz(header: &[u8], mebibytes: usize) -> Vec<u8> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    archive.start_file("x.npy", SimpleFileOptions::default()).unwrap();
+    archive.write_all(header).unwrap();
+    (0..mebibytes).for_each(|_| archive.write_all(&vec![0; 1 << 20]).unwrap());
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_small_compressed_file_cannot_fill_the_memory() {
+    let folder = Folder::new();
+    // Gzip files may be joined, so these unpack to 4 GiB each.
+    let rows = gzip((",".repeat(1022) + "1\n").repeat(1024).as_bytes());
+    let names: Vec<_> = (0..1023).map(|column| format!("c{column}")).collect();
+    folder
+        .write("empty.gz", [gzip((names.join(",") + "\n").as_bytes()), rows.repeat(4096)].concat());
+    let zeros = gzip(&vec![0; 1 << 20]).repeat(4096);
+    folder.write("black.gz", [gzip(&idx_header(&[1 << 22, 32, 32])), zeros].concat());
+    // A row of two bytes takes seventeen.
+    folder.write("narrow.npz", npz(&npy("67108864, 2"), 128));
+    folder.write("vast.npz", npz(&npy("17000000, 32, 32"), 1));
+
+    for file in ["empty.gz", "black.gz", "narrow.npz"] {
+        let train = |cap| folder.shell(&capped(cap, &format!("certinet train {file} {FLAGS}")));
+        // A vector that grows reserves up to twice what it fills.
+        train(2400).assert_refused("over 1 GiB of memory and over 100 times the file's size");
+        train(256).assert_refused("not fit in memory");
+    }
+    folder
+        .shell(&capped(256, &format!("certinet train vast.npz {FLAGS}")))
+        .assert_refused("16 GiB");
 }
 
 #[test]
@@ -46,6 +97,7 @@ fn predict_streams_an_endless_table() {
     let folder = Folder::with_model();
     folder.write("start.csv", table(10, 1));
     let rows = "{ cat start.csv; yes 0.9,0.1,red,ok; }";
-    let script = format!("{CAP} {rows} | certinet predict model - --threads 1 | head -n 20000");
+    let script =
+        capped(256, &format!("{rows} | certinet predict model - --threads 1 | head -n 20000"));
     assert_eq!(folder.shell(&script).text().lines().count(), 20_000);
 }

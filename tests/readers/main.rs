@@ -5,6 +5,7 @@ mod dialects;
 mod public_data;
 mod refusals;
 mod streaming;
+mod threads;
 
 use certinet::data::Dataset;
 use certinet::data::io::Reader;

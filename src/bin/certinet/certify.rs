@@ -64,7 +64,7 @@ impl Certify {
         let model = Model::load(&self.model)?;
         let in_file = |error| Failure::input(format!("{}: {error}", self.model.display()));
         let reader = Certifier::reader(&model).map_err(in_file)?;
-        let reader = reader.with(self.group.as_ref(), Reader::group);
+        let reader = reader.compute(&compute).with(self.group.as_ref(), Reader::group);
         let data = self.targets.read_new(reader, &self.data)?;
         let load = start.elapsed().as_secs_f64();
 

@@ -10,7 +10,7 @@ use std::{io, process};
 pub fn check(path: &Path, inputs: &[PathBuf]) -> Result {
     let refusal =
         |cause: String| Failure::input(format!("cannot write {}: {cause}", path.display()));
-    if path == "-" {
+    if path == Path::new("-") {
         return Err(refusal("the output must be a file".into()));
     }
     if let Some(input) = regular_file(path).and_then(|file| find(&file, inputs)) {
@@ -34,7 +34,9 @@ pub fn check_standard_output(inputs: &[PathBuf]) -> Result {
 }
 
 fn find<'a>(file: &Handle, inputs: &'a [PathBuf]) -> Option<&'a PathBuf> {
-    let open = |path: &Path| if path == "-" { Handle::stdin().ok() } else { regular_file(path) };
+    let open = |path: &Path| {
+        if path == Path::new("-") { Handle::stdin().ok() } else { regular_file(path) }
+    };
     inputs.iter().find(|input| open(input).as_ref() == Some(file))
 }
 

@@ -7,7 +7,7 @@ use crate::flags::{Dialect, Predicting, Running};
 use crate::output::{Output, print, tell};
 use crate::text::{csv_cell, inert_json};
 use certinet::data::Dataset;
-use certinet::{BatchEngine, Model, ModelView, PercentUp, Prediction, Predictor};
+use certinet::{BatchEngine, Compute, Model, ModelView, PercentUp, Prediction, Predictor};
 use clap::Args;
 use serde_json::{Value, json};
 use std::fmt::Write;
@@ -50,9 +50,9 @@ impl Predict {
         if view.classes() == 0 && matches!(predictor, Predictor::Vote { .. }) {
             return Err(Failure::input("a vote needs classes, and this model predicts a number"));
         }
-        let mut engine =
-            BatchEngine::new(&model, self.running.seed).compute(&self.running.compute()?);
-        let chunks = self.chunks(&view)?;
+        let compute = self.running.compute()?;
+        let mut engine = BatchEngine::new(&model, self.running.seed).compute(&compute);
+        let chunks = self.chunks(&view, &compute)?;
         let bound = guarantee(&view, predictor, output);
 
         let csv = Csv::new(&view);
@@ -87,11 +87,11 @@ impl Predict {
     }
 
     /// The rows in pieces of bounded size. Those of a folder are its test images.
-    fn chunks(&self, model: &ModelView) -> Result<Chunks> {
+    fn chunks(&self, model: &ModelView, compute: &Compute) -> Result<Chunks> {
         /// Rows share noise in blocks of this many, so whole blocks give what one piece would.
         const BLOCK: usize = 32;
         const VALUES: usize = 1 << 21;
-        let reader = self.dialect.reader().aligned_to(&model.layout());
+        let reader = self.dialect.reader().aligned_to(&model.layout()).compute(compute);
         if self.data.is_dir()
             && let Some(test) = reader.read_test(&self.data)?
         {

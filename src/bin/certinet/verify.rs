@@ -56,7 +56,7 @@ impl Verify {
         let export = self.export.as_ref().map(|path| Self::load(path, output)).transpose()?;
         let view = model.view();
         let in_file = |error| Failure::input(format!("{}: {error}", self.model.display()));
-        let reader = Verifier::reader(&model).map_err(in_file)?;
+        let reader = Verifier::reader(&model).map_err(in_file)?.compute(&compute);
         let data = match view.certificate().is_some_and(|claim| claim.is_from_new_rows()) {
             true => self.targets.read_new(reader, &self.data)?,
             false => self.targets.apply(reader).read(&self.data)?,

@@ -122,9 +122,11 @@ impl<'a> Array<'a> {
         let element = match input.format {
             Format::Idx => idx::describe(&mut input)?,
             Format::Npy => npy::describe(&mut input)?,
-            Format::Text | Format::Zip => bail!(Data, "{} is not a single array", input.name),
+            Format::Text | Format::Zip => {
+                bail!(Data, "{} is not a single array", input.source.name)
+            }
         };
-        let (name, shape) = (&input.name, &element.shape);
+        let (name, shape) = (&input.source.name, &element.shape);
         if !(1..=4).contains(&shape.len()) {
             bail!(Data, "{name}: an array needs 1 to 4 dimensions, not {}", shape.len());
         }
@@ -187,7 +189,7 @@ impl<'a> Array<'a> {
         let found = self.input.append(wanted, buffer)?;
         self.rows_read += found / self.row_bytes;
         if (found as u64) < wanted {
-            let (name, claimed, held) = (&self.input.name, self.rows, self.rows_read);
+            let (name, claimed, held) = (&self.input.source.name, self.rows, self.rows_read);
             bail!(
                 Data,
                 "{name} is cut short: its header claims {claimed} rows, but it holds {held}"
@@ -197,18 +199,18 @@ impl<'a> Array<'a> {
             bail!(
                 Data,
                 "{} goes on after the {} rows that its header claims",
-                self.input.name,
+                self.input.source.name,
                 self.rows
             );
         }
         Ok(())
     }
 
-    /// Calls `visit` with the number, from 1, and the bytes of each of the next `count` rows.
-    fn for_each_row(
+    /// Calls `visit` with the next `count` rows, a block at a time, and the number of its first.
+    fn for_each_block(
         &mut self,
         count: usize,
-        mut visit: impl FnMut(&Description, u64, &[u8]) -> Result<()>,
+        mut visit: impl FnMut(&Self, u64, &[u8]) -> Result<()>,
     ) -> Result<()> {
         let end = self.rows_read.saturating_add(count).min(self.rows);
         let mut block = Vec::new();
@@ -216,36 +218,46 @@ impl<'a> Array<'a> {
             let first = self.rows_read as u64 + 1;
             block.clear();
             self.read((end - self.rows_read).min(BLOCK.div_ceil(self.row_bytes)), &mut block)?;
-            for (number, row) in (first..).zip(block.chunks(self.row_bytes)) {
-                visit(&self.element, number, row)?;
-            }
+            visit(self, first, &block)?;
         }
         Ok(())
     }
 
-    fn single_column<T>(
+    /// Converts each element of the next `count` rows, which may add to `texts`.
+    fn elements<T>(
         &mut self,
-        mut convert: impl FnMut(&Description, &[u8]) -> T,
+        count: usize,
+        texts: &mut Interner,
+        convert: impl Fn(&Description, &[u8], &mut Interner) -> T,
     ) -> Result<Vec<T>> {
-        if self.row_bytes != self.element.size {
-            let (name, shape) = (&self.input.name, &self.element.shape);
-            bail!(Data, "{name} must have one value for each row, but its shape is {shape:?}");
-        }
         let mut all = Vec::new();
-        self.for_each_row(usize::MAX, |element, _, row| {
-            append(&mut all, [convert(element, row)].into_iter())
+        self.for_each_block(count, |Self { element, input, .. }, _, block| {
+            let elements = block.chunks(element.size);
+            input.source.afford((all.len() + elements.len()) * size_of::<T>() + texts.bytes())?;
+            append(&mut all, elements.map(|bytes| convert(element, bytes, texts)))
         })?;
         Ok(all)
     }
 
+    fn check_single_column(&self) -> Result<()> {
+        if self.row_bytes != self.element.size {
+            let (name, shape) = (&self.input.source.name, &self.element.shape);
+            bail!(Data, "{name} must have one value for each row, but its shape is {shape:?}");
+        }
+        Ok(())
+    }
+
     pub(super) fn labels(mut self) -> Result<Labels> {
+        self.check_single_column()?;
         let mut texts = Interner::default();
-        let cells = self.single_column(|element, bytes| element.target(bytes, &mut texts))?;
-        Ok(Labels { name: self.input.name, cells, texts: texts.finish() })
+        let cells = self.elements(usize::MAX, &mut texts, Description::target)?;
+        Ok(Labels { name: self.input.source.name, cells, texts: texts.finish() })
     }
 
     pub(super) fn group_keys(mut self) -> Result<Vec<Key>> {
-        self.single_column(|element, bytes| group_key(&element.text(bytes)))
+        self.check_single_column()?;
+        let key = |element: &Description, bytes: &[u8], _: &mut _| group_key(&element.text(bytes));
+        self.elements(usize::MAX, &mut Interner::default(), key)
     }
 }
 
@@ -269,7 +281,7 @@ impl<'a> ArrayRows<'a> {
                 .and_then(|header| Plan::new(&header, &[], options, purpose))
                 .map(Contents::Table),
         };
-        Ok(Self { contents: contents.map_err(|error| error.at(&array.input.name))?, array })
+        Ok(Self { contents: contents.map_err(|error| error.at(&array.input.source.name))?, array })
     }
 
     fn images(shape: [usize; 3], options: &Reader) -> Result<Contents> {
@@ -288,26 +300,35 @@ impl<'a> ArrayRows<'a> {
 impl Rows for ArrayRows<'_> {
     fn take(&mut self, count: usize) -> Result<Dataset> {
         let array = &mut self.array;
-        let mut origin = Origin { file: Some(array.input.name.clone()), ..Origin::default() };
+        let mut origin =
+            Origin { file: Some(array.input.source.name.clone()), ..Origin::default() };
         match &self.contents {
             Contents::Images(layout) => {
                 let first = array.rows_read as u64 + 1;
                 let dataset = Dataset::new(layout.clone(), pixels(array, count)?)?;
-                origin.numbers.extend(first..=array.rows_read as u64);
+                if first > 1 {
+                    origin.numbers.extend(first..=array.rows_read as u64);
+                }
                 Dataset { origin, ..dataset }.finite()
             }
             Contents::Table(plan) => {
-                let mut table = Table::new(plan, origin);
-                array.for_each_row(count, |element, number, row| {
-                    let at = |column: usize| &row[column * element.size..][..element.size];
-                    table.push(
-                        number,
-                        |column, texts| Ok(element.feature(at(column), texts)),
-                        |column, texts| Ok(element.target(at(column), texts)),
-                        |column| group_key(&element.text(at(column))),
-                    )
-                })?;
-                table.finish()
+                let (mut table, mut rows) = (Table::new(plan), Table::new(plan));
+                array.for_each_block(
+                    count,
+                    |Array { input, element, row_bytes, .. }, first, block| {
+                        for (number, row) in (first..).zip(block.chunks(*row_bytes)) {
+                            let at = |column: usize| &row[column * element.size..][..element.size];
+                            rows.push(
+                                number,
+                                |column, texts| Ok(element.feature(at(column), texts)),
+                                |column, texts| Ok(element.target(at(column), texts)),
+                                |column| group_key(&element.text(at(column))),
+                            )?;
+                        }
+                        table.append(&mut rows, &input.source)
+                    },
+                )?;
+                table.finish(origin)
             }
         }
     }
@@ -320,9 +341,6 @@ fn pixels(array: &mut Array<'_>, count: usize) -> Result<Values> {
         array.read(count, &mut bytes)?;
         return Ok(Values::Bytes(bytes));
     }
-    let mut numbers = Vec::new();
-    array.for_each_row(count, |element, _, row| {
-        append(&mut numbers, row.chunks(element.size).map(|bytes| element.number(bytes) as f32))
-    })?;
-    Ok(Values::Numbers(numbers))
+    let number = |element: &Description, bytes: &[u8], _: &mut _| element.number(bytes) as f32;
+    Ok(Values::Numbers(array.elements(count, &mut Interner::default(), number)?))
 }

@@ -1,7 +1,7 @@
 //! Recognises the delimiter and the decimal mark from the first lines of a text.
 
 use super::number::{Marks, Parsed, shows_decimal_comma};
-use super::records::{Delimiter, Record, Split};
+use super::record::{Delimiter, Record, Split};
 use std::collections::{BTreeMap, VecDeque};
 use std::string::String;
 use std::vec::Vec;
@@ -97,9 +97,15 @@ impl Sample {
         let cells =
             self.records.iter().filter(|record| record.len() >= self.width).flat_map(Record::cells);
         let mut shown = [false; 2];
-        cells
-            .filter_map(shows_decimal_comma)
-            .for_each(|is_comma| shown[usize::from(is_comma)] = true);
+        for cell in cells {
+            // Only a comma can show a comma, and only a point a point.
+            let may_show = |(&mark, shown): (&u8, bool)| !shown && cell.as_bytes().contains(&mark);
+            if b".,".iter().zip(shown).any(may_show)
+                && let Some(is_comma) = shows_decimal_comma(cell)
+            {
+                shown[usize::from(is_comma)] = true;
+            }
+        }
         match (shown, self.delimiter) {
             ([false, true], _) => Marks::decimal_comma(true),
             ([true, false], _) | (_, Delimiter::Mark(b',')) => Marks::decimal_comma(false),

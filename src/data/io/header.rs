@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::dialect::{Sample, is_number};
-use super::records::Record;
+use super::record::Record;
 use crate::data::layout::{Header, name_key};
 use crate::error::Result;
 use crate::preprocess::date::{Moment, Order};

@@ -13,7 +13,7 @@ pub(super) fn describe(input: &mut Input<'_>) -> Result<Description> {
         0x0C => (Kind::Signed, 4),
         0x0D => (Kind::Float, 4),
         0x0E => (Kind::Float, 8),
-        code => bail!(Data, "{}: IDX has no number type {code:#04x}", input.name),
+        code => bail!(Data, "{}: IDX has no number type {code:#04x}", input.source.name),
     };
     let sides = input.header(4 * usize::from(magic[3]))?;
     let shape = sides.as_chunks().0.iter().map(|&side| u32::from_be_bytes(side) as usize).collect();

@@ -1,5 +1,6 @@
 //! Opens a source, unpacks gzip, and recognises the format.
 
+use super::source::Source;
 use crate::data::limits;
 use crate::error::{Error, ErrorKind, Result, bail};
 use flate2::read::MultiGzDecoder;
@@ -36,7 +37,7 @@ const FOREIGN: [(&[u8], &str); 11] = [
 
 /// Unpacked bytes, from their start.
 pub(super) struct Input<'a> {
-    pub(super) name: String,
+    pub(super) source: Source,
     pub(super) format: Format,
     /// The first few bytes, which `bytes` also has.
     pub(super) head: Vec<u8>,
@@ -46,28 +47,33 @@ pub(super) struct Input<'a> {
 impl<'a> Input<'a> {
     pub(super) fn open(path: &Path) -> Result<Self> {
         if path == Path::new("-") {
-            return Self::new("standard input".into(), Box::new(io::stdin()));
+            return Self::new("standard input".into(), io::stdin());
         }
         let name = name_of(path);
         let file = File::open(path).map_err(|error| failure(&name, &error))?;
-        Self::new(name, Box::new(file))
+        Self::new(name, file)
     }
 
-    pub(super) fn new(name: String, bytes: Box<dyn Read + 'a>) -> Result<Self> {
-        let mut input = Self::peek(name, bytes)?;
+    pub(super) fn new(name: String, file: impl Read + 'a) -> Result<Self> {
+        let (source, bytes) = Source::new(name, file);
+        Self::unpack(source, Box::new(bytes))
+    }
+
+    pub(super) fn unpack(source: Source, bytes: Box<dyn Read + 'a>) -> Result<Self> {
+        let mut input = Self::peek(source, bytes)?;
         if input.head.starts_with(b"\x1F\x8B") {
             input =
-                Self::peek(input.name, Box::new(Capped::new(MultiGzDecoder::new(input.bytes))))?;
+                Self::peek(input.source, Box::new(Capped::new(MultiGzDecoder::new(input.bytes))))?;
         }
         if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| input.head.starts_with(magic)) {
-            bail!(Data, "{} is {what}", input.name);
+            bail!(Data, "{} is {what}", input.source.name);
         }
         Ok(input)
     }
 
-    fn peek(name: String, mut bytes: Box<dyn Read + 'a>) -> Result<Self> {
-        let mut head = Vec::new();
-        bytes.by_ref().take(8).read_to_end(&mut head).map_err(|error| failure(&name, &error))?;
+    fn peek(source: Source, mut bytes: Box<dyn Read + 'a>) -> Result<Self> {
+        let (name, mut head) = (&source.name, Vec::new());
+        bytes.by_ref().take(8).read_to_end(&mut head).map_err(|error| failure(name, &error))?;
         let format = match head[..] {
             [] => bail!(Data, "{name} is empty"),
             [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Format::Npy,
@@ -75,23 +81,27 @@ impl<'a> Input<'a> {
             [0, 0, 0x08..=0x0E, ..] => Format::Idx,
             _ => Format::Text,
         };
-        Ok(Self { name, format, bytes: Box::new(Cursor::new(head.clone()).chain(bytes)), head })
+        Ok(Self { source, format, bytes: Box::new(Cursor::new(head.clone()).chain(bytes)), head })
     }
 
     /// Appends up to `len` bytes. Memory grows with what arrives, not with what is asked for.
     pub(super) fn append(&mut self, len: u64, buffer: &mut Vec<u8>) -> Result<usize> {
-        self.bytes
-            .by_ref()
-            .take(len)
-            .read_to_end(buffer)
-            .map_err(|error| failure(&self.name, &error))
+        const STEP: u64 = 1 << 20;
+        let (start, mut wanted) = (buffer.len(), self.bytes.by_ref().take(len));
+        loop {
+            let step = wanted.by_ref().take(STEP).read_to_end(buffer);
+            if step.map_err(|error| failure(&self.source.name, &error))? < STEP as usize {
+                return Ok(buffer.len() - start);
+            }
+            self.source.afford(buffer.len())?;
+        }
     }
 
     /// The next `len` bytes of a header.
     pub(super) fn header(&mut self, len: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         if self.append(len as u64, &mut bytes)? < len {
-            bail!(Data, "{} is cut short within its header", self.name);
+            bail!(Data, "{} is cut short within its header", self.source.name);
         }
         Ok(bytes)
     }

@@ -1,21 +1,26 @@
 //! Reads data sets from text tables, NPY, NPZ and IDX files, gzipped or not.
 
 mod array;
+mod batches;
+mod decimal;
 mod dialect;
 mod folder;
 mod header;
 mod idx;
 mod input;
+mod lines;
 mod npy;
 mod npz;
 mod number;
 mod plan;
-mod records;
+mod record;
+mod source;
 mod text;
 
 use super::cell::Cell;
 use super::origin::Hints;
 use super::{Dataset, Layout};
+use crate::compute::Compute;
 use crate::error::{Result, bail};
 use array::{Array, ArrayRows};
 use input::{Format, Input};
@@ -50,6 +55,8 @@ pub struct Reader {
     group: Option<String>,
     decimal_comma: Option<bool>,
     layout: Option<Layout>,
+    /// `None` for the default, which would start threads that may never be used.
+    compute: Option<Compute>,
 }
 
 /// Which of the two data sets in a folder or an NPZ file is meant.
@@ -124,6 +131,12 @@ impl Reader {
         self
     }
 
+    /// The threads that parse text. The rows and any error do not depend on their number.
+    pub fn compute(mut self, compute: &Compute) -> Self {
+        self.compute = Some(compute.clone());
+        self
+    }
+
     /// Reads a file, the training pair of an MNIST-style folder, or standard input for `-`.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Dataset> {
         let path = path.as_ref();
@@ -142,7 +155,7 @@ impl Reader {
 
     /// Reads from memory or any other source. `name` stands for it in messages.
     pub fn read_from(&self, name: &str, source: impl Read) -> Result<Dataset> {
-        self.read_input(Input::new(name.into(), Box::new(source))?)
+        self.read_input(Input::new(name.into(), source)?)
     }
 
     /// Reads the test set that comes with the training set at `path`, if there is one: a folder's
@@ -177,7 +190,7 @@ impl Reader {
         source: impl Read + 'a,
         rows: usize,
     ) -> Result<Chunks<'a>> {
-        self.chunks_of(Input::new(name.into(), Box::new(source))?, rows)
+        self.chunks_of(Input::new(name.into(), source)?, rows)
     }
 
     /// Every file that reading `path` may open, so that an output can avoid them.
@@ -285,7 +298,8 @@ impl Labels {
                 self.name
             );
         }
-        let cells = self.cells.iter().map(|cell| cell.after(dataset.texts.len())).collect();
+        let moved = |cell: Cell| cell.moved(|position| dataset.texts.len() + position);
+        let cells = self.cells.into_iter().map(moved).collect();
         dataset.texts.extend(self.texts);
         dataset.with_targets(cells)
     }

@@ -16,11 +16,15 @@ pub(super) fn describe(input: &mut Input<'_>) -> Result<Description> {
     let length = match input.header(8)?[6] {
         1 => input.header(2)?,
         2 | 3 => input.header(4)?,
-        version => bail!(Data, "{}: NPY version {version} is unknown", input.name),
+        version => bail!(Data, "{}: NPY version {version} is unknown", input.source.name),
     };
     let length = length.iter().rfold(0, |length, &byte| length << 8 | usize::from(byte));
     if length > MAX_HEADER {
-        bail!(Data, "{}: the header claims {length} bytes; the limit is {MAX_HEADER}", input.name);
+        bail!(
+            Data,
+            "{}: the header claims {length} bytes; the limit is {MAX_HEADER}",
+            input.source.name
+        );
     }
     let header = String::from_utf8_lossy(&input.header(length)?).replace('"', "'");
     let value =
@@ -30,7 +34,7 @@ pub(super) fn describe(input: &mut Input<'_>) -> Result<Description> {
         bail!(
             Data,
             "{}: the array has named fields; save it as CSV or as plain numbers",
-            input.name
+            input.source.name
         );
     }
     let shape = between("'shape'", '(', ')').and_then(|sides| {
@@ -41,7 +45,7 @@ pub(super) fn describe(input: &mut Input<'_>) -> Result<Description> {
         value("'fortran_order'").filter(|v| v.starts_with("True") || v.starts_with("False"));
     let (Some(descr), Some(order), Some(shape)) = (between("'descr'", '\'', '\''), order, shape)
     else {
-        bail!(Data, "{}: the NPY header is damaged", input.name);
+        bail!(Data, "{}: the NPY header is damaged", input.source.name);
     };
     let mut code = descr.trim_start_matches(['<', '>', '|', '=']).chars();
     let (kind, size) = match (code.next(), code.as_str().parse().unwrap_or(0)) {
@@ -54,9 +58,14 @@ pub(super) fn describe(input: &mut Input<'_>) -> Result<Description> {
         (Some('O'), _) => bail!(
             Data,
             "{}: the array holds pickled Python objects; save it with astype(float) or astype(str)",
-            input.name
+            input.source.name
         ),
-        _ => bail!(Data, "{}: the type {} is not real numbers or text", input.name, quoted(descr)),
+        _ => bail!(
+            Data,
+            "{}: the type {} is not real numbers or text",
+            input.source.name,
+            quoted(descr)
+        ),
     };
     let (big_endian, fortran_order) = (descr.starts_with('>'), order.starts_with("True"));
     Ok(Description { kind, size, big_endian, fortran_order, shape })

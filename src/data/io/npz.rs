@@ -2,6 +2,7 @@
 
 use super::array::{Array, ArrayRows};
 use super::input::{Capped, Input};
+use super::source::Source;
 use super::{Part, Purpose, Reader, Rows};
 use crate::data::{Dataset, limits, listed, quoted};
 use crate::error::{Error, ErrorKind, Result, bail};
@@ -21,7 +22,7 @@ const TEST: [&[&str]; 2] =
     [&["x_test", "test_x", "test_images"], &["y_test", "test_y", "test_labels"]];
 
 struct Archive {
-    name: String,
+    source: Source,
     zip: ZipArchive<Cursor<Vec<u8>>>,
     /// Without `.npy`.
     arrays: Vec<String>,
@@ -31,7 +32,7 @@ impl Archive {
     fn open(mut input: Input<'_>) -> Result<Self> {
         let mut bytes = Vec::new();
         input.append(limits::UNPACKED_BYTES, &mut bytes)?;
-        let name = input.name;
+        let (source, name) = (input.source.clone(), input.source.name);
         let zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&name, &error))?;
         let entries: Vec<_> = zip.file_names().flatten().collect();
         let arrays = entries.iter().filter_map(|entry| entry.strip_suffix(".npy"));
@@ -42,7 +43,7 @@ impl Archive {
         if arrays.is_empty() {
             bail!(Data, "{name} is a zip archive without NumPy arrays; unpack it first");
         }
-        Ok(Self { name, zip, arrays })
+        Ok(Self { source, zip, arrays })
     }
 
     /// The first of these names that an array has.
@@ -52,10 +53,10 @@ impl Archive {
     }
 
     fn array(&mut self, array: &str) -> Result<Array<'_>> {
-        let name = format!("{}, array {}", self.name, quoted(array));
+        let name = format!("{}, array {}", self.source.name, quoted(array));
         let entry =
             self.zip.by_name(&format!("{array}.npy")).map_err(|error| damaged(&name, &error))?;
-        Array::open(Input::new(name, Box::new(Capped::new(entry)))?)
+        Array::open(Input::unpack(self.source.part(name), Box::new(Capped::new(entry)))?)
     }
 }
 
@@ -88,13 +89,13 @@ pub(super) fn read(input: Input<'_>, options: &Reader, part: Part) -> Result<Opt
         (None, ..) => bail!(
             Data,
             "{}: which of {} holds the rows? Name it x, and the labels y",
-            archive.name,
+            archive.source.name,
             listed(&archive.arrays)
         ),
     };
     let has_labels = labels.is_some() || options.labels.is_some();
     if !has_labels && free.len() > 1 && options.target.is_none() && options.layout.is_none() {
-        let (name, arrays) = (&archive.name, listed(&archive.arrays));
+        let (name, arrays) = (&archive.source.name, listed(&archive.arrays));
         bail!(Data, "{name}: which of {arrays} holds the labels? Give it with --target");
     }
     let purpose = if has_labels { Purpose::Features } else { Purpose::Table };
@@ -117,7 +118,7 @@ pub(super) struct ArchiveRows {
 }
 
 pub(super) fn open(input: Input<'_>, options: &Reader) -> Result<ArchiveRows> {
-    let name = input.name.clone();
+    let name = input.source.name.clone();
     let Some(all) = read(input, options, Part::Train)? else { bail!(Data, "{name} has no rows") };
     Ok(ArchiveRows { empty: all.select(&[])?, all: Some(all), next: 0 })
 }

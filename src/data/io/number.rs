@@ -25,21 +25,26 @@ impl Marks {
         Self { point_is_decimal: Some(!is_comma), comma_is_decimal: Some(is_comma) }
     }
 
+    /// The mark that is known to start a fraction.
+    pub(super) fn decimal(self) -> Option<u8> {
+        match (self.point_is_decimal, self.comma_is_decimal) {
+            (Some(true), _) => Some(b'.'),
+            (_, Some(true)) => Some(b','),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     pub(super) fn parse(self, text: &str) -> Parsed {
         let bytes = text.as_bytes();
-        // Signs are random, so a branch on them would be mispredicted half the time.
-        let negative = bytes.first() == Some(&b'-');
-        let digits = &bytes[usize::from(negative)..];
-        match digits.first() {
-            Some(b'0'..=b'9') => {}
-            Some(b'A'..=b'Z' | b'a'..=b'z') | None => return Parsed::Text,
-            Some(_) => return self.parse_formatted(text),
-        }
-        let may_group = self.point_is_decimal != Some(true) && matches!(bytes, [.., b'.', _, _, _]);
-        match short_decimal(digits).or_else(|| plain(digits)) {
-            Some(size) if !may_group => {
-                Parsed::Number(f64::from_bits(size.to_bits() | u64::from(negative) << 63))
+        match bytes {
+            [] | [b'A'..=b'Z' | b'a'..=b'z', ..] => Parsed::Text,
+            // The point may separate thousands.
+            [.., b'.', _, _, _] if self.point_is_decimal != Some(true) => {
+                self.parse_formatted(text)
+            }
+            [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => {
+                plain(bytes).map_or_else(|| self.parse_formatted(text), Parsed::Number)
             }
             _ => self.parse_formatted(text),
         }
@@ -72,34 +77,11 @@ impl Marks {
 
 /// Whether a cell shows that the decimal mark is a comma (true) or a point (false).
 pub(super) fn shows_decimal_comma(text: &str) -> Option<bool> {
-    if !text.contains(['.', ',']) {
-        return None;
-    }
     match (formatted(text, '.'), formatted(text, ',')) {
         (Some(_), None) => text.contains('.').then_some(false),
         (None, Some(_)) => text.contains(',').then_some(true),
         _ => None,
     }
-}
-
-/// Up to 15 digits and a point, as most cells are. The digits and the power of ten are both exact
-/// in `f64`, so their quotient is correctly rounded.
-#[inline(always)]
-fn short_decimal(text: &[u8]) -> Option<f64> {
-    const POWERS: [f64; 15] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    if text.len() > POWERS.len() {
-        return None;
-    }
-    let (mut digits, mut places) = (0, None);
-    for (at, &byte) in text.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
-            b'.' if places.is_none() => places = Some(text.len() - 1 - at),
-            _ => return None,
-        }
-    }
-    Some(places.map_or(digits as f64, |places| digits as f64 / POWERS[places]))
 }
 
 /// A number too large for `f64` is a word here, such as the code `12e4567`.

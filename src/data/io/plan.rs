@@ -1,5 +1,6 @@
 //! Gives a table's columns their roles, and collects its rows.
 
+use super::source::Source;
 use super::{Purpose, Reader};
 use crate::data::cell::{Cell, Interner, Values, append};
 use crate::data::layout::{Header, Selection};
@@ -74,7 +75,8 @@ fn find(header: &Header, column: &str) -> Result<usize> {
 /// The rows read so far.
 pub(super) struct Table<'p> {
     plan: &'p Plan,
-    origin: Origin,
+    /// Each row's number in its file.
+    numbers: Vec<u64>,
     values: Values,
     targets: Vec<Cell>,
     groups: Vec<Key>,
@@ -83,13 +85,13 @@ pub(super) struct Table<'p> {
 }
 
 impl<'p> Table<'p> {
-    pub(super) fn new(plan: &'p Plan, origin: Origin) -> Self {
-        let (values, targets, groups, texts, row) = Default::default();
-        Self { plan, origin, values, targets, groups, texts, row }
+    pub(super) fn new(plan: &'p Plan) -> Self {
+        let (numbers, values, targets, groups, texts, row) = Default::default();
+        Self { plan, numbers, values, targets, groups, texts, row }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.origin.numbers.len()
+        self.numbers.len()
     }
 
     /// Adds a row, given how to read a column of it in each role.
@@ -100,24 +102,42 @@ impl<'p> Table<'p> {
         target: impl FnOnce(usize, &mut Interner) -> Result<Cell>,
         group: impl FnOnce(usize) -> Key,
     ) -> Result<()> {
-        self.row.clear();
-        for input in &self.plan.selection.inputs {
-            let cell = input.map_or(Ok(Cell::MISSING), |column| feature(column, &mut self.texts));
-            self.row.push(cell?);
+        let inputs = &self.plan.selection.inputs;
+        self.row.resize(inputs.len(), Cell::MISSING);
+        for (cell, input) in self.row.iter_mut().zip(inputs) {
+            if let Some(column) = *input {
+                *cell = feature(column, &mut self.texts)?;
+            }
         }
         let target = self.plan.selection.target.map(|column| target(column, &mut self.texts));
         append(&mut self.targets, target.transpose()?.into_iter())?;
         append(&mut self.groups, self.plan.group.map(group).into_iter())?;
-        append(&mut self.origin.numbers, [number].into_iter())?;
+        append(&mut self.numbers, [number].into_iter())?;
         self.values.extend(&self.row)
     }
 
-    pub(super) fn finish(self) -> Result<Dataset> {
+    /// Moves the rows of `later` to the end. That gives what pushing them here would have.
+    pub(super) fn append(&mut self, later: &mut Self, source: &Source) -> Result<()> {
+        let cells = later.values.cells_mut().iter_mut().chain(&mut later.targets);
+        self.texts.absorb(std::mem::take(&mut later.texts), cells);
+        let words = self.numbers.len() + self.targets.len() + self.groups.len();
+        source.afford(self.values.bytes_with(&later.values) + 8 * words + self.texts.bytes())?;
+        append(&mut self.numbers, later.numbers.drain(..))?;
+        append(&mut self.targets, later.targets.drain(..))?;
+        append(&mut self.groups, later.groups.drain(..))?;
+        self.values.append(&mut later.values)
+    }
+
+    pub(super) fn finish(self, origin: Origin) -> Result<Dataset> {
         let layout = self.plan.layout.clone();
         // Only a header may declare images to be bytes.
         let values = if layout.image.is_some() { self.values.to_numbers()? } else { self.values };
-        let (origin, texts) = (self.origin, self.texts.finish());
-        let mut dataset = Dataset { origin, texts, ..Dataset::new(layout, values)? }.finite()?;
+        let (origin, texts) = (Origin { numbers: self.numbers, ..origin }, self.texts.finish());
+        let mut dataset = Dataset { origin, texts, ..Dataset::new(layout, values)? };
+        // No text is read as an infinite number, and the search for one takes time.
+        if !dataset.origin.in_lines || dataset.image_shape().is_some() {
+            dataset = dataset.finite()?;
+        }
         if self.plan.selection.target.is_some() {
             dataset = dataset.with_targets(self.targets)?;
         }

@@ -3,10 +3,12 @@
 use super::dialect::{Sample, is_number};
 use super::header::Top;
 use super::input::Input;
+use super::lines::Lines;
 use super::number::{Marks, Parsed};
 use super::plan::{Plan, Table};
-use super::records::{Delimiter, Lines, Record};
-use super::{Labels, Purpose, Reader, Rows};
+use super::record::{Delimiter, Record};
+use super::{Labels, Purpose, Reader, Rows, batches};
+use crate::compute::Compute;
 use crate::data::cell::{Cell, Interner, append};
 use crate::data::dataset::group_key;
 use crate::data::layout::name_key;
@@ -15,16 +17,14 @@ use crate::data::{Dataset, quoted};
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::preprocess::Field;
 use std::format;
-
+use std::string::String;
 use std::vec::Vec;
 
 pub(super) struct TextRows<'a> {
     lines: Lines<'a>,
-    delimiter: Delimiter,
-    marks: Marks,
-    top: Top,
+    rules: Rules,
     plan: Plan,
-    purpose: Purpose,
+    compute: Compute,
 }
 
 impl<'a> TextRows<'a> {
@@ -46,7 +46,46 @@ impl<'a> TextRows<'a> {
         };
         lines.skip_to(top.last_line);
         let marks = options.decimal_comma.map_or_else(|| sample.marks(), Marks::decimal_comma);
-        Ok(Self { lines, delimiter: sample.delimiter, marks, top, plan, purpose })
+        let (name, delimiter) = (lines.source.name.clone(), sample.delimiter);
+        let rules = Rules { name, delimiter, marks, top, purpose };
+        Ok(Self { lines, rules, plan, compute: options.compute.clone().unwrap_or_default() })
+    }
+}
+
+impl Rows for TextRows<'_> {
+    fn take(&mut self, count: usize) -> Result<Dataset> {
+        let Self { lines, rules, plan, compute } = self;
+        let parse = |record: &Record, table: &mut Table<'_>| rules.parse(record, table);
+        let table = batches::read(lines, rules.delimiter, plan, count, compute, parse)?;
+        table.finish(Origin { file: Some(rules.name.clone()), in_lines: true, ..Origin::default() })
+    }
+}
+
+/// How a record of one file becomes a row. That depends on no other record.
+struct Rules {
+    name: String,
+    delimiter: Delimiter,
+    marks: Marks,
+    top: Top,
+    purpose: Purpose,
+}
+
+impl Rules {
+    fn parse(&self, record: &Record, table: &mut Table<'_>) -> Result<()> {
+        if !self.is_row(record) {
+            return Ok(());
+        }
+        self.check_width(record)?;
+        let usual_number = record.usual_numbers(self.marks.decimal());
+        table.push(
+            record.line,
+            move |column, texts| match usual_number(column) {
+                Some(number) => Ok(Cell::number(number)),
+                None => self.feature(record, column, texts),
+            },
+            |column, texts| Ok(texts.target(self.field(record, column)?)),
+            |column| group_key(record.cell(column)),
+        )
     }
 
     fn is_row(&self, record: &Record) -> bool {
@@ -62,7 +101,7 @@ impl<'a> TextRows<'a> {
     }
 
     fn check_width(&self, record: &Record) -> Result<()> {
-        let (name, line, width) = (&self.lines.name, record.line, self.top.header.len());
+        let (name, line, width) = (&self.name, record.line, self.top.header.len());
         let is_filled = |&column: &usize| !record.cell(column).is_empty();
         if record.len() < width || (width..record.len()).any(|column| is_filled(&column)) {
             let cause = if record.len() < width {
@@ -88,33 +127,19 @@ impl<'a> TextRows<'a> {
         Ok(())
     }
 
+    /// Kept apart, so that the loop over usual numbers has the registers to itself.
+    #[inline(never)]
+    fn feature(&self, record: &Record, column: usize, texts: &mut Interner) -> Result<Cell> {
+        Ok(texts.feature(self.field(record, column)?))
+    }
+
     #[inline(always)]
     fn field<'r>(&self, record: &'r Record, column: usize) -> Result<Field<'r>> {
         let text = record.cell(column);
         field(text, self.marks).ok_or_else(|| {
             let column = self.top.header.source(column).describe();
-            ambiguous(text).at(format_args!("{}, line {}, {column}", self.lines.name, record.line))
+            ambiguous(text).at(format_args!("{}, line {}, {column}", self.name, record.line))
         })
-    }
-}
-
-impl Rows for TextRows<'_> {
-    fn take(&mut self, count: usize) -> Result<Dataset> {
-        let origin =
-            Origin { file: Some(self.lines.name.clone()), in_lines: true, ..Origin::default() };
-        let (mut table, mut record) = (Table::new(&self.plan, origin), Record::default());
-        while table.len() < count && self.lines.record(self.delimiter, &mut record)? {
-            if self.is_row(&record) {
-                self.check_width(&record)?;
-                table.push(
-                    record.line,
-                    |column, texts| Ok(texts.feature(self.field(&record, column)?)),
-                    |column, texts| Ok(texts.target(self.field(&record, column)?)),
-                    |column| group_key(record.cell(column)),
-                )?;
-            }
-        }
-        table.finish()
     }
 }
 
@@ -135,7 +160,7 @@ fn first_fault(lines: &mut Lines<'_>, sample: &Sample, error: Error) -> Error {
     }
     let is_blank = sample.records.is_empty();
     if is_blank { Error::new(ErrorKind::Data, "there are no rows".into()) } else { error }
-        .at(&lines.name)
+        .at(&lines.source.name)
 }
 
 /// `None` for an ambiguous number.
@@ -173,22 +198,24 @@ pub(super) fn labels(input: Input<'_>, options: &Reader, rows: usize) -> Result<
     {
         sample = Sample::cut(&lines.ahead, Delimiter::None);
     } else if sample.width > 1 && !has_index {
-        bail!(Data, "{} must have one label on each line, not {} cells", lines.name, sample.width);
+        let (name, width) = (&lines.source.name, sample.width);
+        bail!(Data, "{name} must have one label on each line, not {width} cells");
     }
     let marks = options.decimal_comma.map_or_else(|| sample.marks(), Marks::decimal_comma);
     let (mut texts, mut cells, mut record) = (Interner::default(), Vec::new(), Record::default());
     while lines.record(sample.delimiter, &mut record)? {
         if !record.is_blank() {
-            let place = || format!("{}, line {}", lines.name, record.line);
+            let place = || format!("{}, line {}", lines.source.name, record.line);
             let text = record.cell(sample.width - 1);
             let label = field(text, marks).ok_or_else(|| ambiguous(text).at(place()))?;
             append(&mut cells, [texts.target(label)].into_iter())?;
+            lines.source.afford(size_of_val(&cells[..]) + texts.bytes())?;
         }
     }
     if cells.len() == rows + 1 && (has_index || is_name(&cells)) {
         cells.remove(0);
     }
-    Ok(Labels { name: lines.name, cells, texts: texts.finish() })
+    Ok(Labels { name: lines.source.name, cells, texts: texts.finish() })
 }
 
 /// Whether the first label is a text that never comes again.

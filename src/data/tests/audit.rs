@@ -97,6 +97,14 @@ fn faults_in_targets_are_refused() {
 }
 
 #[test]
+fn a_label_with_a_stray_full_stop_is_warned_of() {
+    let label = |row: usize| if row == 0 { "OK." } else { ["ok", "fault"][row % 2] };
+    let data = generated("x,y", 50, |row| format!("{row}.5,{}", label(row)));
+    let cause = "row 1, column \"y\": the label \"OK.\" is not read as \"ok\"";
+    assert_says(audit::training(&data, &standard()), "warning", cause);
+}
+
+#[test]
 fn labels_that_the_model_never_saw_are_reported() {
     let train = table(["x,y", "1,low", "2,high"]);
     for options in [

@@ -77,13 +77,12 @@ impl Report {
 
     fn diagnose(&self, model: &Model, path: &Path) -> Result<Diagnosis> {
         let view = model.view();
-        let data = self.targets.read_new(Reader::new().aligned_to(&view.layout()), path)?;
+        let compute = self.running.compute()?;
+        let reader = Reader::new().aligned_to(&view.layout()).compute(&compute);
+        let data = self.targets.read_new(reader, path)?;
         let predictor = view.certificate().map_or(Predictor::Gibbs, |claim| claim.predictor());
-        let engine = BatchEngine::new(model, self.running.seed);
-        Ok(Diagnosis::of(
-            &engine.compute(&self.running.compute()?).predict(&data, predictor)?,
-            &data,
-        )?)
+        let mut engine = BatchEngine::new(model, self.running.seed).compute(&compute);
+        Ok(Diagnosis::of(&engine.predict(&data, predictor)?, &data)?)
     }
 }
 

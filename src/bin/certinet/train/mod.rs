@@ -58,8 +58,8 @@ impl Train {
         destination::check_standard_output(&inputs)?;
 
         let start = Instant::now();
-        let data = self.labelled.reader().read(&self.data)?;
-        let test = self.read_test(&data)?;
+        let data = self.labelled.reader().compute(&compute).read(&self.data)?;
+        let test = self.read_test(&data, &compute)?;
         if let Some(test) = &test {
             output.warn(trainer.check_test_set(&data, test)?);
         }
@@ -87,11 +87,11 @@ impl Train {
         self.labelled.dialect.reader().with(self.test_labels.as_ref(), Reader::labels)
     }
 
-    fn read_test(&self, data: &Dataset) -> Result<Option<Dataset>> {
+    fn read_test(&self, data: &Dataset, compute: &Compute) -> Result<Option<Dataset>> {
         let Some(path) = &self.test else {
-            return Ok(self.labelled.reader().read_test(&self.data)?);
+            return Ok(self.labelled.reader().compute(compute).read_test(&self.data)?);
         };
-        let reader = self.test_reader().aligned_to(data.layout());
+        let reader = self.test_reader().aligned_to(data.layout()).compute(compute);
         Ok(Some(reader.read_test(path)?.map_or_else(|| reader.read(path), Ok)?))
     }
 
