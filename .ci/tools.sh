@@ -1,4 +1,4 @@
-# Finds the tools that .ci/targets needs, and installs those that are missing. It assumes Debian.
+# Finds the tools that the checks need, and installs those that are missing. It assumes Debian.
 
 cache=${CERTINET_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/certinet}
 rust_version=1.94.0
@@ -23,6 +23,36 @@ need() {
     apt_as_root install -y --no-install-recommends --no-remove "${@:2}"
 }
 
+# use_crate NAME VERSION: puts a program on the path. Optimising it would take longer than it runs.
+use_crate() {
+    local root=$cache/$1-$2
+    [[ -x $root/bin/$1 ]] || CARGO_INCREMENTAL=0 cargo install --quiet --locked --debug \
+        --config 'profile.dev.debug=false' --config 'profile.dev.package."*".opt-level=0' \
+        --config 'profile.dev.package."*".debug-assertions=false' --root "$root" "$1" --version "$2"
+    export PATH=$root/bin:$PATH
+}
+
+# from_conda FOLDER PACKAGE...
+from_conda() {
+    [[ -e $1/complete ]] && return
+    micromamba create --quiet --yes --prefix "$1" --channel conda-forge "${@:2}" >/dev/null
+    touch "$1/complete"
+}
+
+# use_rust MAJOR.MINOR: puts that release on the path, from rustup if it is installed there.
+use_rust() {
+    local toolchain root=$cache/rust-$1.0
+    if toolchain=$(rustup toolchain list 2>/dev/null | grep -o -m 1 "^$1[.-][^ ]*"); then
+        root=$(rustup run "$toolchain" rustc --print sysroot)
+    elif has micromamba; then
+        from_conda "$root" "rust=$1.0"
+    else
+        echo "Rust $1 is missing; run: rustup toolchain install $1" >&2
+        exit 2
+    fi
+    export PATH=$root/bin:$PATH
+}
+
 has_target() { [[ -d $(rustc --print target-libdir --target "$1") ]]; }
 
 find_rust() {
@@ -34,11 +64,7 @@ find_rust() {
             exit 2
         fi
         CERTINET_RUST=$cache/rust-$rust_version
-        if [[ ! -e $CERTINET_RUST/complete ]]; then
-            micromamba create --quiet --yes --prefix "$CERTINET_RUST" --channel conda-forge \
-                rust{,-src,-std-"${all[1]}",-std-"${all[2]}"}="$rust_version" >/dev/null
-            touch "$CERTINET_RUST/complete"
-        fi
+        from_conda "$CERTINET_RUST" rust{,-src,-std-"${all[1]}",-std-"${all[2]}"}="$rust_version"
     fi
     export PATH=$CERTINET_RUST/bin:$PATH
 }
