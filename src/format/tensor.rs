@@ -129,6 +129,9 @@ pub(crate) struct Parameters<'a> {
     /// The squares of the weights' spreads, where someone has them at hand.
     #[cfg(feature = "alloc")]
     pub weight_variance: Option<&'a [f32]>,
+    /// Likewise the transpose of the weights' means, with padded rows.
+    #[cfg(feature = "alloc")]
+    pub weight_by_input: Option<&'a [f32]>,
 }
 
 impl<'a> Parameters<'a> {
@@ -145,6 +148,8 @@ impl<'a> Parameters<'a> {
             bias: distribution()?,
             #[cfg(feature = "alloc")]
             weight_variance: None,
+            #[cfg(feature = "alloc")]
+            weight_by_input: None,
         })
     }
 

@@ -1,36 +1,68 @@
 //! `W·a + b` on every patch, with one `W` for all rows.
 
 use super::Lanes;
+#[cfg(feature = "alloc")]
+use super::by_input;
 use super::slices::{copy, part, part_mut, pieces_mut, take};
-use crate::format::Values;
+use crate::format::{Parameters, Values};
 use crate::graph::{Node, Patches};
 use crate::kernel::multiply_row;
 #[cfg(feature = "alloc")]
-use crate::kernel::{Start, Strided, elementwise, gemm};
+use crate::kernel::{BLOCK, Start, Strided, elementwise, gemm};
 use crate::simd::Isa;
 
 /// How many rows of `W` a block decodes at a time: a whole number of the product's tiles.
-const PANEL_ROWS: usize = 12;
+pub(super) const PANEL_ROWS: usize = 12;
 
 /// A matrix of weights and a vector of biases, as they are stored.
 #[derive(Clone, Copy)]
 pub(crate) struct Affine<'a> {
-    pub weight: Values<'a>,
-    pub bias: Values<'a>,
+    weight: Values<'a>,
+    bias: Values<'a>,
+    #[cfg(feature = "alloc")]
+    by_input: Option<&'a [f32]>,
     /// Whether to use the squares of the stored weights, or biases, as a variance does.
-    pub square_weight: bool,
-    pub square_bias: bool,
+    square_weight: bool,
+    square_bias: bool,
 }
 
 impl<'a> Affine<'a> {
     pub(crate) fn new(weight: Values<'a>, bias: Values<'a>) -> Self {
-        Self { weight, bias, square_weight: false, square_bias: false }
+        Self {
+            weight,
+            bias,
+            #[cfg(feature = "alloc")]
+            by_input: None,
+            square_weight: false,
+            square_bias: false,
+        }
+    }
+
+    /// The means of a layer's weights and biases.
+    pub(crate) fn means(parameters: &Parameters<'a>) -> Self {
+        Self {
+            #[cfg(feature = "alloc")]
+            by_input: parameters.weight_by_input,
+            ..Self::new(parameters.weight.mean, parameters.bias.mean)
+        }
+    }
+
+    /// Their variances.
+    pub(crate) fn variances(parameters: &Parameters<'a>) -> Self {
+        let known = parameters.known_variance();
+        let stored = Self::new(known.unwrap_or(parameters.weight.spread), parameters.bias.spread);
+        Self { square_weight: known.is_none(), square_bias: true, ..stored }
     }
 
     pub(crate) fn scratch_len(lanes: Lanes, node: &Node) -> usize {
         let (patches, rows) = (node.patches(), lanes.rows());
-        let gathered = if patches.is_whole_input() { 0 } else { rows };
-        patches.len() * (gathered + if rows == 1 { 0 } else { PANEL_ROWS })
+        let gathered = if patches.is_whole_input() { 0 } else { rows * patches.len() };
+        #[cfg(feature = "alloc")]
+        if rows > 1 {
+            let by_row = by_input::scratch_len(lanes.isa, node.output.shape.channels);
+            return gathered + by_row.max(PANEL_ROWS * patches.len());
+        }
+        gathered
     }
 
     pub(crate) fn apply(
@@ -83,35 +115,37 @@ impl<'a> Affine<'a> {
     fn multiply(&self, lanes: Lanes, patch: &[f32], output: &mut [f32], panel: &mut [f32]) {
         match lanes.rows() {
             #[cfg(feature = "alloc")]
-            2.. => self.multiply_block(lanes, patch, output, panel),
+            BLOCK => self.multiply_block(lanes.isa, patch, output, panel),
             _ => self.multiply_row(lanes.isa, patch, output),
         }
     }
 
     #[cfg(feature = "alloc")]
-    fn multiply_block(&self, lanes: Lanes, patch: &[f32], output: &mut [f32], panel: &mut [f32]) {
-        let (isa, rows) = (lanes.isa, lanes.rows());
-        let (fan_in, units) = (patch.len() / rows, output.len() / rows);
+    fn multiply_block(&self, isa: Isa, patch: &[f32], output: &mut [f32], panel: &mut [f32]) {
+        if let Some(weights) = self.by_input.filter(|_| by_input::pays(isa, patch)) {
+            return by_input::multiply(isa, (weights, self.bias), patch, output, panel);
+        }
+        let (fan_in, units) = (patch.len() / BLOCK, output.len() / BLOCK);
         let start = match self.bias {
             Values::Native(biases) if biases.len() == units && !self.square_bias => Some(biases),
             _ => {
-                for (unit, output) in pieces_mut(output, rows).enumerate() {
+                for (unit, output) in pieces_mut(output, BLOCK).enumerate() {
                     output.fill(self.bias_at(unit));
                 }
                 None
             }
         };
         let product = |data: &[f32], first: usize, output: &mut [f32]| {
-            let units = output.len() / rows;
+            let units = output.len() / BLOCK;
             let weights = Strided { data, row_stride: fan_in, column_stride: 1 };
             let start = start.map_or(Start::Keep, |biases| Start::Bias(part(biases, first, units)));
-            gemm(isa, [units, rows, fan_in], weights, patch, rows, output, rows, start);
+            gemm(isa, [units, BLOCK, fan_in], weights, patch, BLOCK, output, BLOCK, start);
         };
         match self.weight {
             Values::Native(weights) if !self.square_weight => product(weights, 0, output),
             stored => {
-                for (index, output) in output.chunks_mut(PANEL_ROWS * rows).enumerate() {
-                    let panel = part_mut(panel, 0, output.len() / rows * fan_in);
+                for (index, output) in output.chunks_mut(PANEL_ROWS * BLOCK).enumerate() {
+                    let panel = part_mut(panel, 0, output.len() / BLOCK * fan_in);
                     stored.decode(index * PANEL_ROWS * fan_in, panel);
                     if self.square_weight {
                         elementwise!(isa, |s| () -> (w = panel) [w * w]);

@@ -1,6 +1,6 @@
 //! Prediction without a heap.
 
-use super::tally::{self, Tally};
+use super::tally::Tally;
 use super::{Lanes, Prediction};
 use crate::certificate::Predictor;
 use crate::error::InputError;
@@ -30,9 +30,7 @@ use crate::simd::Isa;
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
 pub struct Engine<'a> {
-    model: &'a ModelView<'a>,
-    scratch: &'a mut [f32],
-    isa: Isa,
+    tally: Tally<'a>,
     seed: Seed,
     predictions: u64,
 }
@@ -53,7 +51,8 @@ impl<'a> Engine<'a> {
         if scratch.len() < needed {
             return Err(InputError::Scratch { needed });
         }
-        Ok(Self { model, scratch, isa: Isa::best(), seed: seed.into(), predictions: 0 })
+        let tally = Tally::new(model, Lanes::one(Isa::best()), scratch);
+        Ok(Self { tally, seed: seed.into(), predictions: 0 })
     }
 
     /// Predicts from a row of raw values, which the model's own preprocessing reads.
@@ -72,12 +71,12 @@ impl<'a> Engine<'a> {
         row: Row,
         predictor: Predictor,
     ) -> Result<Prediction<'_>, InputError> {
-        let mut noise = Noise::new(self.isa, self.seed, Purpose::Predict, 0, self.predictions);
+        let isa = self.tally.pass.lanes.isa;
+        let mut noise = Noise::new(isa, self.seed, Purpose::Predict, 0, self.predictions);
         self.predictions = self.predictions.wrapping_add(1);
-        let mut tally = Tally::new(self.model, Lanes::one(self.isa), self.scratch);
-        tally.pass.load(0, row)?;
-        tally.run(1, predictor, &[], &mut noise)?;
-        tally::answer(self.model, Some(tally.into_sums()), predictor)
+        self.tally.pass.load(0, row)?;
+        self.tally.run(1, predictor, &[], &mut noise)?;
+        self.tally.answer(0, predictor)
     }
 }
 

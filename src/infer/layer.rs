@@ -42,6 +42,8 @@ pub(crate) struct Layer<'a> {
     pub node: &'a Node,
     pub linear: Linear,
     pub draw: Draw,
+    /// Whether a way back follows, which reads the factors of [`Draw::Inputs`].
+    pub is_taped: bool,
     pub parameters: Parameters<'a>,
 }
 
@@ -110,8 +112,7 @@ impl Layer<'_> {
         noise: &mut Noise,
         is_first_draw: bool,
     ) {
-        let Self { lanes, node, parameters, .. } = *self;
-        let means = Affine::new(parameters.weight.mean, parameters.bias.mean);
+        let (lanes, node, means) = (self.lanes, self.node, Affine::means(&self.parameters));
         match self.draw {
             Draw::Outputs if is_first_draw || node.input.drawn => {
                 let Moments { mean, deviation, .. } = self.moments(kept);
@@ -124,8 +125,16 @@ impl Layer<'_> {
             Draw::Inputs => {
                 let (factors, masked) =
                     (take(&mut kept, input.len()), take(&mut kept, input.len()));
-                self.draw_factors(factors, noise);
-                elementwise!(lanes.isa, |s| (a = input, factor = factors) -> (_ = masked) [a * factor]);
+                match self.linear.weights {
+                    // A device saves the code of the short cut.
+                    Weights::Dropout { drop_rate } if cfg!(feature = "alloc") && !self.is_taped => {
+                        noise.drop_out(drop_rate, input, masked);
+                    }
+                    _ => {
+                        self.draw_factors(factors, noise);
+                        elementwise!(lanes.isa, |s| (a = input, factor = factors) -> (_ = masked) [a * factor]);
+                    }
+                }
                 means.apply(lanes, node, masked, output, scratch);
             }
             Draw::None => {
@@ -161,14 +170,7 @@ impl Layer<'_> {
         } else {
             let squares = take(&mut scratch, input.len());
             elementwise!(lanes.isa, |s| (a = input) -> (_ = squares) [a * a]);
-            let known = self.parameters.known_variance();
-            let variances = Affine {
-                weight: known.unwrap_or(weight.spread),
-                bias: bias.spread,
-                square_weight: known.is_none(),
-                square_bias: true,
-            };
-            variances.apply(lanes, self.node, squares, variance, scratch);
+            Affine::variances(&self.parameters).apply(lanes, self.node, squares, variance, scratch);
         }
     }
 

@@ -5,6 +5,9 @@
 
 pub(crate) mod activation;
 pub(crate) mod affine;
+#[cfg(feature = "alloc")]
+pub(crate) mod by_input;
+mod class_sums;
 mod engine;
 pub(crate) mod layer;
 pub(crate) mod operation;
@@ -14,6 +17,7 @@ pub(crate) mod slices;
 mod tally;
 #[cfg(all(test, feature = "alloc"))]
 mod tests;
+mod value_sums;
 
 pub use engine::Engine;
 #[cfg(feature = "alloc")]

@@ -5,11 +5,13 @@ use super::layer::{Draw, Layer};
 use super::operation::{self, Operands};
 use super::slices::{part, pieces_mut, take};
 use crate::error::InputError;
-use crate::format::ModelView;
+use crate::format::{ModelView, Parameters};
 use crate::graph::Node;
 use crate::kernel::transpose;
 use crate::noise::Noise;
 use crate::preprocess::Row;
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
 
 /// A model at work in borrowed scratch.
 pub(crate) struct Pass<'a> {
@@ -19,6 +21,33 @@ pub(crate) struct Pass<'a> {
     kept: &'a mut [f32],
     scratch: &'a mut [f32],
     is_first_draw: bool,
+    /// A block reads the graph once. A single row may not allocate, and reads it in every draw.
+    #[cfg(feature = "alloc")]
+    steps: Vec<Step<'a>>,
+}
+
+/// A node, and its weights if it has any.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    node: Node,
+    parameters: Parameters<'a>,
+}
+
+impl<'a> Step<'a> {
+    fn read(model: &ModelView<'a>, index: usize) -> Option<Self> {
+        Some(Self { node: model.node(index)?, parameters: model.posterior(index)? })
+    }
+
+    fn all(model: &ModelView<'a>) -> impl Iterator<Item = Self> {
+        (0..model.node_count()).filter_map(|index| Self::read(model, index))
+    }
+
+    #[inline(always)]
+    fn layer(&self, lanes: Lanes, noisy: bool) -> Option<Layer<'_>> {
+        let (node, linear) = (&self.node, self.node.linear()?);
+        let draw = if noisy { Draw::exact(linear) } else { Draw::None };
+        Some(Layer { lanes, node, linear, draw, is_taped: false, parameters: self.parameters })
+    }
 }
 
 /// What the last layer gave, `[output][row]`, before its activation.
@@ -33,20 +62,25 @@ pub(crate) struct Head<'a> {
 }
 
 impl<'a> Pass<'a> {
-    /// The lengths of the three parts of the scratch.
-    fn lengths(model: &ModelView, lanes: Lanes) -> [usize; 3] {
+    /// The lengths of the parts of the scratch: the three of a pass, and the weights by input.
+    fn lengths(model: &ModelView, lanes: Lanes) -> [usize; 4] {
         let staged = if lanes.rows() == 1 { 0 } else { model.preprocess.width() * lanes.rows() };
-        let (mut values, mut kept, mut scratch) = (0, 0, staged + model.preprocess.scratch_len());
-        for node in model.nodes() {
-            values = node.output.end() * lanes.rows();
+        let mut lengths = [0, 0, staged + model.preprocess.scratch_len(), 0];
+        let [values, kept, scratch, _by_input] = &mut lengths;
+        for step in Step::all(model) {
+            *values = step.node.output.end() * lanes.rows();
             for noisy in [false, true] {
-                if let Some(layer) = layer(model, lanes, &node, noisy) {
-                    kept = layer.kept_len().saturating_add(kept);
-                    scratch = layer.scratch_len().max(scratch);
+                if let Some(layer) = step.layer(lanes, noisy) {
+                    *kept = layer.kept_len().saturating_add(*kept);
+                    *scratch = layer.scratch_len().max(*scratch);
+                    #[cfg(feature = "alloc")]
+                    if noisy {
+                        *_by_input += layer.by_input_len();
+                    }
                 }
             }
         }
-        [values, kept, scratch]
+        lengths
     }
 
     pub(crate) fn scratch_len(model: &ModelView, lanes: Lanes) -> usize {
@@ -54,9 +88,37 @@ impl<'a> Pass<'a> {
     }
 
     /// Takes [`scratch_len`](Self::scratch_len) values off `scratch`.
-    pub(crate) fn new(model: &'a ModelView<'a>, lanes: Lanes, scratch: &mut &'a mut [f32]) -> Self {
-        let [values, kept, scratch] = Self::lengths(model, lanes).map(|len| take(scratch, len));
-        Self { model, lanes, values, kept, scratch, is_first_draw: true }
+    pub(crate) fn new(model: &'a ModelView<'a>, lanes: Lanes, room: &mut &'a mut [f32]) -> Self {
+        let lengths = Self::lengths(model, lanes);
+        #[cfg(feature = "alloc")]
+        let by_input = take(room, lengths[3]);
+        let [values, kept, scratch] = [0, 1, 2].map(|part| take(room, lengths[part]));
+        Self {
+            #[cfg(feature = "alloc")]
+            steps: Self::read_steps(model, lanes, by_input, scratch),
+            model,
+            lanes,
+            values,
+            kept,
+            scratch,
+            is_first_draw: true,
+        }
+    }
+
+    #[cfg(feature = "alloc")]
+    fn read_steps(
+        model: &ModelView<'a>,
+        lanes: Lanes,
+        mut by_input: &'a mut [f32],
+        scratch: &mut [f32],
+    ) -> Vec<Step<'a>> {
+        let complete = |mut step: Step<'a>| {
+            step.parameters.weight_by_input = step.layer(lanes, true).and_then(|layer| {
+                layer.write_by_input(take(&mut by_input, layer.by_input_len()), scratch)
+            });
+            step
+        };
+        if lanes.rows() == 1 { Vec::new() } else { Step::all(model).map(complete).collect() }
     }
 
     /// Preprocesses the row at `lane`. Load them in order, then [`start`](Self::start).
@@ -70,14 +132,22 @@ impl<'a> Pass<'a> {
         preprocess.apply(row, features, scratch)
     }
 
-    /// Begins the draws for the `loaded` rows. The rest of a block are zeros.
-    pub(crate) fn start(&mut self, loaded: usize) {
-        let (rows, width) = (self.lanes.rows(), self.model.preprocess.width());
-        if rows > 1 {
-            pieces_mut(self.scratch, width).take(rows).skip(loaded).for_each(|row| row.fill(0.0));
-            transpose(self.lanes.isa, [rows, width], self.scratch, width, self.values, rows);
-        }
+    /// Begins the draws for the `loaded` rows, and returns how many lanes they span.
+    ///
+    /// Zeros pad them to a power of two, and copies of that span fill the block.
+    pub(crate) fn start(&mut self, loaded: usize) -> usize {
         self.is_first_draw = true;
+        let (rows, width) = (self.lanes.rows(), self.model.preprocess.width());
+        if rows == 1 {
+            return 1;
+        }
+        let span = loaded.next_power_of_two();
+        self.scratch[loaded * width..span * width].fill(0.0);
+        for copy in 1..rows / span {
+            self.scratch.copy_within(..span * width, copy * span * width);
+        }
+        transpose(self.lanes.isa, [rows, width], self.scratch, width, self.values, rows);
+        span
     }
 
     /// One pass with fresh noise. Certification aggregates the last layer, and need not sample it.
@@ -91,10 +161,16 @@ impl<'a> Pass<'a> {
         let (count, mut unused) = (self.model.node_count(), &mut *self.kept);
         let is_first_draw = core::mem::replace(&mut self.is_first_draw, false);
         let (mut moments, mut outputs) = (None, [0, 0]);
-        for node in self.model.nodes() {
-            let is_head = node.output.id == count;
-            let Operands { input, other, output } = Operands::new(self.lanes, &node, self.values);
-            if let Some(layer) = layer(self.model, self.lanes, &node, noisy) {
+        for index in 0..count {
+            #[cfg(feature = "alloc")]
+            let known = self.steps.get(index);
+            #[cfg(not(feature = "alloc"))]
+            let known = None;
+            let read = if known.is_some() { None } else { Step::read(self.model, index) };
+            let Some(step) = known.or(read.as_ref()) else { break };
+            let (node, is_head) = (&step.node, index + 1 == count);
+            let Operands { input, other, output } = Operands::new(self.lanes, node, self.values);
+            if let Some(layer) = step.layer(self.lanes, noisy) {
                 let kept = take(&mut unused, layer.kept_len());
                 layer.forward(input, output, kept, self.scratch, noise, is_first_draw);
                 if sample_head || !is_head {
@@ -102,7 +178,7 @@ impl<'a> Pass<'a> {
                 }
                 moments = (layer.draw == Draw::Outputs).then(|| layer.moments(kept));
             } else {
-                operation::forward(self.lanes, &node, Operands { input, other, output });
+                operation::forward(self.lanes, node, Operands { input, other, output });
             }
             if !is_head {
                 node.activation.apply(self.lanes.isa, output);
@@ -121,15 +197,4 @@ impl<'a> Pass<'a> {
     pub(crate) fn values(&self) -> &[f32] {
         self.values
     }
-}
-
-fn layer<'a>(
-    model: &ModelView<'a>,
-    lanes: Lanes,
-    node: &'a Node,
-    noisy: bool,
-) -> Option<Layer<'a>> {
-    let linear = node.linear()?;
-    let draw = if noisy { Draw::exact(linear) } else { Draw::None };
-    Some(Layer { lanes, node, linear, draw, parameters: model.posterior(node.output.id - 1)? })
 }

@@ -113,18 +113,24 @@ fn saturating<S: Simd, const N: usize>(
 #[inline(always)]
 #[cfg(feature = "alloc")]
 pub fn erfc<S: Simd>(s: S, x: S::F32) -> S::F32 {
-    // Their ratio is exp(x²) erfc x.
-    const ABOVE: [f32; 5] = [1.0, 1.229_392_8, 0.722_094_83, 0.224_658_44, 0.031_827_033];
-    const BELOW: [f32; 6] =
-        [1.0, 2.357_772_4, 2.382_549_3, 1.307_603_7, 0.398_227_36, 0.056_411_095];
     let limit = s.splat(9.194_549);
     let size = s.min(limit, s.abs(x));
     // Rounding x² would cost x² units in the last place; the square of its top 12 bits is exact.
     let high = s.with_bits(s.and(s.bits(size), s.splat_int(!0xfff)));
     let gaussian = exp_of_sum(s, -high * high, Some((high - size) * (high + size)));
-    let tail = gaussian * (polynomial(s, size, &ABOVE) / polynomial(s, size, &BELOW));
+    let tail = gaussian * scaled_erfc(s, size);
     let tail = s.select(s.lt(limit, s.abs(x)), s.splat(0.0), tail);
     s.select(s.lt(x, s.splat(0.0)), s.splat(2.0) - tail, tail)
+}
+
+/// exp(x²) erfc x, for x from 0 to 9.194.
+#[inline(always)]
+#[cfg(feature = "alloc")]
+pub fn scaled_erfc<S: Simd>(s: S, x: S::F32) -> S::F32 {
+    const ABOVE: [f32; 5] = [1.0, 1.229_392_8, 0.722_094_83, 0.224_658_44, 0.031_827_033];
+    const BELOW: [f32; 6] =
+        [1.0, 2.357_772_4, 2.382_549_3, 1.307_603_7, 0.398_227_36, 0.056_411_095];
+    polynomial(s, x, &ABOVE) / polynomial(s, x, &BELOW)
 }
 
 /// 1 / (1 + e⁻ˣ), within 3e-7.

@@ -17,12 +17,14 @@ mod zip;
 #[cfg(feature = "alloc")]
 pub use adam::{AdamStep, adam};
 #[cfg(feature = "alloc")]
-pub use gemm::{Start, Strided, gemm};
+pub use gemm::{Start, Strided, density, gemm, is_wide};
 pub use one_row::multiply_row;
 #[cfg(feature = "alloc")]
-pub use reduce::{add_feature_dots, dot, lanes};
+pub use reduce::{add_feature_dots, dot};
 pub use reduce::{add_row_dots, shift_and_scale};
 pub use transpose::transpose;
+#[cfg(feature = "alloc")]
+pub use transpose::{gather_block, transpose_on};
 pub(crate) use zip::elementwise;
 pub use zip::{Line, zip};
 

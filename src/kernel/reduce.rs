@@ -1,7 +1,7 @@
 //! Sums of products, along a row or down the rows of a block.
 
 use super::{BLOCK, Line};
-use crate::simd::{Isa, Simd, dispatch, skip, skip_mut};
+use crate::simd::{Isa, Simd, dispatch, lanes, skip, skip_mut};
 
 /// `Σ a·b`.
 pub fn dot(isa: Isa, a: &[f32], b: &[f32]) -> f32 {
@@ -80,10 +80,4 @@ pub fn shift_and_scale(isa: Isa, rows: usize, centre: &[f32], scale: &[f32], noi
             s.store(s.mul_add(s.splat(scale), s.load(noise), s.splat(centre)), noise);
         }
     });
-}
-
-/// The width of a token whose type has no name at the place of use.
-#[inline(always)]
-pub fn lanes<S: Simd>(_: S) -> usize {
-    S::LANES
 }

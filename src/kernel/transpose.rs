@@ -1,5 +1,7 @@
 //! Transposition, by squares that fit in registers.
 
+#[cfg(feature = "alloc")]
+use super::BLOCK;
 use crate::simd::{Isa, Simd, View, ViewMut, dispatch};
 
 /// Writes the transpose of the `rows` × `columns` matrix `from` to `to`.
@@ -19,8 +21,28 @@ pub fn transpose(
     debug_assert!(done.is_some(), "a matrix reaches past its slice");
 }
 
+/// Lays scattered rows out as a block, `[feature][row]`. An empty row is taken as zeros.
+///
+/// It reads a little of every row at a time, so that their waits for main memory overlap.
+#[cfg(feature = "alloc")]
+pub fn gather_block(isa: Isa, rows: &[&[f32]; BLOCK], block: &mut [f32]) {
+    const BAND: usize = 32;
+    let mut staged = [[0.0; BAND]; BLOCK];
+    for (band, lines) in block.chunks_mut(BAND * BLOCK).enumerate() {
+        dispatch!(isa, |s| for (row, staged) in rows.iter().zip(&mut staged) {
+            let row = crate::simd::skip(row, band * BAND);
+            match row.first_chunk() {
+                Some(whole) => *staged = *whole,
+                None => staged.iter_mut().zip(row).for_each(|(to, from)| *to = *from),
+            }
+        });
+        transpose(isa, [BLOCK, lines.len() / BLOCK], staged.as_flattened(), BAND, lines, BLOCK);
+    }
+}
+
+/// [`transpose`] for a kernel that has a token. `None` if the matrices do not suit each other.
 #[inline(always)]
-fn transpose_on<S: Simd>(s: S, from: View, mut to: ViewMut) -> Option<()> {
+pub fn transpose_on<S: Simd>(s: S, from: View, mut to: ViewMut) -> Option<()> {
     let [rows, columns] = from.shape();
     // Once this is known, no access in the loops needs a check.
     if !(from.is_row_major() && to.is_row_major() && to.shape() == [columns, rows]) {

@@ -38,6 +38,7 @@ pub(crate) fn divergence(
     gradient: &mut [f32],
 ) -> f64 {
     let (own, mut total) = (&network.variables, 0.0);
+    let (mut terms, mut unused) = ([0.0; RUN], [0.0; RUN]);
     let (mean_slopes, spread_slopes) = gradient.split_at_mut(own.len());
     for (index, (node, place)) in network.nodes.iter().zip(&own.places).enumerate() {
         let Some(family) = node.linear().map(|linear| linear.weights) else { continue };
@@ -49,7 +50,14 @@ pub(crate) fn divergence(
             // Short runs keep the `f32` sums accurate, and their terms in cache.
             for start in range.clone().step_by(RUN) {
                 let run = start..range.end.min(start + RUN);
-                let (mut terms, mut unused) = ([0.0; RUN], [0.0; RUN]);
+                // A tensor's fixed spreads are all alike, and its first ones are still in cache.
+                let [spreads, prior_spreads] = [own, prior].map(|variables| {
+                    if variables.learns_spreads {
+                        run.clone()
+                    } else {
+                        range.start..range.start + run.len()
+                    }
+                });
                 let terms = &mut terms[..run.len()];
                 let spread_slopes =
                     spread_slopes.get_mut(run.clone()).unwrap_or(&mut unused[..run.len()]);
@@ -57,8 +65,8 @@ pub(crate) fn divergence(
                     (|$s:ident, $shift:ident, $unit:ident, $ratio:ident, $log_ratio:ident| $kl_and_slopes:expr) => {
                         elementwise!(isa, |$s| (
                             mean = own.means()[run.clone()], prior_mean = prior.means()[run.clone()],
-                            spread = own.spreads[run.clone()], prior_spread = prior.spreads[run.clone()],
-                            log = own.log_spreads()[run.clone()], prior_log = prior.log_spreads()[run.clone()]
+                            spread = own.spreads[spreads.clone()], prior_spread = prior.spreads[prior_spreads.clone()],
+                            log = own.log_spreads()[spreads.clone()], prior_log = prior.log_spreads()[prior_spreads.clone()]
                         ) -> (_ = terms, in_mean = mean_slopes[run.clone()], in_log = spread_slopes) {
                             let $unit = $s.splat(1.0) / prior_spread;
                             let ($shift, $ratio, $log_ratio) = ((mean - prior_mean) * $unit, spread * $unit, log - prior_log);

@@ -2,37 +2,39 @@
 
 use core::f32::consts::LN_2;
 
-use super::words::Line;
+use super::chacha::Line;
 use crate::kernel::math::{sin_cos_pi, split_ln};
 use crate::simd::{MAX_LANES, Simd, skip, skip_mut, vector_starts};
 
 /// How many normal draws three lines make.
 pub const NORMALS: usize = 4 * MAX_LANES;
 
-/// Cuts each three words into four uniforms of 24 bits, which wait in `out` as the bits of floats.
+/// Cuts each three words into four uniforms of 24 bits: a radius's, an angle's, and again.
+///
+/// A radius's waits in `out` as its [`rank`], and an angle's as the low bits of a float.
 #[inline(always)]
-pub fn uniform_bits<S: Simd>(s: S, [a, b, c]: &[Line; 3], out: &mut [f32; NORMALS]) {
+pub fn uniforms<S: Simd>(s: S, lines: &[Line; 3], out: &mut [f32; NORMALS]) {
     for lane in vector_starts::<S>(MAX_LANES) {
         let mut top_bytes = s.splat_int(0);
-        for (i, line) in [a, b, c].into_iter().enumerate() {
+        for (i, line) in lines.iter().enumerate() {
             let word = s.load_int(skip(line, lane));
             top_bytes = s.xor(top_bytes, s.shl(s.shr(word, 24), 8 * i as u32));
-            let low_bytes = s.and(word, s.splat_int(0xff_ffff));
-            s.store(s.with_bits(low_bytes), skip_mut(out, i * MAX_LANES + lane));
+            let uniform = if i % 2 == 0 { rank(s, word, 24) } else { s.with_bits(word) };
+            s.store(uniform, skip_mut(out, i * MAX_LANES + lane));
         }
         s.store(s.with_bits(top_bytes), skip_mut(out, 3 * MAX_LANES + lane));
     }
 }
 
-/// Makes each two lines of [`uniform_bits`], for radii and for angles, into independent normals.
+/// Makes each two lines of [`uniforms`], for radii and for angles, into independent normals.
 ///
-/// It takes two passes, because the constants of both do not fit in AVX2's registers.
+/// It takes two passes, because the processor overlaps short chains of operations best.
 #[inline(always)]
 pub fn box_muller<S: Simd>(s: S, values: &mut [f32]) {
     let pairs = values.as_chunks_mut::<MAX_LANES>().0.as_chunks_mut().0;
     for [radii, _] in pairs.iter_mut() {
         for radii in radii.chunks_exact_mut(S::LANES) {
-            s.store(exponential(s, s.bits(s.load(radii)), 24, 2.0), radii);
+            s.store(exponential(s, s.load(radii), 24, 2.0), radii);
         }
     }
     for [radii, angles] in pairs {
@@ -51,14 +53,19 @@ pub fn box_muller<S: Simd>(s: S, values: &mut [f32]) {
 /// An exponential draw from the low 31 bits, with the top bit as its sign.
 #[inline(always)]
 pub fn laplace<S: Simd>(s: S, word: S::Int) -> S::F32 {
-    s.flip_sign(exponential(s, word, 31, 1.0), word)
+    s.flip_sign(exponential(s, rank(s, word, 31), 31, 1.0), word)
 }
 
-/// −`mean` ln u, where u = (k + 1) / 2^`bits` and k is that many low bits of the word.
+/// One more than so many low bits of the word.
 #[inline(always)]
-fn exponential<S: Simd>(s: S, word: S::Int, bits: u32, mean: f32) -> S::F32 {
-    let k = s.to_float(s.and(word, s.splat_int((1 << bits) - 1)));
-    let (n, ln_m) = split_ln(s, k + s.splat(1.0), bits);
+pub fn rank<S: Simd>(s: S, word: S::Int, bits: u32) -> S::F32 {
+    s.to_float(s.and(word, s.splat_int((1 << bits) - 1))) + s.splat(1.0)
+}
+
+/// −`mean` ln u, where u = `rank` / 2^`bits`.
+#[inline(always)]
+pub fn exponential<S: Simd>(s: S, rank: S::F32, bits: u32, mean: f32) -> S::F32 {
+    let (n, ln_m) = split_ln(s, rank, bits);
     s.mul_add(n, s.splat(LN_2), ln_m) * s.splat(-mean)
 }
 

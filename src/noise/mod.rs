@@ -10,8 +10,10 @@ mod words;
 
 pub use seed::{Purpose, Seed};
 
+use crate::kernel::elementwise;
 use crate::simd::{Isa, MAX_LANES, Simd, dispatch, skip, skip_mut, vector_starts};
 use draws::NORMALS;
+use sparse::Gaps;
 use words::Words;
 
 /// At most the probability that an ideal normal draw is one that [`Noise::normal`] cannot make:
@@ -28,18 +30,18 @@ pub const LAPLACE_MISSING_MASS: f64 = 1.0 / (1_u64 << 31) as f64;
 /// The same calls give the same draws on every instruction set, up to rounding.
 #[derive(Clone, Debug)]
 pub struct Noise {
-    isa: Isa,
     words: Words,
     /// The last `spare` of these have not been handed out.
     normals: [f32; NORMALS],
     spare: usize,
+    gaps: Gaps,
 }
 
 impl Noise {
     /// The stream at an address. Those at different addresses are independent.
     pub fn new(isa: Isa, seed: Seed, purpose: Purpose, step: u64, block: u64) -> Self {
-        let words = Words::new(seed.key(purpose, step, block));
-        Self { isa, words, normals: [0.0; NORMALS], spare: 0 }
+        let words = Words::new(isa, seed.key(purpose, step, block));
+        Self { words, normals: [0.0; NORMALS], spare: 0, gaps: Gaps::new() }
     }
 
     /// Standard normal draws, by Box and Muller's method on uniforms of 24 bits.
@@ -48,10 +50,10 @@ impl Noise {
     pub fn normal(&mut self, out: &mut [f32]) {
         let (groups, rest) = self.hand_out_spare(out).as_chunks_mut();
         if !groups.is_empty() {
-            fill_normals(self.isa, &mut self.words, groups);
+            fill_normals(&mut self.words, groups);
         }
         if !rest.is_empty() {
-            fill_normals(self.isa, &mut self.words, core::slice::from_mut(&mut self.normals));
+            fill_normals(&mut self.words, core::slice::from_mut(&mut self.normals));
             self.spare = NORMALS;
             self.hand_out_spare(rest);
         }
@@ -69,7 +71,7 @@ impl Noise {
 
     /// Laplace draws of scale 1, from 32 bits each.
     pub fn laplace(&mut self, out: &mut [f32]) {
-        dispatch!(self.isa, |s| fill::<_, 1>(
+        dispatch!(self.words.isa, |s| fill::<_, 1>(
             s,
             &mut self.words,
             out,
@@ -81,7 +83,7 @@ impl Noise {
     /// Uniform draws strictly between 0 and 1.
     #[cfg(feature = "alloc")]
     pub fn uniform(&mut self, out: &mut [f32]) {
-        dispatch!(self.isa, |s| fill::<_, 1>(
+        dispatch!(self.words.isa, |s| fill::<_, 1>(
             s,
             &mut self.words,
             out,
@@ -93,9 +95,10 @@ impl Noise {
     /// Zeros with probability `drop_rate`, rounded to a multiple of 2⁻¹⁶, and otherwise ones.
     pub fn keep_mask(&mut self, drop_rate: f32, out: &mut [f32]) {
         if drop_rate <= sparse::HIGHEST_RATE {
-            return dispatch!(self.isa, |_s| sparse::keep_mask(&mut self.words, drop_rate, out));
+            out.fill(1.0);
+            return self.drop_few(drop_rate, out);
         }
-        dispatch!(self.isa, |s| fill::<_, 2>(
+        dispatch!(self.words.isa, |s| fill::<_, 2>(
             s,
             &mut self.words,
             out,
@@ -104,11 +107,26 @@ impl Noise {
         ))
     }
 
+    /// `values` times a [`keep_mask`](Self::keep_mask), which at a low rate is never written out.
+    pub fn drop_out(&mut self, drop_rate: f32, values: &[f32], out: &mut [f32]) {
+        if drop_rate <= sparse::HIGHEST_RATE {
+            elementwise!(self.words.isa, |s| (value = values) -> (_ = out) [value]);
+            return self.drop_few(drop_rate, out);
+        }
+        self.keep_mask(drop_rate, out);
+        elementwise!(self.words.isa, |s| (value = values) -> (keep = out) [value * keep]);
+    }
+
+    fn drop_few(&mut self, drop_rate: f32, values: &mut [f32]) {
+        self.gaps.set_rate(drop_rate);
+        dispatch!(self.words.isa, |s| self.gaps.drop_out(s, &mut self.words, values))
+    }
+
     /// −1 or 1 with equal probability, from one bit each.
     #[cfg(feature = "alloc")]
     pub fn signs(&mut self, out: &mut [f32]) {
         // The compiler vectorises this itself, given the token's features.
-        dispatch!(self.isa, |s| for out in out.chunks_mut(u32::BITS as usize) {
+        dispatch!(self.words.isa, |s| for out in out.chunks_mut(u32::BITS as usize) {
             draws::signs(self.words.word(), out);
         })
     }
@@ -136,12 +154,12 @@ impl Noise {
 }
 
 #[inline(never)]
-fn fill_normals(isa: Isa, words: &mut Words, groups: &mut [[f32; NORMALS]]) {
+fn fill_normals(words: &mut Words, groups: &mut [[f32; NORMALS]]) {
     /// As many groups as stay in the first-level cache between passes.
     const CACHED: usize = 16;
-    dispatch!(isa, |s| for groups in groups.chunks_mut(CACHED) {
+    dispatch!(words.isa, |s| for groups in groups.chunks_mut(CACHED) {
         for group in groups.iter_mut() {
-            draws::uniform_bits(s, &[words.line(), words.line(), words.line()], group);
+            draws::uniforms(s, &[words.line(), words.line(), words.line()], group);
         }
         draws::box_muller(s, groups.as_flattened_mut());
     })

@@ -1,42 +1,84 @@
 //! Masks with few zeros, from the gaps between them: a word for each zero, not half for each value.
 //!
-//! The arithmetic is in integers, so every token gives the same mask.
+//! A logarithm guesses each gap and a table of integers settles it, so every token gives the same.
 
+use super::chacha::Line;
+use super::draws::{exponential, rank};
 use super::words::Words;
-use crate::simd::MAX_LANES;
+use crate::simd::{MAX_LANES, Simd, skip, skip_mut, vector_starts};
 
 /// Above this drop rate, drawing every value is faster.
 pub const HIGHEST_RATE: f32 = 0.125;
-/// The most ones that a word can give. Gaps have no memory, so a longer one takes more words.
-const LONGEST_GAP: usize = 32;
+/// The most values that a word can keep. Gaps have no memory, so a longer one takes more words.
+pub const LONGEST_GAP: usize = 64;
+/// The bits of a word that count.
+const BITS: u32 = 31;
 
-/// Zeros with probability `drop_rate`, to the nearest 2⁻¹⁶, and otherwise ones.
-#[inline(always)]
-pub fn keep_mask(words: &mut Words, drop_rate: f32, out: &mut [f32]) {
-    let keep = (1 << 16) - (drop_rate * 65_536.0 + 0.5) as u64;
-    // For each length, the largest 31-bit number that makes the gap longer than that.
-    let (mut limits, mut chance) = ([0; LONGEST_GAP], 1_u64 << 47);
-    for limit in &mut limits {
-        chance = (chance * keep) >> 16;
-        *limit = ((chance >> 16) as i32).wrapping_sub(1);
+/// The distribution of the gaps at one drop rate.
+#[derive(Clone, Debug)]
+pub struct Gaps {
+    /// The chance that a value is kept, in units of 2⁻¹⁶.
+    keep: u32,
+    /// A gap is the whole part of an exponential draw with this mean.
+    mean: f32,
+    /// For each length, how many numbers give a longer gap.
+    longer: [u32; LONGEST_GAP],
+}
+
+impl Gaps {
+    /// Those of a mask that is all zeros.
+    pub fn new() -> Self {
+        Self { keep: 0, mean: 0.0, longer: [0; _] }
     }
-    out.fill(1.0);
-    let mut position = 0;
-    loop {
-        let numbers = words.line().map(|word| (word >> 1) as i32);
-        let mut gaps = [LONGEST_GAP as u32; MAX_LANES];
-        // The compiler vectorises this across the words.
-        for limit in limits {
-            for lane in 0..MAX_LANES {
-                gaps[lane] -= (limit.wrapping_sub(numbers[lane]) as u32) >> 31;
+
+    /// Takes `drop_rate` to the nearest 2⁻¹⁶.
+    pub fn set_rate(&mut self, drop_rate: f32) {
+        let keep = (1 << 16) - (drop_rate * 65_536.0 + 0.5) as u32;
+        if core::mem::replace(&mut self.keep, keep) != keep {
+            // −1/ln(1 − p) is 1/p − ½ − p/12 − …, so no guess is off by more than a tenth.
+            self.mean = 65_536.0 / ((1 << 16) - keep) as f32 - 0.5;
+            let mut chance = 1_u64 << (BITS + 16);
+            for longer in &mut self.longer {
+                chance = (chance * u64::from(keep)) >> 16;
+                *longer = (chance >> 16) as u32;
             }
         }
-        for gap in gaps {
-            let gap = gap as usize;
-            let Some(value) = out.get_mut(position + gap) else { return };
-            let goes_on = gap / LONGEST_GAP;
-            *value = f32::from_bits(goes_on as u32 * 1_f32.to_bits());
-            position += gap + 1 - goes_on;
+    }
+
+    /// Multiplies values by zero at the drop rate.
+    #[inline(always)]
+    pub fn drop_out<S: Simd>(&self, s: S, words: &mut Words, values: &mut [f32]) {
+        if self.keep == 1 << 16 {
+            return;
         }
+        let mut position = 0;
+        loop {
+            for gap in self.of_line(s, &words.line()) {
+                position += gap;
+                let Some(value) = values.get_mut(position) else { return };
+                // The longest gap ends in no zero. A branch would often be guessed wrong.
+                let goes_on = gap / LONGEST_GAP;
+                *value *= [0.0, 1.0][goes_on % 2];
+                position += 1 - goes_on;
+            }
+        }
+    }
+
+    /// The gap of each word: how many entries of the table exceed its number.
+    #[inline(always)]
+    pub fn of_line<S: Simd>(&self, s: S, line: &Line) -> impl Iterator<Item = usize> {
+        let mut guesses = [0.0; MAX_LANES];
+        for lane in vector_starts::<S>(MAX_LANES) {
+            let length =
+                exponential(s, rank(s, s.load_int(skip(line, lane)), BITS), BITS, self.mean);
+            // Adding 2²³ rounds to an integer, and leaves it in the low bits. That is the gap, or
+            // one more.
+            let guess = s.max(s.splat(1.0), s.min(s.splat(LONGEST_GAP as f32), length));
+            s.store(guess + s.splat(8_388_608.0), skip_mut(&mut guesses, lane));
+        }
+        line.iter().zip(guesses).map(|(word, guess)| {
+            let least = (guess.to_bits() as usize).wrapping_sub(1) % LONGEST_GAP;
+            least + usize::from(word % (1 << BITS) < self.longer[least])
+        })
     }
 }

@@ -75,13 +75,13 @@ fn normals_that_share_words_are_independent() {
 #[test]
 fn normals_are_box_muller_to_within_rounding_out_to_the_extremes() {
     let extremes = [0, 1, 2, 0x3f_ffff, 0x40_0000, 0x7f_ffff, 0x80_0000, 0xffff_fffe, u32::MAX];
-    let mut words = Words::new([1; 32]);
+    let mut words = Words::new(Isa::best(), [1; 32]);
     let mut cases: Vec<_> = (0..2000).map(|_| [words.line(), words.line(), words.line()]).collect();
     cases.extend(extremes.iter().flat_map(|&a| extremes.map(|b| [[a; 16], [b; 16], [b; 16]])));
     for (isa, lines) in Isa::under_test().flat_map(|isa| cases.iter().map(move |case| (isa, case)))
     {
         let mut out = [f32::NAN; NORMALS];
-        dispatch!(isa, |s| draws::uniform_bits(s, lines, &mut out));
+        dispatch!(isa, |s| draws::uniforms(s, lines, &mut out));
         dispatch!(isa, |s| draws::box_muller(s, &mut out));
         for lane in 0..16 {
             let [a, b, c] = lines.map(|line| line[lane]);
@@ -102,6 +102,7 @@ fn normals_are_box_muller_to_within_rounding_out_to_the_extremes() {
 #[test]
 fn missing_masses_are_those_beyond_the_largest_draws() {
     let mut out = [0.0; NORMALS];
+    draws::uniforms(Scalar, &[[0; 16]; 3], &mut out);
     draws::box_muller(Scalar, &mut out);
     let radius = f64::from(out[0].hypot(out[16]));
     assert!(((-radius * radius / 2.0).exp() / NORMAL_MISSING_MASS - 1.0).abs() < 1e-4);
@@ -137,7 +138,10 @@ fn other_draws_have_their_distributions() {
             assert_frequency(mask.chunks(32).map(|mask| mask[0] + mask[16] == 0.0), rate * rate);
             assert_frequency(mask.chunks(2).map(|pair| pair[0] + pair[1] == 0.0), rate * rate);
             let is_whole = |mask: &[f32]| mask.iter().all(|&keep| keep == 1.0);
-            assert_frequency(mask.chunks(40).map(is_whole), (1.0 - rate).powi(40));
+            for run in [40, 70] {
+                let chance = (1.0 - rate).powi(run);
+                assert_frequency(mask.chunks_exact(run as usize).map(is_whole), chance);
+            }
         }
         assert_eq!(draw(noise, 5000, |noise, out| noise.keep_mask(0.0, out)), [1.0; 5000]);
     }
@@ -147,6 +151,39 @@ fn other_draws_have_their_distributions() {
 fn a_mask_drops_the_nearest_share_of_all_values() {
     for (rate, dropped) in [(0.0, 0), (0.1, 6554), (0.2, 13_107), (0.5, 32_768), (1.0, 65_536)] {
         assert_eq!((0..1 << 16).filter(|&k| draws::keep(Scalar, k, rate) == 0.0).count(), dropped);
+    }
+}
+
+/// A gap is at least `length` with chance `keep^length`, so the share of words must be that too.
+#[test]
+fn gaps_change_at_the_exact_share_of_all_words() {
+    let mut gaps = Gaps::new();
+    for dropped in [1, 2, 7, 328, 3277, 6554, 8191, 8192] {
+        let rate = f64::from(dropped) / 65_536.0;
+        gaps.set_rate(rate as f32);
+        let gap_on =
+            |isa, word: u32| dispatch!(isa, |s| gaps.of_line(s, &[word; 16]).last().unwrap());
+        for isa in Isa::under_test() {
+            assert_eq!([0, u32::MAX].map(|word| gap_on(isa, word)), [sparse::LONGEST_GAP, 0]);
+            for length in 1..=sparse::LONGEST_GAP {
+                let edge = ((1.0 - rate).powi(length as i32) * 2_f64.powi(31)) as u32;
+                let found = [edge - 2, edge + 1].map(|word| gap_on(isa, word));
+                assert_eq!(found, [length, length - 1], "{isa:?} at a rate of {rate}");
+                for word in edge - 1..=edge {
+                    assert_eq!(gap_on(isa, word), gap_on(Isa::scalar(), word | 1 << 31));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn dropping_out_is_multiplying_by_a_mask() {
+    for (isa, rate) in Isa::under_test().flat_map(|isa| [0.0, 0.05, 0.5].map(|rate| (isa, rate))) {
+        let values = draw(&mut noise(isa), 1001, Noise::laplace);
+        let mask = draw(&mut noise(isa), 1001, |noise, out| noise.keep_mask(rate, out));
+        let dropped = draw(&mut noise(isa), 1001, |noise, out| noise.drop_out(rate, &values, out));
+        assert!(values.iter().zip(mask).map(|(value, keep)| value * keep).eq(dropped));
     }
 }
 
@@ -186,7 +223,7 @@ fn cutting_a_call_gives_the_same_normals() {
 
 #[test]
 fn no_word_is_handed_out_twice() {
-    let (mut words, mut seen) = (Words::new([2; 32]), BTreeSet::new());
+    let (mut words, mut seen) = (Words::new(Isa::best(), [2; 32]), BTreeSet::new());
     for singles in 0..70 {
         assert!((0..singles).all(|_| seen.insert(words.word())));
         assert!(words.line().into_iter().all(|word| seen.insert(word)));

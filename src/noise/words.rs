@@ -1,25 +1,26 @@
 //! ChaCha8's output, a word or a line of 16 at a time.
 
-#[cfg(feature = "alloc")]
-use {rand_chacha::ChaCha8Core as Core, rand_core::SeedableRng, rand_core::block::Generator};
+use super::chacha::{self, Line};
+use crate::simd::{Isa, MAX_LANES};
 
-use crate::simd::MAX_LANES;
-
-/// As many words as the widest token has lanes, so that all tokens take them in the same order.
-pub type Line = [u32; MAX_LANES];
-
-const BUFFERED: usize = 64;
+/// A host makes a line in each lane of the widest token. A device would rather have the stack.
+const LINES: usize = if cfg!(feature = "alloc") { MAX_LANES } else { 1 };
+const BUFFERED: usize = LINES * MAX_LANES;
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "alloc", repr(C, align(64)))]
 pub struct Words {
-    generator: Core,
-    buffer: [u32; BUFFERED],
+    buffer: [Line; LINES],
+    pub isa: Isa,
+    key: [u8; 32],
+    /// How many lines have been made.
+    made: u64,
     used: usize,
 }
 
 impl Words {
-    pub fn new(key: [u8; 32]) -> Self {
-        Self { generator: Core::from_seed(key), buffer: [0; BUFFERED], used: BUFFERED }
+    pub fn new(isa: Isa, key: [u8; 32]) -> Self {
+        Self { isa, key, made: 0, buffer: [[0; _]; _], used: BUFFERED }
     }
 
     #[inline]
@@ -28,7 +29,7 @@ impl Words {
         if self.used >= BUFFERED {
             self.refill();
         }
-        let word = self.buffer[self.used % BUFFERED];
+        let word = self.buffer.as_flattened()[self.used % BUFFERED];
         self.used += 1;
         word
     }
@@ -42,34 +43,15 @@ impl Words {
         }
         let index = self.used.div_ceil(MAX_LANES);
         self.used = (index + 1) * MAX_LANES;
-        self.buffer.as_chunks().0[index % (BUFFERED / MAX_LANES)]
+        self.buffer[index % LINES]
     }
 
-    #[inline(never)]
+    #[cfg_attr(feature = "alloc", inline(never))]
     fn refill(&mut self) {
-        self.generator.generate(&mut self.buffer);
-        self.used = 0;
-    }
-}
-
-/// The same words as `rand_chacha`'s, from less code.
-#[cfg(not(feature = "alloc"))]
-#[derive(Clone, Debug)]
-struct Core {
-    key: [u8; 32],
-    blocks: u64,
-}
-
-#[cfg(not(feature = "alloc"))]
-impl Core {
-    fn from_seed(key: [u8; 32]) -> Self {
-        Self { key, blocks: 0 }
-    }
-
-    fn generate(&mut self, buffer: &mut [u32; BUFFERED]) {
-        for line in buffer.as_chunks_mut().0 {
-            *line = super::chacha::block(&self.key, 0, self.blocks);
-            self.blocks += 1;
-        }
+        #[cfg(feature = "alloc")]
+        chacha::blocks(self.isa, &self.key, self.made, &mut self.buffer);
+        #[cfg(not(feature = "alloc"))]
+        (self.buffer = [chacha::block(&self.key, 0, self.made)]);
+        (self.made, self.used) = (self.made + LINES as u64, 0);
     }
 }

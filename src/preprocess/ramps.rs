@@ -82,6 +82,6 @@ mod tests {
 
     #[test]
     fn two_values_get_none() {
-        assert_eq!(heights(&[0.0, 0.0, 1.0, 1.0], 4, 1.0), []);
+        assert!(heights(&[0.0, 0.0, 1.0, 1.0], 4, 1.0).is_empty());
     }
 }

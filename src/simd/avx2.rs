@@ -38,7 +38,7 @@ vector!(
 
 impl Simd for Avx2 {
     const LANES: usize = 8;
-    const TILE: [usize; 2] = [6, 2];
+    const TILE: [usize; 2] = [4, 2];
     const SQUARE: usize = 8;
 
     type F32 = Vector;
@@ -77,6 +77,7 @@ impl Simd for Avx2 {
         fn le(a: Vector, b: Vector) -> __m256 = _mm256_cmp_ps::<_CMP_LE_OQ>(a.0, b.0);
         fn select(mask: __m256, if_true: Vector, if_false: Vector) -> Vector =
             Vector(_mm256_blendv_ps(if_false.0, if_true.0, mask));
+        fn mask_bits(mask: __m256) -> u32 = _mm256_movemask_ps(mask) as u32;
         fn sum(a: Vector) -> f32 = {
             let four = _mm_add_ps(_mm256_castps256_ps128(a.0), _mm256_extractf128_ps::<1>(a.0));
             let two = _mm_add_ps(four, _mm_movehl_ps(four, four));
@@ -129,8 +130,16 @@ impl Simd for Avx2 {
         if to.len() >= 8 {
             return self.store(vector, to);
         }
-        // SAFETY: `self` proves the instruction, which writes only the lanes that `to` has.
-        unsafe { _mm256_maskstore_ps(to.as_mut_ptr(), self.first_lanes(to.len()), vector.0) }
+        // A masked store takes a dozen cycles on AMD's processors, and stalls a load that follows.
+        // SAFETY: the types have the same size, and any bits are valid in both.
+        let lanes = unsafe { transmute::<__m256, [f32; 8]>(vector.0) };
+        let (mut from, mut to) = (&lanes[..], to);
+        for count in [4, 2, 1] {
+            if let Some(part) = to.split_off_mut(..count) {
+                part.copy_from_slice(&from[..count]);
+                from = &from[count..];
+            }
+        }
     }
 
     #[inline(always)]

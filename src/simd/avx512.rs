@@ -80,6 +80,11 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn mask_bits(self, mask: __mmask16) -> u32 {
+        mask.into()
+    }
+
+    #[inline(always)]
     fn load(self, from: &[f32]) -> Vector {
         // SAFETY: the types have the same size, and any bits are valid in both.
         Vector(unsafe { transmute::<[f32; 16], __m512>(first(from)) })

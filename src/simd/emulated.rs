@@ -105,6 +105,11 @@ impl Simd for Emulated {
     }
 
     #[inline(never)]
+    fn mask_bits(self, mask: [bool; 16]) -> u32 {
+        mask.iter().rev().fold(0, |bits, &holds| bits << 1 | u32::from(holds))
+    }
+
+    #[inline(never)]
     fn sum(self, a: Vector) -> f32 {
         a.0.iter().sum()
     }

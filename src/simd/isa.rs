@@ -107,6 +107,13 @@ impl Isa {
         Self::all().chain([Self::Emulated(super::emulated::Emulated)])
     }
 
+    /// How many values a vector holds.
+    #[inline]
+    #[cfg(feature = "alloc")]
+    pub fn lanes(self) -> usize {
+        dispatch!(self, |s| super::lanes(s))
+    }
+
     /// Which instruction set this is.
     pub fn name(self) -> InstructionSet {
         match self {

@@ -91,7 +91,7 @@ pub const SIGN_BIT: u32 = 1 << 31;
 pub trait Simd: Copy {
     /// How many values a vector holds.
     const LANES: usize;
-    /// The rows, and vectors per row, of a product's main tile: `[6, 2]` or `[4, 4]`.
+    /// The rows, and vectors per row, of a product's main tile: `[6, 2]`, `[4, 2]` or `[4, 4]`.
     #[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "only blocks have tiles"))]
     const TILE: [usize; 2];
 
@@ -158,6 +158,9 @@ pub trait Simd: Copy {
     fn le(self, a: Self::F32, b: Self::F32) -> Self::Mask;
     /// Chooses by `mask`.
     fn select(self, mask: Self::Mask, if_true: Self::F32, if_false: Self::F32) -> Self::F32;
+    /// A bit for each lane where `mask` holds, from the lowest.
+    #[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "only blocks skip zeros"))]
+    fn mask_bits(self, mask: Self::Mask) -> u32;
     /// The sum of all lanes, in an order fixed for each token.
     fn sum(self, a: Self::F32) -> f32;
 
@@ -216,6 +219,12 @@ fn set_first<const N: usize>(values: &mut [f32], lanes: [f32; N]) {
     }
 }
 
+/// The width of a token whose type has no name at the place of use.
+#[inline(always)]
+pub fn lanes<S: Simd>(_: S) -> usize {
+    S::LANES
+}
+
 /// Where each whole vector starts in `length` values.
 ///
 /// A zip of `chunks_exact` does the same, but links a panic when optimised for size.
@@ -244,4 +253,12 @@ pub fn as_floats(words: &[[u8; 4]]) -> Option<&[f32]> {
     let (before, floats, _) = unsafe { words.align_to::<f32>() };
     (cfg!(target_endian = "little") && before.is_empty() && floats.len() == words.len())
         .then_some(floats)
+}
+
+/// Room for integers, as room for the floats that have their bits.
+#[inline]
+#[cfg(feature = "alloc")]
+pub fn bits_as_floats(words: &mut [u32]) -> &mut [f32] {
+    // SAFETY: the types have the same size and alignment, and any bits are valid in both.
+    unsafe { core::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), words.len()) }
 }

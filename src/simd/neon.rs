@@ -48,6 +48,8 @@ impl Simd for Neon {
         fn le(a: Vector, b: Vector) -> uint32x4_t = vcleq_f32(a.0, b.0);
         fn select(mask: uint32x4_t, if_true: Vector, if_false: Vector) -> Vector =
             Vector(vbslq_f32(mask, if_true.0, if_false.0));
+        fn mask_bits(mask: uint32x4_t) -> u32 =
+            vaddvq_u32(vandq_u32(mask, Neon.load_int(&[1, 2, 4, 8])));
         fn sum(a: Vector) -> f32 = vaddvq_f32(a.0);
     }
 

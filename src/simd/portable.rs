@@ -82,6 +82,11 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn mask_bits(self, mask: f32x4) -> u32 {
+        mask.to_bitmask()
+    }
+
+    #[inline(always)]
     fn sum(self, a: f32x4) -> f32 {
         let [a, b, c, d] = a.to_array();
         (a + c) + (b + d)

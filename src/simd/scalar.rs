@@ -79,6 +79,11 @@ impl Simd for Scalar {
     }
 
     #[inline(always)]
+    fn mask_bits(self, mask: bool) -> u32 {
+        mask.into()
+    }
+
+    #[inline(always)]
     fn sum(self, a: f32) -> f32 {
         a
     }

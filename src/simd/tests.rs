@@ -61,6 +61,8 @@ fn float_operations_match_plain_arithmetic() {
         assert_lanes(s, s.max(x, y), |i| if a[i] > b[i] { a[i] } else { b[i] });
         assert_lanes(s, s.select(s.lt(x, y), z, x), |i| if a[i] < b[i] { c[i] } else { a[i] });
         assert_lanes(s, s.select(s.le(x, y), z, x), |i| if a[i] <= b[i] { c[i] } else { a[i] });
+        let lesser = (0..S::LANES).filter(|&i| a[i] < b[i]);
+        assert_eq!(s.mask_bits(s.lt(x, y)), lesser.map(|i| 1 << i).sum::<u32>());
         assert_lanes(s, s.mul_add(x, y, z), |i| {
             if fused { a[i].mul_add(b[i], c[i]) } else { a[i] * b[i] + c[i] }
         });

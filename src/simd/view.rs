@@ -45,7 +45,8 @@ impl<D: AsRef<[f32]>> Matrix<D> {
     }
 
     /// The same elements, with rows as columns.
-    #[cfg(feature = "std")]
+    #[inline(always)]
+    #[cfg(feature = "alloc")]
     pub fn transposed(self) -> Self {
         let Self { data, rows, columns, strides: [down, across] } = self;
         Self { data, rows: columns, columns: rows, strides: [across, down] }

@@ -2,35 +2,44 @@
 
 use crate::graph::Node;
 use crate::infer::affine::gather;
+use crate::infer::by_input;
+use crate::infer::layer::Layer;
 use crate::infer::slices::take;
 use crate::kernel::{BLOCK, Start, Strided, add_feature_dots, elementwise, gemm, transpose};
-use crate::simd::{Isa, MAX_LANES};
+use crate::simd::Isa;
 
-pub(super) fn scratch_len(node: &Node) -> usize {
-    let patches = node.patches();
+pub(super) fn scratch_len(layer: &Layer) -> usize {
+    let patches = layer.node.patches();
     let gathered = if patches.is_whole_input() { 0 } else { patches.len() };
-    (gathered + patches.len().next_multiple_of(MAX_LANES)) * BLOCK
+    (gathered + by_input::stride(layer.lanes.isa, gradient_shape(layer)[1])) * BLOCK
+}
+
+/// The rows and columns of the gradient in `W`. If the layer goes by input, that is transposed
+/// until the tape finishes it, so that its product can skip the inputs that are zero.
+pub(super) fn gradient_shape(layer: &Layer) -> [usize; 2] {
+    let (units, fan_in) = (layer.linear.units, layer.node.patches().len());
+    if layer.goes_by_input() { [fan_in, units] } else { [units, fan_in] }
 }
 
 /// Adds the gradient in `W`, then in `b` if `slopes` goes on, given `gradient` at the outputs.
 pub(super) fn add_weight_gradient(
-    isa: Isa,
-    node: &Node,
+    layer: &Layer,
     input: &[f32],
     gradient: &[f32],
     slopes: &mut [f32],
     mut scratch: &mut [f32],
 ) {
-    let (patches, units) = (node.patches(), node.output.shape.channels);
-    let (fan_in, stride) = (patches.len(), patches.len().next_multiple_of(MAX_LANES));
-    let (weights, biases) = slopes.split_at_mut(units * fan_in);
+    let (isa, patches, units) = (layer.lanes.isa, layer.node.patches(), layer.linear.units);
+    let [rows, columns] = gradient_shape(layer);
+    let (weights, biases) = slopes.split_at_mut(rows * columns);
+    let stride = by_input::stride(isa, columns);
     let by_row = take(&mut scratch, BLOCK * stride);
     for (position, gradient) in gradient.chunks_exact(units * BLOCK).enumerate() {
         let patch = if patches.is_whole_input() {
             input
         } else {
-            gather(BLOCK, &patches, position, input, &mut scratch[..fan_in * BLOCK]);
-            &scratch[..fan_in * BLOCK]
+            gather(BLOCK, &patches, position, input, &mut scratch[..patches.len() * BLOCK]);
+            &scratch[..patches.len() * BLOCK]
         };
         add_feature_dots(isa, gradient, &[1.0; BLOCK], biases);
         if units == 1 {
@@ -38,9 +47,11 @@ pub(super) fn add_weight_gradient(
             add_feature_dots(isa, patch, gradient, weights);
             continue;
         }
-        transpose(isa, [fan_in, BLOCK], patch, BLOCK, by_row, stride);
-        let gradient = Strided { data: gradient, row_stride: BLOCK, column_stride: 1 };
-        gemm(isa, [units, fan_in, BLOCK], gradient, by_row, stride, weights, fan_in, Start::Keep);
+        let [left, right] =
+            if layer.goes_by_input() { [patch, gradient] } else { [gradient, patch] };
+        transpose(isa, [columns, BLOCK], right, BLOCK, by_row, stride);
+        let left = Strided { data: left, row_stride: BLOCK, column_stride: 1 };
+        gemm(isa, [rows, columns, BLOCK], left, by_row, stride, weights, columns, Start::Keep);
     }
 }
 

@@ -21,6 +21,17 @@ pub(super) fn sums_len(layer: &Layer) -> usize {
     }
 }
 
+/// Which of a layer's kept values differ between draws, and are read on the way back. A first
+/// layer's moments do not differ, and nothing reads the noise of signs.
+pub(super) fn recalled(layer: &Layer, kept_len: usize) -> Range<usize> {
+    if layer.draw != Draw::Outputs {
+        return 0..kept_len;
+    }
+    let noise = kept_len - layer.node.output.len() * BLOCK;
+    let start = if layer.node.input.drawn { 0 } else { noise };
+    start..if layer.node.activation == Activation::Sign { noise } else { kept_len }
+}
+
 pub(super) fn span(value: Value) -> Range<usize> {
     value.offset * BLOCK..value.end() * BLOCK
 }

@@ -43,8 +43,7 @@ pub(super) fn kept_len(layer: &Layer) -> usize {
 
 pub(super) fn scratch_len(layer: &Layer) -> usize {
     let values = (layer.node.input.len() + layer.node.output.len()) * BLOCK;
-    let products =
-        affine::scratch_len(layer.node).max(Affine::scratch_len(layer.lanes, layer.node));
+    let products = affine::scratch_len(layer).max(Affine::scratch_len(layer.lanes, layer.node));
     values + products + Kept::lengths(layer)[3]
 }
 
@@ -83,12 +82,11 @@ pub(super) fn forward(
     for signs in [&mut *kept.input_signs, &mut *kept.output_signs] {
         if flips { streams.rows.signs(signs) } else { signs.fill(1.0) }
     }
-    let (weight, bias) = (layer.parameters.weight.mean, layer.parameters.bias.mean);
-    Affine::new(weight, bias).apply(lanes, layer.node, input, output, scratch);
+    Affine::means(&layer.parameters).apply(lanes, layer.node, input, output, scratch);
 
     kept.flipped_input.fill(0.0);
     add_flipped(isa, input, kept.input_signs, kept.flipped_input);
-    let (weights, biases) = kept.perturbation.split_at(weight.len());
+    let (weights, biases) = kept.perturbation.split_at(layer.parameters.weight.mean.len());
     let (shifts, scratch) = scratch.split_at_mut(output.len());
     let perturbation = Affine::new(Values::Native(weights), Values::Native(biases));
     perturbation.apply(lanes, layer.node, kept.flipped_input, shifts, scratch);
@@ -112,10 +110,10 @@ pub(super) fn backward(back: &mut Backward, kept: &mut [f32], signal: Signal) {
         add_flipped(isa, pulled, kept.input_signs, into.values);
     }
     if let Some(log_spreads) = &mut back.slopes.log_spreads {
-        let (scratch, slopes) = scratch.split_at_mut(affine::scratch_len(node));
+        let (scratch, slopes) = scratch.split_at_mut(affine::scratch_len(&back.layer));
         let slopes = &mut slopes[..log_spreads.len()];
         slopes.fill(0.0);
-        add_weight_gradient(isa, node, kept.flipped_input, flipped, slopes, scratch);
+        add_weight_gradient(&back.layer, kept.flipped_input, flipped, slopes, scratch);
         elementwise!(isa, |s| (d = slopes, shift = kept.perturbation) -> (sum = log_spreads) [
             s.mul_add(d, shift, sum)
         ]);

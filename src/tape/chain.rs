@@ -265,7 +265,7 @@ impl Tape {
         is_first_visit: bool,
     ) {
         let (step, record) = (&self.steps[index], &mut self.current);
-        let Some(layer) = step.layer(self.isa, variables) else { return };
+        let Some(layer) = step.prepared_layer(self.isa, variables, &self.by_input) else { return };
         level.write(pattern, &mut record.values[span(step.node.input)]);
         let Operands { input, output, .. } =
             Operands::new(layer.lanes, &step.node, &mut record.values);

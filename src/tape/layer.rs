@@ -29,7 +29,7 @@ pub(super) fn scratch_len(layer: &Layer) -> usize {
         Draw::Weights => Filter::len(layer) + (layer.node.patches().len() + 1) * (BLOCK + 1),
         _ => layer.node.input.len() * BLOCK,
     };
-    own + affine::scratch_len(layer.node)
+    own + affine::scratch_len(layer)
 }
 
 /// What moves a layer's drawn weights.
@@ -71,7 +71,7 @@ impl<'a> Backward<'a> {
     /// Through `W·a + b` with the means for `W` and `b`.
     pub(super) fn through_means(&mut self, gradient: &[f32]) {
         let (isa, node) = (self.isa(), self.layer.node);
-        add_weight_gradient(isa, node, self.input, gradient, self.slopes.means, self.scratch);
+        add_weight_gradient(&self.layer, self.input, gradient, self.slopes.means, self.scratch);
         if let Some(into) = &mut self.into {
             into.add(isa, node, self.weights, gradient, self.scratch);
         }
@@ -107,7 +107,7 @@ impl<'a> Backward<'a> {
         let squares = take(&mut scratch, input.len());
         if let Some(log_spreads) = &mut self.slopes.log_spreads {
             elementwise!(isa, |s| (a = input) -> (_ = squares) [a * a]);
-            add_weight_gradient(isa, node, squares, gradient, log_spreads, scratch);
+            add_weight_gradient(&self.layer, squares, gradient, log_spreads, scratch);
         }
         let Some(into) = &mut self.into else { return };
         let pulled = if self.layer.shares_spread() {
@@ -126,7 +126,7 @@ impl<'a> Backward<'a> {
     pub(super) fn through_factors(&mut self, kept: &[f32], gradient: &[f32]) {
         let (isa, node) = (self.isa(), self.layer.node);
         let (factors, masked) = kept.split_at(self.input.len());
-        add_weight_gradient(isa, node, masked, gradient, self.slopes.means, self.scratch);
+        add_weight_gradient(&self.layer, masked, gradient, self.slopes.means, self.scratch);
         if let Some(into) = &mut self.into {
             let (pulled, scratch) = self.scratch.split_at_mut(factors.len());
             InputGradient::blank(pulled).add(isa, node, self.weights, gradient, scratch);

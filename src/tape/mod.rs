@@ -28,7 +28,7 @@ use crate::graph::{Node, Weights};
 use crate::infer::Lanes;
 use crate::infer::layer::{Draw, Layer};
 use crate::infer::operation::{self, Operands};
-use crate::kernel::{BLOCK, Line, elementwise, transpose};
+use crate::kernel::{BLOCK, Line, elementwise, gather_block, transpose};
 use crate::noise::Noise;
 use crate::simd::{Isa, Simd};
 use crate::tensor::Buffer;
@@ -38,6 +38,7 @@ use chain::Chain;
 use laplace::LaplaceHead;
 use loss::{Cost, Outputs};
 use plan::{Route, Step};
+use variables::Slopes;
 
 /// Estimates a loss, and its gradient, on one block of rows after another.
 pub(crate) struct Tape {
@@ -59,6 +60,8 @@ pub(crate) struct Tape {
     gradients: Buffer,
     /// For layers drawn locally, the gradients at their moments.
     sums: Buffer,
+    /// The weights of the layers that go by input, as [`prepare`](Self::prepare) last saw them.
+    by_input: Buffer,
     scratch: Buffer,
     /// For [`Loss::Outputs`], the mean of the activated outputs, `[output][row]`.
     pub mean_outputs: Buffer,
@@ -75,10 +78,13 @@ struct Record {
 }
 
 impl Record {
-    /// Copies everything but the values before `first_drawn`, which no draw changes.
-    fn copy_draw(&mut self, from: &Self, first_drawn: usize) {
-        self.values[first_drawn..].copy_from_slice(&from.values[first_drawn..]);
-        self.kept.copy_from_slice(&from.kept);
+    /// Copies what differs between draws and is read on the way back.
+    fn copy_draw(&mut self, from: &Self, steps: &[Step]) {
+        let drawn = steps[0].node.output.offset * BLOCK..;
+        self.values[drawn.clone()].copy_from_slice(&from.values[drawn]);
+        for Step { recalled, .. } in steps {
+            self.kept[recalled.clone()].copy_from_slice(&from.kept[recalled.clone()]);
+        }
         self.replays.clone_from(&from.replays);
         self.cost = from.cost;
     }
@@ -96,8 +102,22 @@ impl Step {
             node,
             linear,
             draw,
+            is_taped: true,
             parameters: variables.parameters(node.output.id - 1),
         })
+    }
+
+    /// The same with its weights by input, for the way forward.
+    fn prepared_layer<'a>(
+        &'a self,
+        isa: Isa,
+        variables: &'a Variables,
+        by_input: &'a [f32],
+    ) -> Option<Layer<'a>> {
+        let mut layer = self.layer(isa, variables)?;
+        let own = Some(&by_input[self.by_input.clone()]);
+        layer.parameters.weight_by_input = own.filter(|own| !own.is_empty());
+        Some(layer)
     }
 }
 
@@ -113,7 +133,8 @@ impl Tape {
     ) -> Self {
         let scheme = scheme.simplified(nodes);
         let mut steps = scheme.steps(nodes);
-        let (mut kept, mut sums, mut scratch) = (0..0, 0..0, nodes[0].input.len() * BLOCK);
+        let (mut kept, mut sums, mut by_input) = (0..0, 0..0, 0..0);
+        let mut scratch = 0;
         for step in &mut steps {
             let Some(layer) = step.layer(isa, variables) else { continue };
             let (kept_len, scratch_len) = match step.route {
@@ -124,20 +145,25 @@ impl Tape {
             };
             kept = kept.end..kept.end + kept_len.next_multiple_of(BLOCK);
             sums = sums.end..sums.end + backward::sums_len(&layer);
-            scratch = scratch.max(scratch_len);
-            (step.kept, step.sums) = (kept.start..kept.start + kept_len, sums.clone());
+            by_input = by_input.end..by_input.end + layer.by_input_len();
+            scratch = scratch.max(scratch_len).max(by_input.len());
+            let recalled = backward::recalled(&layer, kept_len);
+            step.recalled = kept.start + recalled.start..kept.start + recalled.end;
+            step.kept = kept.start..kept.start + kept_len;
+            (step.sums, step.by_input) = (sums.clone(), by_input.clone());
         }
         let head = nodes[nodes.len() - 1];
+        let replayed = steps.iter().rposition(|step| step.route == Route::Row(Draw::Weights));
         let current = Record {
             values: Buffer::zeros(head.output.end() * BLOCK),
             kept: Buffer::zeros(kept.end),
-            replays: vec![None; nodes.len()],
+            replays: vec![None; replayed.map_or(0, |last| last + 1)],
             cost: [0.0; BLOCK],
         };
         let has_baseline = scheme.has_baseline() && draws > 1;
         let chain = Chain::new(scheme.rule, nodes, draws);
         let is_laplace = head.linear().is_some_and(|linear| linear.weights == Weights::Laplace);
-        Self {
+        let mut tape = Self {
             isa,
             scheme,
             steps,
@@ -151,26 +177,35 @@ impl Tape {
             gradients: current.values.clone(),
             current,
             sums: Buffer::zeros(sums.end),
+            by_input: Buffer::zeros(by_input.end),
             scratch: Buffer::zeros(scratch),
             mean_outputs: Buffer::zeros(head.output.len() * BLOCK),
+        };
+        tape.prepare(variables);
+        tape
+    }
+
+    /// Must follow every change to the variables.
+    pub(crate) fn prepare(&mut self, variables: &Variables) {
+        for step in &self.steps {
+            if let Some(layer) = step.layer(self.isa, variables) {
+                layer.write_by_input(&mut self.by_input[step.by_input.clone()], &mut self.scratch);
+            }
         }
     }
 
     /// Takes up to a block of rows: the features, targets and weight in the gradient of each.
     pub(crate) fn load<'r>(&mut self, rows: impl Iterator<Item = (&'r [f32], &'r [f32], f32)>) {
-        let width = self.steps[0].node.output.offset;
-        let staged = &mut self.scratch[..width * BLOCK];
-        let mut loaded = 0;
+        let mut features = [&[][..]; BLOCK];
         self.row_weights = [0.0; BLOCK];
-        for (features, targets, weight) in rows.take(BLOCK) {
-            staged[loaded * width..][..width].copy_from_slice(features);
+        for (lane, (row, targets, weight)) in rows.take(BLOCK).enumerate() {
+            features[lane] = row;
             let lines = self.cost.targets.chunks_exact_mut(BLOCK);
-            lines.zip(targets).for_each(|(line, &target)| line[loaded] = target);
-            self.row_weights[loaded] = weight / self.draws as f32;
-            loaded += 1;
+            lines.zip(targets).for_each(|(line, &target)| line[lane] = target);
+            self.row_weights[lane] = weight / self.draws as f32;
         }
-        staged[loaded * width..].fill(0.0);
-        transpose(self.isa, [BLOCK, width], staged, width, &mut self.current.values, BLOCK);
+        let width = self.steps[0].node.output.offset;
+        gather_block(self.isa, &features, &mut self.current.values[..width * BLOCK]);
     }
 
     /// Each loaded row's mean cost over the draws. It adds the gradient of their weighted sum to
@@ -182,7 +217,6 @@ impl Tape {
         mut gradient: Option<&mut [f32]>,
     ) -> Line {
         let share = 1.0 / self.draws as f32;
-        let first_drawn = self.steps[0].node.output.offset * BLOCK;
         let mut total = [0.0; BLOCK];
         self.sums.fill(0.0);
         self.mean_outputs.fill(0.0);
@@ -200,7 +234,7 @@ impl Tape {
             }
             match (&mut gradient, self.history.get_mut(draw)) {
                 (None, _) => {}
-                (Some(_), Some(record)) => record.copy_draw(&self.current, first_drawn),
+                (Some(_), Some(record)) => record.copy_draw(&self.current, &self.steps),
                 (Some(gradient), None) => {
                     // The paper's estimators multiply a score by the output, which is centred.
                     let centre = if self.cost.loss == Loss::Error { 0.5 } else { 0.0 };
@@ -214,7 +248,7 @@ impl Tape {
         }
         if let Some(gradient) = gradient {
             for draw in 0..self.history.len() {
-                self.current.copy_draw(&self.history[draw], first_drawn);
+                self.current.copy_draw(&self.history[draw], &self.steps);
                 let (cost, others) = (self.current.cost, (self.draws - 1) as f32);
                 let excess =
                     core::array::from_fn(|row| cost[row] - (total[row] - cost[row]) / others);
@@ -227,11 +261,19 @@ impl Tape {
     }
 
     /// Completes a gradient that any number of blocks have added to.
-    pub(crate) fn finish(&self, variables: &Variables, gradient: &mut [f32]) {
+    pub(crate) fn finish(&mut self, variables: &Variables, gradient: &mut [f32]) {
         for (index, step) in self.steps.iter().enumerate() {
-            if step.route == Route::Row(Draw::Outputs)
-                && let Some(slopes) = variables.slopes(index, gradient).log_spreads
-            {
+            let Some(layer) = step.layer(self.isa, variables) else { continue };
+            let Slopes { means, mut log_spreads } = variables.slopes(index, gradient);
+            if layer.goes_by_input() {
+                let [rows, columns] = affine::gradient_shape(&layer);
+                for slopes in [Some(means), log_spreads.as_deref_mut()].into_iter().flatten() {
+                    let copy = &mut self.scratch[..rows * columns];
+                    copy.copy_from_slice(&slopes[..rows * columns]);
+                    transpose(self.isa, [rows, columns], copy, columns, slopes, rows);
+                }
+            }
+            if let Some(slopes) = log_spreads.filter(|_| layer.draw == Draw::Outputs) {
                 let spreads = &variables.spreads[variables.places[index].all()];
                 elementwise!(self.isa, |s| (spread = spreads) -> (d = slopes) [d * spread * spread]);
             }
@@ -257,7 +299,7 @@ impl Tape {
             let is_head = index + 1 == self.steps.len();
             let Operands { input, other, output } = Operands::new(lanes, &step.node, values);
             let (kept, scratch) = (&mut kept[step.kept.clone()], &mut self.scratch[..]);
-            match (step.layer(self.isa, variables), step.route) {
+            match (step.prepared_layer(self.isa, variables, &self.by_input), step.route) {
                 (None, _) => {
                     operation::forward(lanes, &step.node, Operands { input, other, output })
                 }

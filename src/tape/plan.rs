@@ -7,6 +7,7 @@ use crate::infer::layer::Draw;
 use crate::named::named;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 named! {
     /// How training draws Gaussian and Laplace weights.
@@ -76,9 +77,12 @@ pub(super) struct Step {
     pub overwrites: bool,
     /// Whether the gradient at the node's result is summed into, and so must be cleared.
     pub is_cleared: bool,
-    /// Where its values lie among those that the tape keeps for a draw, and for a block.
-    pub kept: core::ops::Range<usize>,
-    pub sums: core::ops::Range<usize>,
+    /// Where its values lie among those that the tape keeps for a draw, a block and a step.
+    pub kept: Range<usize>,
+    pub sums: Range<usize>,
+    pub by_input: Range<usize>,
+    /// The part of `kept` that a baseline stores for each draw.
+    pub recalled: Range<usize>,
 }
 
 /// Beyond this, sums over the draws would lose their accuracy in `f32`.
@@ -146,7 +150,7 @@ impl Scheme {
             readers[node.input.id] += 1;
             readers[node.other.id] += usize::from(node.other.id != node.input.id);
             let route = self.route(node, node.output.id == nodes.len());
-            let (kept, sums) = Default::default();
+            let (kept, sums, by_input, recalled) = Default::default();
             steps.push(Step {
                 node: *node,
                 route,
@@ -155,6 +159,8 @@ impl Scheme {
                 is_cleared,
                 kept,
                 sums,
+                by_input,
+                recalled,
             });
         }
         for index in 0..steps.len() {

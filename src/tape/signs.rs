@@ -1,7 +1,6 @@
 //! Gradients through sign units, which are +1 with probability `Φ(M/s)` given their input.
 
-use super::loss::{Cost, Outputs, normal_pdf, standardised};
-use crate::infer::activation::normal_cdf;
+use super::loss::{Cost, Outputs, log_cdf_slope, normal_pdf, standardised};
 use crate::infer::layer::Moments;
 use crate::kernel::{BLOCK, Line, elementwise};
 use crate::simd::Isa;
@@ -17,7 +16,7 @@ pub(super) fn multiply_scores(
     elementwise!(isa, |s| (mean = moments.mean, deviation = moments.deviation, a = signs, cost = cost)
         -> (_ = slopes, _ = moments.noise) {
         let (z, inverse) = standardised(s, mean, deviation);
-        [cost * a * normal_pdf(s, z) * inverse / normal_cdf(s, a * z), -z]
+        [cost * a * inverse * log_cdf_slope(s, a * z), -z]
     });
 }
 
@@ -42,7 +41,7 @@ impl Flips<'_> {
     /// Writes each unit's weighted `cost(+1) − cost(−1)`, the other units staying as drawn.
     pub(super) fn differences(self, isa: Isa, signs: &[f32], row_weights: &Line, out: &mut [f32]) {
         let Moments { mean, deviation, noise: flipped } = self.head;
-        let drawn = self.cost.evaluate(isa, Outputs { mean, deviation });
+        let drawn = self.cost.value(isa, Outputs { mean, deviation });
         let (signs, out) = (signs.as_chunks::<BLOCK>().0, out.as_chunks_mut::<BLOCK>().0);
         for (unit, (a, out)) in signs.iter().zip(out).enumerate() {
             let lines = mean.chunks_exact(BLOCK).zip(flipped.chunks_exact_mut(BLOCK));
@@ -51,7 +50,7 @@ impl Flips<'_> {
             {
                 (0..BLOCK).for_each(|row| flipped[row] = mean[row] - 2.0 * weight * a[row]);
             }
-            let other = self.cost.evaluate(isa, Outputs { mean: flipped, deviation });
+            let other = self.cost.value(isa, Outputs { mean: flipped, deviation });
             *out =
                 core::array::from_fn(|row| row_weights[row] * a[row] * (drawn[row] - other[row]));
         }

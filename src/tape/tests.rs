@@ -200,6 +200,16 @@ fn layers_wider_than_a_tile() {
     Case { input: [1, 1, 2], ..case }.check(&Body::dense(&[35, 2]));
 }
 
+/// Sixteen lanes find this layer too narrow to go by input, and so check the others' way.
+#[test]
+fn layers_that_go_by_input() {
+    let few_rows = Case { input: [1, 1, 32], rows: 3, draws: 1, outputs: 1, ..Case::SMOOTH };
+    let (body, dropout) = (Body::dense(&[49]), Weights::Dropout { drop_rate: 0.25 });
+    few_rows.check(&body);
+    Case { weights: dropout, ..few_rows }.check(&body);
+    Case { weights: dropout, rows: BLOCK + 3, ..few_rows }.check(&body);
+}
+
 #[test]
 fn values_that_two_nodes_read() {
     let mut body = Body::new();

@@ -112,6 +112,7 @@ impl Variables {
             weight: distribution(&place.weights),
             bias: distribution(&place.biases),
             weight_variance: self.variances.get(place.weights.clone()),
+            weight_by_input: None,
         }
     }
 

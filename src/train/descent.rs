@@ -153,6 +153,9 @@ impl<'a> Descent<'a> {
         self.gradient.fill(0.0);
         for first in (0..count).step_by(self.workers.len() * each) {
             self.compute.each(&mut self.workers, |position, Worker { tape, shards }| {
+                if first == 0 {
+                    tape.prepare(job.variables);
+                }
                 for (index, shard) in (first + position * each..count).zip(shards) {
                     shard.cost = job.run(
                         index,

@@ -2,7 +2,7 @@
 
 mod oracle;
 
-use super::{Engine, Lanes, Pass};
+use super::{Engine, Lanes, Pass, Tally};
 use crate::certificate::Predictor;
 use crate::format::{Contents, Likelihood, ModelView};
 use crate::graph::{Activation, Pooling, Weights};
@@ -11,6 +11,7 @@ use crate::noise::{Noise, Purpose, Seed};
 use crate::preprocess::{Features, Outcome, image::Image, key::Key};
 use crate::simd::Isa;
 use crate::tensor::Buffer;
+use core::f64::consts::TAU;
 use oracle::Draws;
 use std::string::ToString;
 use std::vec;
@@ -128,6 +129,64 @@ fn a_row_and_a_block_agree_with_the_oracle() {
             for isa in Isa::under_test() {
                 check_passes(&model, Lanes::one(isa));
                 check_passes(&model, Lanes::block(isa));
+            }
+        }
+    }
+}
+
+/// The first layer's biases leave most of its units at rest.
+#[test]
+fn wide_layers_agree_with_the_oracle_when_they_skip_zeros() {
+    for family in FAMILIES {
+        let mut body = Body::new();
+        for units in [101, 115] {
+            let layer = Layer::dense(units).weights(family).spread(0.05);
+            body.layer(body.output(), layer.activation(Activation::Relu));
+        }
+        let mut network = Network::for_images(&body, SHAPE, Layer::dense(2), 1).unwrap();
+        let biases = network.variables.places[0].biases.clone();
+        network.variables.values[biases].fill(-1.0);
+        for quantizes in [false, true] {
+            let file = file(network.clone(), quantizes);
+            let model = ModelView::new(&file).unwrap();
+            Isa::under_test().for_each(|isa| check_passes(&model, Lanes::block(isa)));
+        }
+    }
+}
+
+/// Three rows span four lanes, so a pass makes eight draws, and the second has three to spare.
+#[test]
+fn a_short_block_shares_its_draws_among_copies_of_its_rows() {
+    let (predictor, targets) = (Predictor::Average { draws: 13 }, [Some(9.0), None, Some(12.5)]);
+    for (outputs, isa) in Isa::under_test().flat_map(|isa| [(1, isa), (4, isa)]) {
+        let file = file(network(Weights::Dropout { drop_rate: 0.1 }, outputs, true), false);
+        let (model, lanes) = (ModelView::new(&file).unwrap(), Lanes::block(isa));
+        let mut scratch = vec![f32::NAN; Tally::scratch_len(&model, lanes)];
+        let mut tally = Tally::new(&model, lanes, &mut scratch);
+        (0..3).for_each(|lane| tally.pass.load(lane, (&row(lane)).into()).unwrap());
+        tally.run(3, predictor, &targets, &mut noise(isa, 0)).unwrap();
+        for (number, target) in targets.into_iter().enumerate() {
+            let draw = |draw: usize| {
+                let lane = draw % 8 * 4 + number;
+                let mut draws = Draws { noise: noise(Isa::scalar(), 0), lane, rows: lanes.rows() };
+                let pass = |_| oracle::outputs(&model, &row(number), Some(&mut draws));
+                (0..=draw / 8).map(pass).collect::<Vec<_>>().remove(draw / 8)
+            };
+            let draws: Vec<_> = (0..13).map(draw).collect();
+            let prediction = tally.answer(number, predictor).unwrap();
+            if let Some(found) = prediction.class() {
+                let first =
+                    |z: &Vec<f64>| 1.0 / z.iter().map(|other| (other - z[0]).exp()).sum::<f64>();
+                assert_close(found.probabilities[0], mean(draws.iter().map(first)));
+                continue;
+            }
+            let (found, values) =
+                (prediction.value().unwrap(), draws.iter().map(|z| 10.0 + 2.0 * z[0]));
+            assert_close(found.mean, mean(values.clone()));
+            assert_eq!(found.log_likelihood.is_some(), target.is_some());
+            if let Some((found, target)) = found.log_likelihood.zip(target) {
+                let density = |value: f64| (-(target - value).powi(2) / 2.0).exp() / TAU.sqrt();
+                assert_close(found, mean(values.map(density)).ln());
             }
         }
     }

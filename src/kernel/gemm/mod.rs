@@ -2,7 +2,10 @@
 
 #[cfg(feature = "std")]
 mod packed;
+mod sparse;
 mod tile;
+
+pub use sparse::{density, is_wide};
 
 use super::BLOCK;
 use crate::simd::{Isa, View, ViewMut};
@@ -30,6 +33,8 @@ pub enum Start<'a> {
 }
 
 /// C = `start` + A B, where A is m × k, and B (k × n) and C (m × n) are row-major.
+///
+/// A zero in A may be skipped, so it need not carry a NaN or an infinity from B to C.
 #[allow(clippy::too_many_arguments, reason = "three matrices, as in BLAS")]
 pub fn gemm(
     isa: Isa,
@@ -46,7 +51,10 @@ pub fn gemm(
     let b = View::new(b, [k, n], [b_stride, 1]);
     let c = ViewMut::new(c, [m, n], [c_stride, 1]);
     let done = a.zip(b).zip(c).and_then(|((a, b), c)| {
-        let product = Product { a, b, c, start };
+        let product = &mut Product { a, b, c, start };
+        if sparse::pays(isa, product) {
+            return sparse::multiply(isa, product);
+        }
         #[cfg(feature = "std")]
         if packed::pays(shape) {
             return packed::multiply(isa, product);
@@ -57,14 +65,17 @@ pub fn gemm(
 }
 
 /// Cuts B into pieces that stay in the first-level cache while all of A passes by.
-fn multiply(isa: Isa, mut product: Product) -> Option<()> {
+fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
     const PIECE: usize = 4096;
     let [m, n, k] = product.shape();
-    let depth = k.div_ceil(k.div_ceil(PIECE / BLOCK).max(1));
-    let width = (PIECE / depth.max(1)).next_multiple_of(BLOCK);
+    if n * k <= PIECE {
+        return tile::multiply(isa, product);
+    }
+    let depth = k.div_ceil(k.div_ceil(PIECE / BLOCK));
+    let width = (PIECE / depth).next_multiple_of(BLOCK);
     for (front, depth) in blocks(k, depth) {
         for (left, width) in blocks(n, width) {
-            tile::multiply(isa, product.part([0, left, front], [m, width, depth])?)?;
+            tile::multiply(isa, &mut product.part([0, left, front], [m, width, depth])?)?;
         }
     }
     Some(())

@@ -25,7 +25,7 @@ pub fn pays([m, n, k]: [usize; 3]) -> bool {
 }
 
 #[inline(never)]
-pub fn multiply(isa: Isa, mut product: Product) -> Option<()> {
+pub fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
     let [m, n, k] = product.shape();
     let copies = &mut Copies { a: [0.0; _], b: [0.0; _] };
     for (front, depth) in blocks(k, DEPTH) {
@@ -37,7 +37,7 @@ pub fn multiply(isa: Isa, mut product: Product) -> Option<()> {
                 if part.a.transposed().is_row_major() {
                     part.a = copy(part.a.transposed(), &mut copies.a, HEIGHT)?.transposed();
                 }
-                tile::multiply(isa, part)?;
+                tile::multiply(isa, &mut part)?;
             }
         }
     }

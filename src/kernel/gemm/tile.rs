@@ -6,32 +6,26 @@
 use super::{Product, Start};
 use crate::simd::{Isa, Simd, dispatch, skip, skip_mut};
 
-/// Covers C with strips as tall as the token allows, then with strips of four rows and of one.
+/// Covers C with strips as tall as the token likes, and then with shorter ones.
 ///
 /// Each height is dispatched apart: in one function their loops compete for registers.
 #[inline(never)]
-pub fn multiply(isa: Isa, mut product: Product) -> Option<()> {
-    let [m, n, k] = product.shape();
-    // Single rows are slow, so eight or nine are better cut in fours than after six.
-    let sixes = (m - if m % 6 / 2 == 1 { m.min(6) } else { 0 }) / 6 * 6;
-    let mut top = dispatch!(isa, |s| tall_strips(s, &mut product, sixes))?;
-    if m - top >= 4 {
-        top += dispatch!(isa, |s| short_strips(s, product.part([top, 0, 0], [m - top, n, k])?))?;
+pub fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
+    let ([m, n, k], mut top) = (product.shape(), 0);
+    macro_rules! cover {
+        ($($rows:literal: $strips:expr),*) => {$(
+            if m - top >= $rows {
+                top += dispatch!(isa, |s| $strips(s, product.part([top, 0, 0], [m - top, n, k])?))?;
+            }
+        )*};
     }
-    if top < m {
-        dispatch!(isa, |s| strips::<_, 1, 4>(s, product.part([top, 0, 0], [m - top, n, k])?))?;
-    }
-    Some(())
+    cover!(6: tall_strips, 4: short_strips, 2: strips::<_, 2, 4>, 1: strips::<_, 1, 4>);
+    (top == m).then_some(())
 }
 
 #[inline(always)]
-fn tall_strips<S: Simd>(s: S, product: &mut Product, rows: usize) -> Option<usize> {
-    let [_, n, k] = product.shape();
-    if const { S::TILE[0] == 6 } {
-        strips::<S, 6, 2>(s, product.part([0; 3], [rows, n, k])?)
-    } else {
-        Some(0)
-    }
+fn tall_strips<S: Simd>(s: S, product: Product) -> Option<usize> {
+    if const { S::TILE[0] == 6 } { strips::<S, 6, 2>(s, product) } else { Some(0) }
 }
 
 #[inline(always)]

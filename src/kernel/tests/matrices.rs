@@ -1,7 +1,8 @@
 use std::vec;
+use std::vec::Vec;
 
 use super::values;
-use crate::kernel::{Start, Strided, gemm, transpose};
+use crate::kernel::{BLOCK, Start, Strided, gather_block, gemm, transpose};
 use crate::simd::Isa;
 
 /// How many values a matrix spans, up to its last element and no further.
@@ -14,7 +15,12 @@ fn span([rows, columns]: [usize; 2], [row_stride, column_stride]: [usize; 2]) ->
 }
 
 /// One product with each start, on each token. Rows lie `gap` apart, and the gaps hold NaN.
-fn check_product([m, n, k]: [usize; 3], a_transposed: bool, gap: usize) {
+fn check_product(shape: [usize; 3], a_transposed: bool, gap: usize) {
+    check_sparse_product(shape, a_transposed, gap, 1.0);
+}
+
+/// The same, with about `density` of A's elements not zero.
+fn check_sparse_product([m, n, k]: [usize; 3], a_transposed: bool, gap: usize, density: f32) {
     let [row_stride, column_stride] = if a_transposed { [1, m + gap] } else { [k + gap, 1] };
     let stride = n + gap;
     let matrix = |rows, salt| {
@@ -26,7 +32,8 @@ fn check_product([m, n, k]: [usize; 3], a_transposed: bool, gap: usize) {
             .for_each(|(_, x)| *x = f32::NAN);
         matrix
     };
-    let a = values(span([m, k], [row_stride, column_stride]), 1);
+    let mut a = values(span([m, k], [row_stride, column_stride]), 1);
+    a.iter_mut().filter(|a| a.abs() > density).for_each(|a| *a *= 0.0);
     let (b, old, bias) = (matrix(k, 2), matrix(m, 3), values(m, 4));
     let (mut exact, mut size) = (vec![0.0; m * n], vec![1.0; m * n]);
     for (i, j) in (0..m).flat_map(|i| (0..n).map(move |j| (i, j))) {
@@ -96,6 +103,49 @@ fn products_are_right_around_every_cache_block_edge() {
     for k in [127, 128, 129, 256, 257] {
         for n in [32, 129, 256, 273] {
             check_product([97, n, k], k % 2 == 1, n % 2);
+        }
+    }
+}
+
+#[test]
+fn products_that_skip_zeros_are_right_at_every_width() {
+    for n in (32..=225).step_by(3).chain([96, 97, 112, 208, 209, 433]) {
+        check_sparse_product([3, n, 32], n % 2 == 1, n % 4, 0.4);
+    }
+    for (m, k) in [(1, 1), (31, 33), (32, 32), (32, 100), (33, 7), (100, 32)] {
+        for density in [0.0, 0.05, 0.5] {
+            check_sparse_product([m, 100, k], false, 0, density);
+            check_sparse_product([m, 100, k], true, 5, density);
+        }
+    }
+}
+
+/// Only the kernel that skips zeros leaves an infinity of B out, so this also shows that it runs.
+#[test]
+fn a_product_skips_zeros_and_nothing_else() {
+    const N: usize = 100;
+    for (isa, k) in Isa::under_test().flat_map(|isa| [(isa, 20), (isa, 32)]) {
+        let (mut a, mut b, mut c) = (vec![0.0; 2 * k], vec![1.0; k * N], [0.0; 2 * N]);
+        (a[1], a[k + 2], a[k + 3]) = (f32::NAN, f32::from_bits(1), -0.0);
+        b[3 * N..4 * N].fill(f32::INFINITY);
+        let a = Strided { data: &a, row_stride: k, column_stride: 1 };
+        gemm(isa, [2, N, k], a, &b, N, &mut c, N, Start::Keep);
+        assert!(c[..N].iter().all(|c| c.is_nan()), "{isa:?}");
+        assert_eq!(c[N..], [f32::from_bits(1); N], "{isa:?}");
+    }
+}
+
+#[test]
+fn gathered_rows_become_lanes_and_missing_ones_zeros() {
+    for (width, count) in [(1, 1), (31, 32), (32, 5), (33, 31), (100, 32)] {
+        let rows: Vec<_> = (0..count).map(|row| values(width, row)).collect();
+        let slices = core::array::from_fn(|row| rows.get(row).map_or(&[][..], |row| row));
+        for isa in Isa::under_test() {
+            let mut block = vec![f32::NAN; width * BLOCK];
+            gather_block(isa, &slices, &mut block);
+            for (index, &got) in block.iter().enumerate() {
+                assert_eq!(got, rows.get(index % BLOCK).map_or(0.0, |row| row[index / BLOCK]));
+            }
         }
     }
 }

@@ -9,9 +9,9 @@
 //! the trapezoid rule converges exponentially. The error of `I` is below 1e-5.
 
 use crate::infer::activation::sign;
-use crate::kernel::{BLOCK, Line, lanes, math};
+use crate::kernel::{BLOCK, Line, math};
 use crate::real;
-use crate::simd::{Isa, Simd, dispatch};
+use crate::simd::{Isa, Simd, dispatch, lanes};
 use core::f32::consts::FRAC_1_PI;
 use core::f64::consts::{FRAC_2_PI, PI};
 

@@ -27,6 +27,16 @@ pub(crate) fn normal_pdf<S: Simd>(s: S, z: S::F32) -> S::F32 {
     s.select(s.lt(density, s.splat(1e-15)), s.splat(0.0), density)
 }
 
+/// `φ(z)/Φ(z)`, the slope of `ln Φ`, for `z` within ±12. It takes one exponential, not two.
+#[inline(always)]
+pub(crate) fn log_cdf_slope<S: Simd>(s: S, z: S::F32) -> S::F32 {
+    const ROOT_HALF_PI: f32 = 1.253_314_1;
+    // Mills's ratio: the smaller tail over the density.
+    let ratio = s.splat(ROOT_HALF_PI) * math::scaled_erfc(s, s.abs(z) * s.splat(FRAC_1_SQRT_2));
+    let (is_low, density, one) = (s.lt(z, s.splat(0.0)), normal_pdf(s, z), s.splat(1.0));
+    s.select(is_low, one, density) / s.select(is_low, ratio, one - density * ratio)
+}
+
 /// Sigmoid and tanh have no closed form, and take outputs without deviations.
 pub(super) fn evaluate(
     isa: Isa,
@@ -65,6 +75,23 @@ pub(super) fn evaluate(
             slopes.mean.fill(1.0);
             activation.pull_back(isa, values, &mut slopes.mean);
             slopes.deviation.fill(0.0);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::log_cdf_slope;
+    use crate::simd::Scalar;
+    use core::f64::consts::{SQRT_2, TAU};
+
+    #[test]
+    fn the_slope_of_ln_phi_is_accurate_in_both_tails() {
+        for z in (-1200..=800).map(|hundredths| hundredths as f32 / 100.0) {
+            let below = libm::erfc(-f64::from(z) / SQRT_2) / 2.0;
+            let density = (-f64::from(z).powi(2) / 2.0).exp() / TAU.sqrt();
+            let found = f64::from(log_cdf_slope(Scalar, z));
+            assert!((found * below / density - 1.0).abs() < 5e-6, "{found} at {z}");
         }
     }
 }

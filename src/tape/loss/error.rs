@@ -18,7 +18,7 @@ pub(crate) fn expected_error(
     mut slopes: Option<&mut HeadSlopes>,
 ) -> Line {
     let mut errors = [0.0; BLOCK];
-    dispatch!(isa, |s| for row in (0..BLOCK).step_by(crate::kernel::lanes(s)) {
+    dispatch!(isa, |s| for row in (0..BLOCK).step_by(crate::simd::lanes(s)) {
         let (class, normal, slopes) =
             (s.load(&classes[row..]), s.load(&normals[row..]), slopes.as_deref_mut());
         let error = if outputs.mean.len() == BLOCK {

@@ -4,7 +4,7 @@ mod aggregate;
 mod error;
 mod likelihood;
 
-pub(crate) use aggregate::{normal_pdf, standardised};
+pub(crate) use aggregate::{log_cdf_slope, normal_pdf, standardised};
 pub(crate) use error::expected_error;
 
 use crate::graph::Activation;
@@ -76,6 +76,15 @@ impl Cost {
     /// Whether the cost needs only each output's mean sign.
     pub(super) fn is_linear_in_signs(&self) -> bool {
         self.activation == Activation::Sign && !self.takes_normals()
+    }
+
+    /// Each row's cost, where the slopes are not wanted.
+    pub(super) fn value(&mut self, isa: Isa, outputs: Outputs) -> Line {
+        if self.loss == Loss::Error && self.activation == Activation::Sign {
+            expected_error(isa, outputs, &self.targets.as_chunks().0[0], &self.normals, None)
+        } else {
+            self.evaluate(isa, outputs)
+        }
     }
 
     /// Each row's cost. It leaves the slopes in `self.slopes`.
