@@ -7,7 +7,6 @@ use certinet::estimator::{
     ConditionalSign, Estimator, MonteCarlo, PartialAggregate, Reinforce, Tree,
 };
 use certinet::{Body, Layer, Network, Sampling};
-use std::fmt::Debug;
 
 /// With the calls that each needs: copies of a row add nothing when they share their noise.
 const SAMPLINGS: [(Sampling, usize); 4] = [
@@ -43,7 +42,7 @@ impl Truth {
     }
 
     #[track_caller]
-    pub fn check(&self, estimator: impl Estimator + Debug, samples: usize, calls: usize) {
+    pub fn check(&self, estimator: impl Estimator, samples: usize, calls: usize) {
         let name = format!("{estimator:?} with T = {samples}");
         assert_unbiased(
             &name,

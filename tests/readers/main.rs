@@ -27,7 +27,7 @@ fn shown(data: &Dataset) -> Vec<String> {
     let show = |field: &Field<'_>| match field {
         Field::Number(number) => number.to_string(),
         Field::Text(text) => format!("'{text}'"),
-        Field::Missing => "NaN".into(),
+        _ => "NaN".into(),
     };
     let row = |row| {
         let values: Vec<String> = match data.row(row, &mut Vec::new()) {

@@ -39,7 +39,7 @@ fn quoted_lines_and_late_texts_come_through_in_order() {
 #[test]
 fn storage_widens_wherever_the_first_wide_cell_is() {
     for (wide, cell) in [(5, "0.5"), (70_000, "256"), (70_000, "0.1"), (40_000, "-0")] {
-        let size = |row| if row == wide { cell.into() } else { (row % 256).to_string() };
+        let size = |row: usize| if row == wide { cell.to_owned() } else { (row % 256).to_string() };
         let text: String = (0..80_000).map(|row| format!("{},7,{row}\n", size(row))).collect();
         let rows: Vec<_> = (0..80_000).map(|row| format!("{}|7>{row}", size(row))).collect();
         for reader in readers() {

@@ -32,7 +32,7 @@ fn each_weight_pays_its_divergence_and_32_epsilons_of_the_terms_that_cancel() {
             let sizes = (truth + 1.0 + log_ratio) + 1.0 + log_ratio.abs();
             let epsilons = (kl(own, prior).unwrap() - truth) / sizes / f64::EPSILON;
             assert!((30.0..35.0).contains(&epsilons), "{weights:?} {own:?}: {epsilons}");
-            assert_eq!(kl(own, own), Ok(0.0));
+            assert_eq!(kl(own, own).unwrap(), 0.0);
         }
     }
 }

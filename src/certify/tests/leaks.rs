@@ -106,7 +106,7 @@ fn row_numbers_are_skipped_or_else_refused() {
         let model = Trainer::new().body(Body::new()).epochs(0).draws(1).train(&data?)?.model;
         Result::<_>::Ok(model.view().columns().any(|column| column.reading().is_skipped()))
     };
-    assert_eq!((train(100, 1.0), train(40, 1.5)), (Ok(true), Ok(false)));
+    assert_eq!([train(100, 1.0), train(40, 1.5)].map(Result::unwrap), [true, false]);
     let error = train(40, 1.0).unwrap_err().to_string();
     assert!(error.contains("column 2 counts the rows"), "{error}");
 }

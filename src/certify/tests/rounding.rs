@@ -50,7 +50,7 @@ fn the_two_passes_agree_on_every_operation() {
             let style = Style { activation, weights, ..Style::PAPER };
             let model = untrained(&body, last, style, &split);
             let outcome = rounding::check(&model.view(), &split.bound(), 0.into(), Isa::best());
-            assert_eq!(outcome, Ok(()), "{body:?} {style:?}");
+            assert!(outcome.is_ok(), "{body:?} {style:?}: {outcome:?}");
         }
     }
 }

@@ -15,7 +15,7 @@ fn what_a_theorem_covers_is_accepted() {
         Terms { predictor: VOTE, per_class: true, ..HOLDOUT },
         Terms { predictor: Predictor::MeanWeights, ..INTERVALS },
     ] {
-        assert_eq!(terms.check(), Ok(()), "{terms:?}");
+        assert!(terms.check().is_ok(), "{terms:?}");
     }
 }
 

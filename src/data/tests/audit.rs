@@ -23,7 +23,7 @@ fn column(name: &str, cell: impl Fn(usize) -> String) -> Dataset {
 #[test]
 fn clean_data_draw_no_remark() {
     let data = column("colour", |row| ["red", "blue", ""][row % 3].into());
-    assert_eq!(audit::training(&data, &EncodingOptions::default()), Ok(Vec::new()));
+    assert_eq!(audit::training(&data, &EncodingOptions::default()).unwrap(), [""; 0]);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn signs_of_dependent_rows_are_warned_of_until_groups_are_given() {
     for (data, cause) in [(copies, "50 of 100 rows"), (numbered, "share 10"), (coded, "share 25")] {
         assert_says(audit::training(&data, &EncodingOptions::default()), "warning", cause);
         let grouped = data.with_groups(&(0..100).map(|row| row / 2).collect::<Vec<_>>()).unwrap();
-        assert_eq!(audit::training(&grouped, &EncodingOptions::default()), Ok(Vec::new()));
+        assert_eq!(audit::training(&grouped, &EncodingOptions::default()).unwrap(), [""; 0]);
     }
 }
 
@@ -101,7 +101,7 @@ fn a_label_with_a_stray_full_stop_is_warned_of() {
     let label = |row: usize| if row == 0 { "OK." } else { ["ok", "fault"][row % 2] };
     let data = generated("x,y", 50, |row| format!("{row}.5,{}", label(row)));
     let cause = "row 1, column \"y\": the label \"OK.\" is not read as \"ok\"";
-    assert_says(audit::training(&data, &standard()), "warning", cause);
+    assert_says(audit::training(&data, &EncodingOptions::default()), "warning", cause);
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn labels_that_the_model_never_saw_are_reported() {
     ] {
         let encoding = fit_on_all(&train, &options);
         let outcome = Outcome::parse(&encoding.outcome).unwrap();
-        assert_eq!(audit::test_targets(&train, &outcome), Ok(Vec::new()));
+        assert_eq!(audit::test_targets(&train, &outcome).unwrap(), [""; 0]);
         let dotted = table(["x,y", "1,high.", "2,low."]);
         assert_says(
             audit::test_targets(&dotted, &outcome),

@@ -82,7 +82,7 @@ fn details(model: &ModelView, inspection: &Inspection) -> Html {
     let reading = |column: certinet::Column| (describe::column_name(&column), column.to_string());
     let mut columns: Vec<_> = model.columns().take(MOST_COLUMNS).map(reading).collect();
     let more = model.inputs() - columns.len();
-    columns.extend(match inspection.image {
+    columns.extend(match model.image_shape().zip(inspection.image_features) {
         Some(([height, width, channels], kind)) => {
             Some(("image".into(), format!("{height}×{width}×{channels}, {kind} features")))
         }
