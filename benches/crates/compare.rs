@@ -84,13 +84,13 @@ enum Pass {
 }
 
 /// A pass over `rows` rows as the tape makes it: a block at a time, each in the same buffers.
+/// No value is zero, so none is skipped.
 fn our_pass(pass: Pass, [outputs, inputs, rows]: [usize; 3]) -> Entrant {
     let isa = Isa::best();
-    let padded = inputs.next_multiple_of(16);
+    let padded = outputs.next_multiple_of(16);
     let (weights, bias) = (Buffer::new(outputs * inputs), Buffer::new(outputs));
     let (mut x, mut y) = (Buffer::new(inputs * BLOCK), Buffer::new(outputs * BLOCK));
-    let (mut x_rows, mut gradient) = (Buffer::new(BLOCK * padded), Buffer::new(outputs * padded));
-    x_rows.fill(0.0);
+    let (mut y_rows, mut gradient) = (Buffer::new(BLOCK * padded), Buffer::new(inputs * outputs));
     entrant("certinet", 2 * outputs * inputs * rows, move || {
         for block in 0..rows / BLOCK {
             match pass {
@@ -105,11 +105,11 @@ fn our_pass(pass: Pass, [outputs, inputs, rows]: [usize; 3]) -> Entrant {
                     internals::gemm(isa, shape, w, &y, BLOCK, &mut x, BLOCK, Start::Zero);
                 }
                 Pass::WeightGradient => {
-                    internals::transpose(isa, [inputs, BLOCK], &x, BLOCK, &mut x_rows, padded);
-                    let y = Strided { data: &y, row_stride: BLOCK, column_stride: 1 };
-                    let shape = [outputs, inputs.next_multiple_of(8), BLOCK];
+                    internals::transpose(isa, [outputs, BLOCK], &y, BLOCK, &mut y_rows, padded);
+                    let x = Strided { data: &x, row_stride: BLOCK, column_stride: 1 };
+                    let shape = [inputs, outputs, BLOCK];
                     let start = if block == 0 { Start::Zero } else { Start::Keep };
-                    internals::gemm(isa, shape, y, &x_rows, padded, &mut gradient, padded, start);
+                    internals::gemm(isa, shape, x, &y_rows, padded, &mut gradient, outputs, start);
                 }
             }
         }

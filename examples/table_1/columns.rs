@@ -52,12 +52,12 @@ pub const COLUMNS: [Column; 10] = {
         column("pbg", (Pbg, Sign), (20, 1, 0.02), ["8.72", "5.26", "40.8"]),
         column("reinforce-sign", (Reinforce, Sign), (5, 5, 0.005), ["26.0", "25.4", "100"]),
         column("reinforce-relu", (Reinforce, Relu), (5, 5, 0.005), ["18.6", "17.9", "100"]),
-        column("fix-sign", (FixLambda, Sign), (20, 10, 0.02), ["8.77", "8.73", "21.7"]),
-        column("fix-sigmoid", (FixLambda, Sigmoid), (30, 2, 0.03), ["7.60", "7.88", "18.8"]),
-        column("fix-relu", (FixLambda, Relu), (25, 2, 0.015), ["6.35", "6.51", "15.5"]),
-        column("optim-sign", (OptimLambda, Sign), (20, 10, 0.02), ["6.71", "6.85", "22.6"]),
-        column("optim-sigmoid", (OptimLambda, Sigmoid), (30, 2, 0.03), ["6.47", "6.84", "19.3"]),
-        column("optim-relu", (OptimLambda, Relu), (25, 2, 0.015), ["5.41", "5.61", "16.0"]),
+        column("fix-sign", (FixLambda, Sign), (80, 10, 0.015), ["8.77", "8.73", "21.7"]),
+        column("fix-sigmoid", (FixLambda, Sigmoid), (100, 4, 0.02), ["7.60", "7.88", "18.8"]),
+        column("fix-relu", (FixLambda, Relu), (60, 2, 0.01), ["6.35", "6.51", "15.5"]),
+        column("optim-sign", (OptimLambda, Sign), (40, 10, 0.02), ["6.71", "6.85", "22.6"]),
+        column("optim-sigmoid", (OptimLambda, Sigmoid), (80, 2, 0.02), ["6.47", "6.84", "19.3"]),
+        column("optim-relu", (OptimLambda, Relu), (60, 2, 0.01), ["5.41", "5.61", "16.0"]),
     ]
 };
 

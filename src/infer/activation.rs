@@ -4,28 +4,53 @@ use crate::graph::Activation;
 use crate::kernel::{elementwise, math};
 use crate::simd::{Isa, Simd};
 
+/// Compiles `$pass` for each activation, with that one as the constant `$KNOWN`.
+macro_rules! specialise {
+    ($activation:expr, $KNOWN:ident in [$($kind:ident),*] => $pass:expr) => {
+        match $activation {
+            $(Activation::$kind => {
+                const $KNOWN: Activation = Activation::$kind;
+                $pass
+            })*
+            #[allow(unreachable_patterns, reason = "some passes have every kind")]
+            _ => {}
+        }
+    };
+}
+
 impl Activation {
-    /// Applies the activation in place. A value that has overflowed becomes NaN, and so reaches
-    /// the output, where a bounded activation would hide it.
+    /// A value that has overflowed becomes NaN, and so reaches the output, where a bounded
+    /// activation would hide it.
+    #[inline(always)]
+    fn of<S: Simd>(self, s: S, z: S::F32) -> S::F32 {
+        let image = match self {
+            Self::Relu => s.max(s.splat(0.0), z),
+            Self::Sigmoid => math::sigmoid(s, z),
+            Self::Tanh => math::tanh(s, z),
+            Self::Sign => sign(s, z),
+            #[cfg(feature = "alloc")]
+            Self::Probit => normal_cdf(s, z),
+            // Only a last layer is a probit, and a device reads that layer before its activation.
+            _ => return z,
+        };
+        s.mul_add(z, s.splat(0.0), image)
+    }
+
+    /// Applies the activation in place.
     #[inline(never)]
     pub(crate) fn apply(self, isa: Isa, values: &mut [f32]) {
-        macro_rules! each {
-            (|$s:ident, $z:ident| $image:expr) => {
-                elementwise!(isa, |$s| () -> ($z = values) [$s.mul_add($z, $s.splat(0.0), $image)])
-            };
-        }
-        match self {
-            Self::Identity => {}
-            Self::Relu => each!(|s, z| s.max(s.splat(0.0), z)),
-            Self::Sigmoid => each!(|s, z| math::sigmoid(s, z)),
-            Self::Tanh => each!(|s, z| math::tanh(s, z)),
-            Self::Sign => each!(|s, z| sign(s, z)),
-            #[cfg(feature = "alloc")]
-            Self::Probit => each!(|s, z| normal_cdf(s, z)),
-            // Only a last layer has one, and a device reads that layer before its activation.
-            #[cfg(not(feature = "alloc"))]
-            Self::Probit => {}
-        }
+        specialise!(self, KNOWN in [Relu, Sigmoid, Tanh, Sign, Probit] => {
+            elementwise!(isa, |s| () -> (z = values) [KNOWN.of(s, z)])
+        });
+    }
+
+    /// Applies it to `mean + deviation · normal`.
+    #[cfg(feature = "alloc")]
+    pub(super) fn apply_to_draws(self, isa: Isa, draws: [&[f32]; 3], output: &mut [f32]) {
+        specialise!(self, KNOWN in [Identity, Relu, Sigmoid, Tanh, Sign, Probit] => {
+            elementwise!(isa, |s| (mean = draws[0], deviation = draws[1], normal = draws[2])
+                -> (_ = output) [KNOWN.of(s, s.mul_add(deviation, normal, mean))])
+        });
     }
 
     /// Turns the gradient at the activation's outputs into the gradient at its inputs.

@@ -4,7 +4,7 @@ use super::Lanes;
 use super::affine::Affine;
 use super::slices::{part, part_mut, pieces_mut, take};
 use crate::format::{Parameters, Values};
-use crate::graph::{Linear, Node, Weights};
+use crate::graph::{Activation, Linear, Node, Weights};
 use crate::kernel::{add_row_dots, elementwise, shift_and_scale};
 use crate::noise::Noise;
 use crate::simd::{Scalar, Simd};
@@ -144,15 +144,27 @@ impl Layer<'_> {
         }
     }
 
-    /// Completes [`forward`](Self::forward) where that stopped at the moments.
+    /// Completes [`forward`](Self::forward), which may have stopped at the moments, and applies
+    /// `activation`.
     #[inline(never)]
-    pub(crate) fn sample(&self, output: &mut [f32], kept: &mut [f32], noise: &mut Noise) {
+    pub(crate) fn sample(
+        &self,
+        activation: Activation,
+        output: &mut [f32],
+        kept: &mut [f32],
+        noise: &mut Noise,
+    ) {
         if self.draw == Draw::Outputs {
             let Moments { mean, deviation, noise: normals } = self.moments(kept);
             noise.normal(normals);
+            // One pass in place of two. A device saves the code of the short cut.
+            #[cfg(feature = "alloc")]
+            return activation.apply_to_draws(self.lanes.isa, [mean, deviation, normals], output);
+            #[cfg(not(feature = "alloc"))]
             elementwise!(self.lanes.isa, |s| (mean = mean, deviation = deviation, normal = normals)
                 -> (_ = output) [s.mul_add(deviation, normal, mean)]);
         }
+        activation.apply(self.lanes.isa, output);
     }
 
     /// `Σ σ²a²`, the bias being a weight on 1. With a shared `σ` it costs a norm, not a product.

@@ -6,7 +6,7 @@ use super::operation::{self, Operands};
 use super::slices::{part, pieces_mut, take};
 use crate::error::InputError;
 use crate::format::{ModelView, Parameters};
-use crate::graph::Node;
+use crate::graph::{Activation, Node};
 use crate::kernel::transpose;
 use crate::noise::Noise;
 use crate::preprocess::Row;
@@ -170,18 +170,17 @@ impl<'a> Pass<'a> {
             let Some(step) = known.or(read.as_ref()) else { break };
             let (node, is_head) = (&step.node, index + 1 == count);
             let Operands { input, other, output } = Operands::new(self.lanes, node, self.values);
+            let activation = if is_head { Activation::Identity } else { node.activation };
             if let Some(layer) = step.layer(self.lanes, noisy) {
                 let kept = take(&mut unused, layer.kept_len());
                 layer.forward(input, output, kept, self.scratch, noise, is_first_draw);
                 if sample_head || !is_head {
-                    layer.sample(output, kept, noise);
+                    layer.sample(activation, output, kept, noise);
                 }
                 moments = (layer.draw == Draw::Outputs).then(|| layer.moments(kept));
             } else {
                 operation::forward(self.lanes, node, Operands { input, other, output });
-            }
-            if !is_head {
-                node.activation.apply(self.lanes.isa, output);
+                activation.apply(self.lanes.isa, output);
             }
             outputs = [node.output.offset * self.lanes.rows(), output.len()];
         }

@@ -162,7 +162,7 @@ fn gaps_change_at_the_exact_share_of_all_words() {
         let rate = f64::from(dropped) / 65_536.0;
         gaps.set_rate(rate as f32);
         let gap_on =
-            |isa, word: u32| dispatch!(isa, |s| gaps.of_line(s, &[word; 16]).last().unwrap());
+            |isa, word: u32| dispatch!(isa, |s| usize::from(gaps.of_words(s, &[word; 64])[63]));
         for isa in Isa::under_test() {
             assert_eq!([0, u32::MAX].map(|word| gap_on(isa, word)), [sparse::LONGEST_GAP, 0]);
             for length in 1..=sparse::LONGEST_GAP {

@@ -38,7 +38,7 @@ vector!(
 
 impl Simd for Avx2 {
     const LANES: usize = 8;
-    const TILE: [usize; 2] = [4, 2];
+    const TILE: [usize; 2] = [6, 2];
     const SQUARE: usize = 8;
 
     type F32 = Vector;

@@ -91,7 +91,7 @@ pub const SIGN_BIT: u32 = 1 << 31;
 pub trait Simd: Copy {
     /// How many values a vector holds.
     const LANES: usize;
-    /// The rows, and vectors per row, of a product's main tile: `[6, 2]`, `[4, 2]` or `[4, 4]`.
+    /// The rows, and vectors per row, of a product's main tile: `[6, 2]` or `[4, 4]`.
     #[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "only blocks have tiles"))]
     const TILE: [usize; 2];
 

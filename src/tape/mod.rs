@@ -24,7 +24,7 @@ pub use plan::Sampling;
 pub(crate) use plan::{MAX_EXACT_WIDTH, Rule, Scheme};
 pub(crate) use variables::Variables;
 
-use crate::graph::{Node, Weights};
+use crate::graph::{Activation, Node, Weights};
 use crate::infer::Lanes;
 use crate::infer::layer::{Draw, Layer};
 use crate::infer::operation::{self, Operands};
@@ -299,9 +299,11 @@ impl Tape {
             let is_head = index + 1 == self.steps.len();
             let Operands { input, other, output } = Operands::new(lanes, &step.node, values);
             let (kept, scratch) = (&mut kept[step.kept.clone()], &mut self.scratch[..]);
+            let activation = if is_head { Activation::Identity } else { step.node.activation };
             match (step.prepared_layer(self.isa, variables, &self.by_input), step.route) {
                 (None, _) => {
-                    operation::forward(lanes, &step.node, Operands { input, other, output })
+                    operation::forward(lanes, &step.node, Operands { input, other, output });
+                    activation.apply(self.isa, output);
                 }
                 (Some(layer), Route::Row(draw)) => {
                     if draw == Draw::Weights {
@@ -309,16 +311,14 @@ impl Tape {
                     }
                     layer.forward(input, output, kept, scratch, &mut streams.rows, is_first_draw);
                     if !(is_head && self.scheme.aggregates) {
-                        layer.sample(output, kept, &mut streams.rows);
+                        layer.sample(activation, output, kept, &mut streams.rows);
                     }
                 }
                 (Some(layer), Route::Batch { flips }) => {
                     let spreads = &variables.spreads[variables.places[index].all()];
                     batch::forward((&layer, spreads, flips), input, output, kept, scratch, streams);
+                    activation.apply(self.isa, output);
                 }
-            }
-            if !is_head {
-                step.node.activation.apply(self.isa, output);
             }
         }
     }

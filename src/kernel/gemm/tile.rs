@@ -4,6 +4,7 @@
 //! any strides, and an element of C gets the same bits whatever tile it falls in.
 
 use super::{Product, Start};
+use crate::kernel::BLOCK;
 use crate::simd::{Isa, Simd, dispatch, skip, skip_mut};
 
 /// Covers C with strips as tall as the token likes, and then with shorter ones.
@@ -11,6 +12,7 @@ use crate::simd::{Isa, Simd, dispatch, skip, skip_mut};
 /// Each height is dispatched apart: in one function their loops compete for registers.
 #[inline(never)]
 pub fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
+    const CACHED: usize = 1 << 14;
     let ([m, n, k], mut top) = (product.shape(), 0);
     macro_rules! cover {
         ($($rows:literal: $strips:expr),*) => {$(
@@ -19,7 +21,11 @@ pub fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
             }
         )*};
     }
-    cover!(6: tall_strips, 4: short_strips, 2: strips::<_, 2, 4>, 1: strips::<_, 1, 4>);
+    // Four rows need less setting up than six, but have no slack to wait for memory.
+    if k > BLOCK && (m + n) * k > CACHED {
+        cover!(6: tall_strips);
+    }
+    cover!(4: short_strips, 2: strips::<_, 2, 4>, 1: strips::<_, 1, 4>);
     (top == m).then_some(())
 }
 
