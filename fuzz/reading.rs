@@ -24,7 +24,7 @@ pub fn read_and_fit(file: &[u8]) {
             assert_eq!((chunk.place(0), chunk.fingerprint()), (same.place(0), same.fingerprint()));
         }
     }
-    if data.len() * data.columns() > MOST_CELLS {
+    if data.len() * data.inputs() > MOST_CELLS {
         return;
     }
     let trainer = Trainer::new().body(Body::new()).epochs(0).draws(1);

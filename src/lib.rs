@@ -49,6 +49,8 @@ mod bytes;
 
 mod named;
 
+mod slices;
+
 mod simd;
 
 mod kernel;

@@ -4,7 +4,7 @@ use super::overlap;
 use crate::certificate::{Certificate, Claim, Inequality, Method, Predictor};
 use crate::certify::{Certified, Provenance, Terms, certify_on_new_rows};
 use crate::compute::Compute;
-use crate::data::{Dataset, audit};
+use crate::data::{Dataset, checks};
 use crate::error::{Result, bail};
 use crate::model::Model;
 use crate::noise::Seed;
@@ -111,12 +111,12 @@ impl Certifier {
         let (provenance, old) = (Provenance::of(&view)?, view.certificate());
         let terms = self.terms(old, view.classes() == 0)?;
         let data = &*data.relabelled(&view.layout())?;
-        let mut warnings = audit::test_targets(data, &view.outcome)?;
+        let mut warnings = checks::test_targets(data, &view.outcome)?;
         if let Err(cause) = overlap::check(&view, &provenance, data) {
             bail!(Data, "{cause}");
         }
-        warnings.extend(audit::certified_rows(data));
-        warnings.extend(audit::rare_class(data, &view.outcome).filter(|_| !terms.per_class));
+        warnings.extend(checks::certified_rows(data));
+        warnings.extend(checks::rare_class(data, &view.outcome).filter(|_| !terms.per_class));
         let earlier = provenance.measurement.as_ref().and_then(|old| old.new_rows.as_ref());
         if earlier.is_some_and(|rows| rows.fingerprint == data.fingerprint()) {
             warnings.push(format!(

@@ -5,7 +5,7 @@ use super::{Finding, Topic, Verification, arithmetic, overlap};
 use crate::certificate::{Certificate, Method};
 use crate::certify::{Digests, Measurement, Provenance, Recheck, Terms};
 use crate::compute::Compute;
-use crate::data::{Dataset, Identity, Split, audit, quoted};
+use crate::data::{Dataset, Identity, Split, checks, quoted};
 use crate::error::{Result, bail};
 use crate::format::ModelView;
 use crate::model::Model;
@@ -86,7 +86,7 @@ impl Verifier {
         }
         let data = &*data.relabelled(&view.layout())?;
         if !data.has_targets() {
-            audit::test_targets(data, &view.outcome)?;
+            checks::test_targets(data, &view.outcome)?;
         }
 
         let mut found = Verification::without_checks();
@@ -99,7 +99,7 @@ impl Verifier {
         if !found.record(Topic::Data, check_data(&split, &provenance, &measurement)) {
             return Ok(found);
         }
-        found.warnings = audit::certified_rows(data);
+        found.warnings = checks::certified_rows(data);
         if measurement.new_rows.is_some() {
             let moot = "nothing was retrained: a certificate from new rows does not rest on how \
                         the model was trained";

@@ -18,11 +18,30 @@ pub struct Breakdown {
     pub vote: f64,
 }
 
-pub(super) fn vote_bound(gibbs_bound: f64) -> f64 {
+fn vote_bound(gibbs_bound: f64) -> f64 {
     (2.0 * gibbs_bound).min(1.0)
 }
 
 impl Certificate {
+    /// The bound that the certificate implies for `predictor`, if it implies one.
+    ///
+    /// A bound on the Gibbs predictor covers a vote of any size at twice its value, by Markov's
+    /// inequality: a vote is wrong only if at least half of its draws are.
+    pub fn bound_for(&self, predictor: Predictor) -> Option<f64> {
+        let gibbs_bound = match self.predictor {
+            _ if self.claim == Claim::Coverage => None,
+            Predictor::Gibbs => Some(self.bound),
+            // A capped bound says nothing of its half.
+            _ => (self.is_doubled() && self.bound < 1.0).then_some(self.bound / 2.0),
+        };
+        match predictor {
+            _ if predictor == self.predictor => Some(self.bound),
+            Predictor::Gibbs => gibbs_bound,
+            Predictor::Vote { .. } => gibbs_bound.map(vote_bound),
+            Predictor::Average { .. } | Predictor::MeanWeights => None,
+        }
+    }
+
     /// Where the bound comes from.
     pub fn breakdown(&self) -> Breakdown {
         // A vote's bound may be capped at 1, so halving it would not do.
@@ -37,7 +56,7 @@ impl Certificate {
     }
 
     /// Whether the claim is about a vote, and what was measured is the Gibbs predictor.
-    pub(super) fn is_doubled(&self) -> bool {
+    fn is_doubled(&self) -> bool {
         self.method == Method::PacBayes && self.predictor != Predictor::Gibbs
     }
 

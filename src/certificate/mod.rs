@@ -180,23 +180,4 @@ impl Certificate {
     pub fn coverage(&self) -> Option<f64> {
         (self.claim == Claim::Coverage).then_some(self.coverage)
     }
-
-    /// The bound that the certificate implies for `predictor`, if it implies one.
-    ///
-    /// A bound on the Gibbs predictor covers a vote of any size at twice its value, by Markov's
-    /// inequality: a vote is wrong only if at least half of its draws are.
-    pub fn bound_for(&self, predictor: Predictor) -> Option<f64> {
-        let gibbs_bound = match self.predictor {
-            _ if self.claim == Claim::Coverage => None,
-            Predictor::Gibbs => Some(self.bound),
-            // A capped bound says nothing of its half.
-            _ => (self.is_doubled() && self.bound < 1.0).then_some(self.bound / 2.0),
-        };
-        match predictor {
-            _ if predictor == self.predictor => Some(self.bound),
-            Predictor::Gibbs => gibbs_bound,
-            Predictor::Vote { .. } => gibbs_bound.map(formula::vote_bound),
-            Predictor::Average { .. } | Predictor::MeanWeights => None,
-        }
-    }
 }

@@ -1,7 +1,7 @@
 //! Hold-out certificates: one prediction for each row that nothing was fitted or chosen on.
 
-use super::units::{self, Means};
-use super::{Evidence, Terms};
+use super::Terms;
+use super::units::{self, Evidence, Means};
 use crate::bound;
 use crate::certificate::{Certificate, Predictor};
 use crate::compute::Compute;

@@ -22,7 +22,7 @@ pub(crate) use provenance::{Digests, Measurement, Provenance};
 pub(crate) use recheck::{FALSE_ALARM, Recheck, Refutation, Retest};
 pub(crate) use terms::Terms;
 
-use crate::certificate::{Certificate, Method};
+use crate::certificate::Method;
 use crate::compute::Compute;
 use crate::data::{BoundRows, Dataset, Identity, Split};
 use crate::error::{Result, bail};
@@ -30,6 +30,7 @@ use crate::format::Contents;
 use crate::model::Model;
 use crate::noise::Seed;
 use alloc::vec::Vec;
+use units::Evidence;
 
 /// A model with its certificate, and what was measured on the way.
 pub(crate) struct Certified {
@@ -90,10 +91,4 @@ fn measure(
     let provenance = &provenance.to_bytes();
     let model = Model::from_contents(&Contents { certificates, provenance, ..view.contents() })?;
     Ok(Certified { model, class_errors })
-}
-
-/// What either method returns.
-struct Evidence {
-    certificates: Vec<Certificate>,
-    class_errors: Vec<Option<f64>>,
 }

@@ -1,7 +1,7 @@
 //! The PAC-Bayes certificate of the Gibbs predictor.
 
-use super::units::Means;
-use super::{Evidence, Terms, divergence, gibbs, rounding, slack};
+use super::units::{Evidence, Means};
+use super::{Terms, divergence, gibbs, rounding, slack};
 use crate::certificate::Certificate;
 use crate::compute::Compute;
 use crate::data::BoundRows;

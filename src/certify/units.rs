@@ -1,12 +1,17 @@
 //! From the losses of rows to means over independent units, which are rows or whole groups.
 
-use super::Evidence;
 use crate::certificate::{Certificate, Claim};
 use crate::data::BoundRows;
 use crate::error::Result;
 use crate::format::ModelView;
 use alloc::vec;
 use alloc::vec::Vec;
+
+/// What either method returns.
+pub(super) struct Evidence {
+    pub certificates: Vec<Certificate>,
+    pub class_errors: Vec<Option<f64>>,
+}
 
 /// A mean of losses in `[0, 1]`, each from an independent unit.
 #[derive(Clone, Copy, Debug, Default)]

@@ -22,15 +22,15 @@ impl Dataset {
         let own_target = self.targets.as_ref().map(|_| self.layout.target.name.as_str());
         let header = Header::named(self.layout.names().chain(own_target).map(String::from));
         let found = layout.locate_by_name(&header).map_err(|error| error.at(self.source()))?;
-        let is_input = found.inputs.contains(&Some(self.columns()));
-        let target = found.target.or(own_target.filter(|_| !is_input).map(|_| self.columns()));
-        let in_order = found.inputs.iter().copied().eq((0..self.columns()).map(Some));
-        if in_order && target.is_none_or(|target| target == self.columns()) {
+        let is_input = found.inputs.contains(&Some(self.inputs()));
+        let target = found.target.or(own_target.filter(|_| !is_input).map(|_| self.inputs()));
+        let in_order = found.inputs.iter().copied().eq((0..self.inputs()).map(Some));
+        if in_order && target.is_none_or(|target| target == self.inputs()) {
             return Ok(Cow::Borrowed(self));
         }
         let cell = |row: usize, column: usize| match &self.targets {
-            Some(targets) if column == self.columns() => targets[row],
-            _ => self.values.get(row * self.columns() + column),
+            Some(targets) if column == self.inputs() => targets[row],
+            _ => self.values.get(row * self.inputs() + column),
         };
         let (mut values, mut cells) = (Values::default(), Vec::new());
         for row in 0..self.len() {

@@ -21,7 +21,7 @@ use core::fmt::{self, Display};
 /// let readings = [0.1, 7.0, 0.3, 6.5, 2.9, 1.0];
 /// let data = Dataset::classification(&readings, 2, &["ok", "ok", "fault"])?
 ///     .with_groups(&["pump A", "pump A", "pump B"])?;
-/// assert_eq!((data.len(), data.columns(), data.units()), (3, 2, 2));
+/// assert_eq!((data.len(), data.inputs(), data.units()), (3, 2, 2));
 /// # Ok::<(), certinet::Error>(())
 /// ```
 #[derive(Clone)]
@@ -68,7 +68,7 @@ impl Dataset {
     ///
     /// let fields = [Number(39.0), Text("clerk"), Text("no"), Missing, Text("pilot"), Text("yes")];
     /// let data = Dataset::table(&["age", "job", "bought"], &fields, Some("bought"))?;
-    /// assert_eq!((data.columns(), data.target(1)), (2, Text("yes")));
+    /// assert_eq!((data.inputs(), data.target(1)), (2, Text("yes")));
     /// # Ok::<(), certinet::Error>(())
     /// ```
     pub fn table(
@@ -116,8 +116,8 @@ impl Dataset {
 
     /// Declares each row to be an image of this `[height, width, channels]`.
     pub fn with_image_shape(mut self, shape: [usize; 3]) -> Result<Self> {
-        if volume(shape) != Ok(self.columns()) {
-            bail!(Data, "rows of {} values are not images of shape {shape:?}", self.columns());
+        if volume(shape) != Ok(self.inputs()) {
+            bail!(Data, "rows of {} values are not images of shape {shape:?}", self.inputs());
         }
         // Byte images get a fixed divisor. A table is stored as bytes when all its rows allow it,
         // and the divisor may not depend on that.
@@ -138,7 +138,7 @@ impl Dataset {
         let (file, hints) = (file.clone(), hints.clone());
         let selected = Self {
             layout: self.layout.clone(),
-            values: self.values.select(rows, self.columns()),
+            values: self.values.select(rows, self.inputs()),
             targets: self.targets.as_ref().map(|all| rows.iter().map(|&row| all[row]).collect()),
             texts: self.texts.clone(),
             groups: None,
@@ -152,7 +152,7 @@ impl Dataset {
 
     /// The number of rows.
     pub fn len(&self) -> usize {
-        self.values.len() / self.columns()
+        self.values.len() / self.inputs()
     }
 
     /// Whether there are no rows.
@@ -167,7 +167,7 @@ impl Dataset {
     }
 
     /// The number of values in a row, without its target and group.
-    pub fn columns(&self) -> usize {
+    pub fn inputs(&self) -> usize {
         self.layout.inputs
     }
 
@@ -209,7 +209,7 @@ impl Dataset {
     ///
     /// If there is no such row.
     pub fn row<'a: 'b, 'b>(&'a self, row: usize, buffer: &'b mut Vec<Field<'a>>) -> Row<'b> {
-        self.values.row(row * self.columns()..(row + 1) * self.columns(), &self.texts, buffer)
+        self.values.row(row * self.inputs()..(row + 1) * self.inputs(), &self.texts, buffer)
     }
 
     /// Where a row came from, such as `data.csv, line 7` or `row 6`.
@@ -231,7 +231,7 @@ impl Dataset {
     }
 
     pub(crate) fn field(&self, row: usize, column: usize) -> Field<'_> {
-        self.values.get(row * self.columns() + column).field(&self.texts)
+        self.values.get(row * self.inputs() + column).field(&self.texts)
     }
 
     pub(super) fn new(layout: Layout, values: Values) -> Result<Self> {
@@ -284,7 +284,7 @@ impl Dataset {
             Values::Cells(values) => values.iter().position(|cell| is_bad(cell.value())),
         };
         if let Some(index) = found {
-            let place = self.cell_place(index / self.columns(), index % self.columns());
+            let place = self.cell_place(index / self.inputs(), index % self.inputs());
             bail!(Data, "{place}: the value is not a finite number");
         }
         Ok(self)

@@ -94,7 +94,7 @@ fn divisor(rows: &PriorRows<'_>) -> f32 {
     if has_byte_images(dataset) {
         return 255.0;
     }
-    let pixels = |&row| (0..dataset.columns()).map(move |x| dataset.field(row as usize, x));
+    let pixels = |&row| (0..dataset.inputs()).map(move |x| dataset.field(row as usize, x));
     let values = rows.indices().iter().flat_map(pixels).filter_map(Field::number);
     values.fold(1.0, |most, x| x.abs().max(most)) as f32
 }

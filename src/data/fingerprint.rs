@@ -29,7 +29,7 @@ impl Dataset {
             .filter(|(_, column)| !column.reading().is_skipped())
             .map(|(at, _)| at)
             .collect();
-        if used.is_empty() || used.len() == self.columns() {
+        if used.is_empty() || used.len() == self.inputs() {
             return self.row_fingerprints().collect();
         }
         let (mut fields, mut bytes) = (Vec::new(), Vec::new());

@@ -14,15 +14,3 @@ pub const CLASSES: usize = 1000;
 
 /// The most categories that a column keeps. Rarer ones count as unknown.
 pub const CATEGORIES: usize = 256;
-
-/// The most bytes in one row of a text file.
-pub const LINE_BYTES: usize = 16 << 20;
-
-/// The most bytes that a compressed file may unpack to.
-pub const UNPACKED_BYTES: u64 = 16 << 30;
-
-/// The bytes of memory that the contents of any file may take, however small it is.
-pub const EXPANDED_BYTES: u64 = 1 << 30;
-
-/// Past [`EXPANDED_BYTES`], the most bytes of memory for each byte of a compressed file.
-pub const EXPANSION: u64 = 100;

@@ -1,16 +1,17 @@
 //! Data sets, in memory or from files.
 
 mod alignment;
-pub(crate) mod audit;
 mod cell;
+pub(crate) mod checks;
 mod dataset;
 mod encoding;
+mod explain;
 mod fingerprint;
 mod identity;
 #[cfg(feature = "io")]
 pub mod io;
 mod layout;
-pub mod limits;
+mod limits;
 mod origin;
 mod profile;
 mod sample;

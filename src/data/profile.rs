@@ -18,6 +18,14 @@ pub(super) struct Tally<'a> {
 }
 
 impl Tally<'_> {
+    pub(super) fn is_text(&self) -> bool {
+        matches!(self.field, Field::Text(_))
+    }
+
+    pub(super) fn is_fraction(&self) -> bool {
+        matches!(self.field, Field::Number(number) if !is_whole(number))
+    }
+
     pub(super) fn name(&self) -> String {
         spelling(self.field)
     }

@@ -3,13 +3,13 @@
 use super::Lanes;
 #[cfg(feature = "alloc")]
 use super::by_input;
-use super::slices::{copy, part, part_mut, pieces_mut, take};
 use crate::format::{Parameters, Values};
 use crate::graph::{Node, Patches};
 use crate::kernel::multiply_row;
 #[cfg(feature = "alloc")]
 use crate::kernel::{BLOCK, Start, Strided, elementwise, gemm};
 use crate::simd::Isa;
+use crate::slices::{copy, part, part_mut, pieces_mut, take};
 
 /// How many rows of `W` a block decodes at a time: a whole number of the product's tiles.
 pub(super) const PANEL_ROWS: usize = 12;

@@ -2,11 +2,11 @@
 
 use super::pass::Head;
 use super::prediction::ClassPrediction;
-use super::slices::{pieces, take};
 use crate::certificate::Predictor;
 use crate::format::{Likelihood, ModelView};
 use crate::kernel::math;
 use crate::simd::{Scalar, Simd};
+use crate::slices::{pieces, take};
 
 /// The logistic function of `1.702 z` is within 0.01 of `Φ(z)`.
 const PROBIT_AS_LOGIT: f32 = 1.702;

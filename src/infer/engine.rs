@@ -1,5 +1,6 @@
 //! Prediction without a heap.
 
+use super::pass::Lengths;
 use super::tally::Tally;
 use super::{Lanes, Prediction};
 use crate::certificate::Predictor;
@@ -30,7 +31,10 @@ use crate::simd::Isa;
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
 pub struct Engine<'a> {
-    tally: Tally<'a>,
+    model: ModelView<'a>,
+    isa: Isa,
+    lengths: Lengths,
+    scratch: &'a mut [f32],
     seed: Seed,
     predictions: u64,
 }
@@ -43,7 +47,7 @@ impl<'a> Engine<'a> {
 
     /// Fails if `scratch` is shorter than [`scratch_len`](Self::scratch_len).
     pub fn new(
-        model: &'a ModelView<'a>,
+        model: &ModelView<'a>,
         seed: impl Into<Seed>,
         scratch: &'a mut [f32],
     ) -> Result<Self, InputError> {
@@ -51,8 +55,9 @@ impl<'a> Engine<'a> {
         if scratch.len() < needed {
             return Err(InputError::Scratch { needed });
         }
-        let tally = Tally::new(model, Lanes::one(Isa::best()), scratch);
-        Ok(Self { tally, seed: seed.into(), predictions: 0 })
+        let isa = Isa::best();
+        let lengths = Lengths::of(model, Lanes::one(isa));
+        Ok(Self { model: *model, isa, lengths, scratch, seed: seed.into(), predictions: 0 })
     }
 
     /// Predicts from a row of raw values, which the model's own preprocessing reads.
@@ -71,12 +76,13 @@ impl<'a> Engine<'a> {
         row: Row,
         predictor: Predictor,
     ) -> Result<Prediction<'_>, InputError> {
-        let isa = self.tally.pass.lanes.isa;
-        let mut noise = Noise::new(isa, self.seed, Purpose::Predict, 0, self.predictions);
+        let mut noise = Noise::new(self.isa, self.seed, Purpose::Predict, 0, self.predictions);
         self.predictions = self.predictions.wrapping_add(1);
-        self.tally.pass.load(0, row)?;
-        self.tally.run(1, predictor, &[], &mut noise)?;
-        self.tally.answer(0, predictor)
+        let mut tally =
+            Tally::within(&self.model, Lanes::one(self.isa), self.lengths, self.scratch);
+        tally.pass.load(0, row)?;
+        tally.run(1, predictor, &[], &mut noise)?;
+        tally.into_answer(predictor)
     }
 }
 

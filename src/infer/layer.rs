@@ -2,12 +2,12 @@
 
 use super::Lanes;
 use super::affine::Affine;
-use super::slices::{part, part_mut, pieces_mut, take};
 use crate::format::{Parameters, Values};
 use crate::graph::{Activation, Linear, Node, Weights};
 use crate::kernel::{add_row_dots, elementwise, shift_and_scale};
 use crate::noise::Noise;
 use crate::simd::{Scalar, Simd};
+use crate::slices::{part, part_mut, pieces_mut, take};
 
 /// How a layer's noise is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -213,7 +213,7 @@ impl Layer<'_> {
             let bias = part(filter.drawn, patches.len() * rows, rows);
             for (position, outputs) in pieces_mut(output, self.linear.units * rows).enumerate() {
                 let sums = part_mut(outputs, unit * rows, rows);
-                super::slices::copy(bias, sums);
+                crate::slices::copy(bias, sums);
                 for run in patches.runs(position) {
                     let weights = part(filter.drawn, run.in_patch * rows, run.len * rows);
                     add_row_dots(

@@ -13,7 +13,8 @@ pub(crate) mod layer;
 pub(crate) mod operation;
 mod pass;
 mod prediction;
-pub(crate) mod slices;
+#[cfg(feature = "alloc")]
+mod repack;
 mod tally;
 #[cfg(all(test, feature = "alloc"))]
 mod tests;

@@ -1,10 +1,10 @@
 //! The operations without weights, and their derivatives.
 
 use super::Lanes;
-use super::slices::{copy, part, pieces, pieces_mut, take};
 use crate::graph::{Node, Op, Pooling, Value};
 use crate::kernel::elementwise;
 use crate::simd::Simd;
+use crate::slices::{copy, part, pieces, pieces_mut, take};
 
 /// A node's operands and the place of its result, among all the values of a pass.
 pub(crate) struct Operands<'a> {

@@ -3,13 +3,13 @@
 use super::Lanes;
 use super::layer::{Draw, Layer};
 use super::operation::{self, Operands};
-use super::slices::{part, pieces_mut, take};
 use crate::error::InputError;
 use crate::format::{ModelView, Parameters};
 use crate::graph::{Activation, Node};
 use crate::kernel::transpose;
 use crate::noise::Noise;
 use crate::preprocess::Row;
+use crate::slices::{part, pieces_mut, take};
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
@@ -61,38 +61,60 @@ pub(crate) struct Head<'a> {
     pub sampled: &'a [f32],
 }
 
-impl<'a> Pass<'a> {
-    /// The lengths of the parts of the scratch: the three of a pass, and the weights by input.
-    fn lengths(model: &ModelView, lanes: Lanes) -> [usize; 4] {
+/// How many values each part of a pass's scratch has.
+#[derive(Clone, Copy)]
+pub(super) struct Lengths {
+    values: usize,
+    kept: usize,
+    scratch: usize,
+    by_input: usize,
+}
+
+impl Lengths {
+    pub(super) fn of(model: &ModelView, lanes: Lanes) -> Self {
         let staged = if lanes.rows() == 1 { 0 } else { model.preprocess.width() * lanes.rows() };
-        let mut lengths = [0, 0, staged + model.preprocess.scratch_len(), 0];
-        let [values, kept, scratch, _by_input] = &mut lengths;
+        let scratch = staged + model.preprocess.scratch_len();
+        let mut lengths = Self { values: 0, kept: 0, scratch, by_input: 0 };
         for step in Step::all(model) {
-            *values = step.node.output.end() * lanes.rows();
+            lengths.values = step.node.output.end() * lanes.rows();
             for noisy in [false, true] {
                 if let Some(layer) = step.layer(lanes, noisy) {
-                    *kept = layer.kept_len().saturating_add(*kept);
-                    *scratch = layer.scratch_len().max(*scratch);
+                    lengths.kept = layer.kept_len().saturating_add(lengths.kept);
+                    lengths.scratch = layer.scratch_len().max(lengths.scratch);
                     #[cfg(feature = "alloc")]
                     if noisy {
-                        *_by_input += layer.by_input_len();
+                        lengths.by_input += layer.by_input_len();
                     }
                 }
             }
         }
         lengths
     }
+}
 
+impl<'a> Pass<'a> {
     pub(crate) fn scratch_len(model: &ModelView, lanes: Lanes) -> usize {
-        Self::lengths(model, lanes).into_iter().fold(0, usize::saturating_add)
+        let Lengths { values, kept, scratch, by_input } = Lengths::of(model, lanes);
+        [values, kept, scratch, by_input].into_iter().fold(0, usize::saturating_add)
     }
 
-    /// Takes [`scratch_len`](Self::scratch_len) values off `scratch`.
+    /// Takes [`scratch_len`](Self::scratch_len) values off `room`.
+    #[cfg(feature = "alloc")]
     pub(crate) fn new(model: &'a ModelView<'a>, lanes: Lanes, room: &mut &'a mut [f32]) -> Self {
-        let lengths = Self::lengths(model, lanes);
+        Self::within(model, lanes, Lengths::of(model, lanes), room)
+    }
+
+    /// The same, where the lengths are known.
+    pub(super) fn within(
+        model: &'a ModelView<'a>,
+        lanes: Lanes,
+        lengths: Lengths,
+        room: &mut &'a mut [f32],
+    ) -> Self {
         #[cfg(feature = "alloc")]
-        let by_input = take(room, lengths[3]);
-        let [values, kept, scratch] = [0, 1, 2].map(|part| take(room, lengths[part]));
+        let by_input = take(room, lengths.by_input);
+        let [values, kept, scratch] =
+            [lengths.values, lengths.kept, lengths.scratch].map(|len| take(room, len));
         Self {
             #[cfg(feature = "alloc")]
             steps: Self::read_steps(model, lanes, by_input, scratch),

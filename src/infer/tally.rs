@@ -2,9 +2,8 @@
 
 use super::Lanes;
 use super::class_sums::{ClassSums, Outputs};
-use super::pass::Pass;
+use super::pass::{Lengths, Pass};
 use super::prediction::Prediction;
-use super::slices::{part, pieces_mut, take};
 #[cfg(feature = "alloc")]
 use super::value_sums::Targets;
 use super::value_sums::ValueSums;
@@ -12,6 +11,7 @@ use crate::certificate::Predictor;
 use crate::error::InputError;
 use crate::format::ModelView;
 use crate::noise::Noise;
+use crate::slices::{part, pieces_mut, take};
 
 /// A pass, and the running sums of each of its rows.
 pub(crate) struct Tally<'a> {
@@ -28,8 +28,18 @@ impl<'a> Tally<'a> {
         Pass::scratch_len(model, lanes).saturating_add(Self::sums_per_row(model) * lanes.rows())
     }
 
-    pub(crate) fn new(model: &'a ModelView<'a>, lanes: Lanes, mut scratch: &'a mut [f32]) -> Self {
-        let pass = Pass::new(model, lanes, &mut scratch);
+    #[cfg(feature = "alloc")]
+    pub(crate) fn new(model: &'a ModelView<'a>, lanes: Lanes, scratch: &'a mut [f32]) -> Self {
+        Self::within(model, lanes, Lengths::of(model, lanes), scratch)
+    }
+
+    pub(super) fn within(
+        model: &'a ModelView<'a>,
+        lanes: Lanes,
+        lengths: Lengths,
+        mut scratch: &'a mut [f32],
+    ) -> Self {
+        let pass = Pass::within(model, lanes, lengths, &mut scratch);
         Self { pass, sums: take(&mut scratch, Self::sums_per_row(model) * lanes.rows()) }
     }
 
@@ -79,19 +89,33 @@ impl<'a> Tally<'a> {
     }
 
     /// The answer for the row at `lane`. Ask once for each row of a [`run`](Self::run).
+    #[cfg(feature = "alloc")]
     pub(crate) fn answer(
         &mut self,
         lane: usize,
         predictor: Predictor,
     ) -> Result<Prediction<'_>, InputError> {
-        let (model, rows) = (self.pass.model, self.pass.lanes.rows());
-        let answer = if model.classes() > 0 {
-            let sums = pieces_mut(self.sums, ClassSums::len(model)).nth(lane);
-            let sums = sums.filter(|sums| sums.iter().all(|sum| sum.is_finite()));
-            sums.map(|sums| Prediction::Class(ClassSums::new(model, sums).answer(model, predictor)))
-        } else {
-            ValueSums::new(rows, self.sums).answer(lane, model, predictor).map(Prediction::Value)
-        };
-        answer.ok_or(InputError::Overflow)
+        answer((self.pass.model, self.pass.lanes), self.sums, lane, predictor)
     }
+
+    /// The answer for a single row, which lasts as long as the scratch.
+    pub(super) fn into_answer(self, predictor: Predictor) -> Result<Prediction<'a>, InputError> {
+        answer((self.pass.model, self.pass.lanes), self.sums, 0, predictor)
+    }
+}
+
+fn answer<'a>(
+    (model, lanes): (&ModelView<'a>, Lanes),
+    sums: &'a mut [f32],
+    lane: usize,
+    predictor: Predictor,
+) -> Result<Prediction<'a>, InputError> {
+    let answer = if model.classes() > 0 {
+        let sums = pieces_mut(sums, ClassSums::len(model)).nth(lane);
+        let sums = sums.filter(|sums| sums.iter().all(|sum| sum.is_finite()));
+        sums.map(|sums| Prediction::Class(ClassSums::new(model, sums).answer(model, predictor)))
+    } else {
+        ValueSums::new(lanes.rows(), sums).answer(lane, model, predictor).map(Prediction::Value)
+    };
+    answer.ok_or(InputError::Overflow)
 }

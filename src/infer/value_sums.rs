@@ -1,7 +1,6 @@
 //! A regression model's answers, from running sums over its draws.
 
 use super::prediction::ValuePrediction;
-use super::slices::{copy, take};
 use crate::certificate::Predictor;
 use crate::format::ModelView;
 use crate::kernel::math;
@@ -10,6 +9,7 @@ use crate::kernel::{Line, elementwise};
 #[cfg(feature = "alloc")]
 use crate::simd::Isa;
 use crate::simd::{Scalar, Simd};
+use crate::slices::{copy, take};
 
 const HALF_LN_TWO_PI: f32 = 0.918_938_5;
 

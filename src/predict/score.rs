@@ -2,7 +2,7 @@
 
 use super::Predictions;
 use super::calibration::{self, CalibrationBin};
-use crate::data::{Dataset, audit};
+use crate::data::{Dataset, checks};
 use crate::error::{Result, bail};
 use crate::infer::{Prediction, ValuePrediction};
 use crate::real;
@@ -63,7 +63,7 @@ impl Predictions<'_> {
         if data.len() != self.len() || self.is_empty() {
             bail!(Data, "there are {} predictions for {} rows", self.len(), data.len());
         }
-        let warnings = audit::test_targets(&data, &self.model.outcome)?;
+        let warnings = checks::test_targets(&data, &self.model.outcome)?;
         let is_classifier = self.model.classes() > 0;
         Ok(Score {
             classification: is_classifier.then(|| self.score_classes(&data)),

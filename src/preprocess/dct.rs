@@ -1,13 +1,13 @@
 //! The low frequencies of the orthonormal two-dimensional DCT-II.
 
 use super::pixels::Pixels;
-use super::sizes::take;
 #[cfg(feature = "alloc")]
 use crate::bytes::Writer;
 use crate::bytes::{Reader, well_formed};
 use crate::error::{InputError, ModelError};
 #[cfg(feature = "alloc")]
 use crate::real::{cos, sqrt};
+use crate::slices::take;
 
 /// How many frequencies new models keep along each side.
 #[cfg(feature = "alloc")]

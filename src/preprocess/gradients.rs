@@ -5,11 +5,11 @@
 //! a grid. The square roots of the sums are centred and scaled to a fixed length.
 
 use super::pixels::Pixels;
-use super::sizes::take;
 #[cfg(feature = "alloc")]
 use crate::bytes::Writer;
 use crate::bytes::{Reader, well_formed};
 use crate::error::{InputError, ModelError};
+use crate::slices::take;
 use core::array::from_fn;
 
 const DIRECTIONS: usize = 8;

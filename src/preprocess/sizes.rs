@@ -1,4 +1,4 @@
-//! The sizes of rows, and cutting buffers to them.
+//! The sizes of rows.
 
 use crate::bytes::well_formed;
 use crate::error::ModelError;
@@ -11,10 +11,4 @@ pub(crate) fn volume(shape: [usize; 3]) -> Result<usize, ModelError> {
     let volume = shape.into_iter().try_fold(1, usize::checked_mul).unwrap_or(0);
     well_formed((1..=MAX_WIDTH).contains(&volume))?;
     Ok(volume)
-}
-
-/// Cuts the first `len` values off a buffer, or all that there are.
-pub(super) fn take<'a, T>(buffer: &mut &'a mut [T], len: usize) -> &'a mut [T] {
-    let len = len.min(buffer.len());
-    buffer.split_off_mut(..len).unwrap_or_default()
 }

@@ -4,13 +4,13 @@ use super::date::{DAY, Moment, Order};
 use super::key::Key;
 use super::ramps::Ramps;
 use super::row::{Field, Row};
-use super::sizes::take;
 use super::vocabulary::Vocabulary;
 #[cfg(feature = "alloc")]
 use crate::bytes::Writer;
 use crate::bytes::{Reader, well_formed};
 use crate::error::{InputError, ModelError};
 use crate::named::named;
+use crate::slices::take;
 use core::fmt;
 
 named! {

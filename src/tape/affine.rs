@@ -4,9 +4,9 @@ use crate::graph::Node;
 use crate::infer::affine::gather;
 use crate::infer::by_input;
 use crate::infer::layer::Layer;
-use crate::infer::slices::take;
 use crate::kernel::{BLOCK, Start, Strided, add_feature_dots, elementwise, gemm, transpose};
 use crate::simd::Isa;
+use crate::slices::take;
 
 pub(super) fn scratch_len(layer: &Layer) -> usize {
     let patches = layer.node.patches();

@@ -1,40 +1,16 @@
 //! One draw's way back through the graph.
 
 use super::affine::InputGradient;
+use super::arena::{Record, Tape, span};
 use super::layer::{Backward, Signal};
 use super::plan::{Route, Rule, Step};
-use super::{Record, Tape, Variables, batch, signs};
-use crate::graph::{Activation, Value};
+use super::{Variables, batch, signs};
+use crate::graph::Activation;
 use crate::infer::Lanes;
-use crate::infer::layer::{Draw, Layer};
+use crate::infer::layer::Draw;
 use crate::infer::operation::{self, Operands};
 use crate::kernel::{BLOCK, Line, add_row_dots, elementwise};
 use crate::simd::Simd;
-use core::ops::Range;
-
-/// Room for the gradient at a local layer's deviations and, summed over draws, at its means.
-pub(super) fn sums_len(layer: &Layer) -> usize {
-    match (layer.draw, layer.node.input.drawn) {
-        (Draw::Outputs, true) => layer.deviation_len(),
-        (Draw::Outputs, false) => layer.deviation_len() + layer.node.output.len() * BLOCK,
-        _ => 0,
-    }
-}
-
-/// Which of a layer's kept values differ between draws, and are read on the way back. A first
-/// layer's moments do not differ, and nothing reads the noise of signs.
-pub(super) fn recalled(layer: &Layer, kept_len: usize) -> Range<usize> {
-    if layer.draw != Draw::Outputs {
-        return 0..kept_len;
-    }
-    let noise = kept_len - layer.node.output.len() * BLOCK;
-    let start = if layer.node.input.drawn { 0 } else { noise };
-    start..if layer.node.activation == Activation::Sign { noise } else { kept_len }
-}
-
-pub(super) fn span(value: Value) -> Range<usize> {
-    value.offset * BLOCK..value.end() * BLOCK
-}
 
 impl Tape {
     /// Adds the current draw's gradient. `excess` is the cost that multiplies a score.

@@ -8,10 +8,10 @@ use super::layer::{Backward, Signal, scores};
 use crate::format::Values;
 use crate::infer::affine::Affine;
 use crate::infer::layer::{Layer, draw_standard};
-use crate::infer::slices::take;
 use crate::kernel::{BLOCK, elementwise};
 use crate::noise::{Noise, Purpose, Seed};
 use crate::simd::{Isa, Simd};
+use crate::slices::take;
 
 /// What a draw leaves for the way back.
 struct Kept<'a> {

@@ -5,10 +5,10 @@ use super::variables::{Slopes, Variables};
 use crate::graph::Weights;
 use crate::infer::activation::sign;
 use crate::infer::layer::{Draw, Filter, Layer};
-use crate::infer::slices::take;
 use crate::kernel::{BLOCK, Line, add_feature_dots, elementwise};
 use crate::noise::Noise;
 use crate::simd::{Isa, Simd};
+use crate::slices::take;
 
 /// A layer on the way back.
 pub(super) struct Backward<'a> {

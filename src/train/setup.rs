@@ -5,7 +5,7 @@ use super::fitting::Fitting;
 use super::plan::Plan;
 use super::progress::Watcher;
 use super::recipe::Outline;
-use crate::data::{Dataset, Encoding, Split, audit};
+use crate::data::{Dataset, Encoding, Split, checks};
 use crate::error::Result;
 use crate::preprocess::{Outcome, Preprocess};
 use alloc::string::String;
@@ -20,10 +20,10 @@ pub(super) struct Setup<'a> {
 
 impl<'a> Setup<'a> {
     pub(super) fn new(outline: Outline<'a>, data: &'a Dataset) -> Result<Self> {
-        let warnings = audit::training(data, &outline.encoding)?;
+        let warnings = checks::training(data, &outline.encoding)?;
         let split = Split::new(data, outline.trainer.seed, outline.prior_units);
         let encoding = Encoding::fit(&split.prior(), &outline.encoding)?;
-        audit::row_numbers(data, &Preprocess::parse(&encoding.preprocess)?)?;
+        checks::row_numbers(data, &Preprocess::parse(&encoding.preprocess)?)?;
         Ok(Self { outline, split, encoding, warnings })
     }
 

@@ -3,7 +3,7 @@
 use super::Trainer;
 use super::recipe::Outline;
 use super::setup::Setup;
-use crate::data::{Dataset, Layout, audit};
+use crate::data::{Dataset, Layout, checks};
 use crate::error::Result;
 use alloc::string::String;
 use alloc::vec;
@@ -26,6 +26,6 @@ impl Trainer {
                     .map_err(|error| test.explain(row, error))?;
             }
         }
-        audit::test_targets(&test, &outcome)
+        checks::test_targets(&test, &outcome)
     }
 }

@@ -4,7 +4,7 @@ use super::plan::Plan;
 use super::setup::Setup;
 use crate::certificate::{Certificate, Claim, Method, PercentUp};
 use crate::certify::Certified;
-use crate::data::{Dataset, audit};
+use crate::data::{Dataset, checks};
 use crate::error::{Result, bail};
 use crate::model::Model;
 use alloc::string::String;
@@ -41,8 +41,8 @@ impl Trained {
         };
         let (data, outcome) = (setup.split.dataset(), &setup.outcome()?);
         let mut warnings = setup.warnings.clone();
-        warnings.extend(audit::missed_classes(data, outcome));
-        warnings.extend(audit::rare_class(data, outcome).filter(|_| !plan.terms.per_class));
+        warnings.extend(checks::missed_classes(data, outcome));
+        warnings.extend(checks::rare_class(data, outcome).filter(|_| !plan.terms.per_class));
         warnings.extend(no_better_than_guessing(&model, &certificate, data, plan.prior.is_some()));
         let layers = model.view().node_count();
         warnings

@@ -2,10 +2,11 @@
 
 use crate::oracle::Spec;
 use certinet::Activation::{Relu, Sign, Tanh};
+use certinet::data::Dataset;
 use certinet::estimator::{
     ConditionalSign, Estimator, Exact, MonteCarlo, PartialAggregate, Reinforce, Tree,
 };
-use certinet::{Body, Layer, Network, Weights};
+use certinet::{Body, Layer, Network, Objective, Trainer, Weights};
 
 #[track_caller]
 fn refuses(estimator: impl Estimator, network: &Network, words: &str) {
@@ -62,6 +63,24 @@ fn arguments_that_do_not_fit() {
         (Tree::bound(&network, &network, &[1.0; 2], &[], 0.05).unwrap_err(), "0 labels for 1 rows"),
     ];
     for (error, words) in errors {
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
+
+#[test]
+fn settings_that_would_be_ignored() {
+    let data = Dataset::classification(&[0.0, 1.0].repeat(50), 1, &[0, 1].repeat(50)).unwrap();
+    let with_body = |layer| {
+        let mut body = Body::new();
+        body.layer(Body::INPUT, layer);
+        Trainer::new().body(body)
+    };
+    for (trainer, words) in [
+        (with_body(Layer::dense(2).stride(2)), "a stride or padding needs filters"),
+        (with_body(Layer::dense(2).padding(1)), "a stride or padding needs filters"),
+        (Trainer::new().objective(Objective::Kl).lambda(10.0), "sets lambda itself"),
+    ] {
+        let error = trainer.train(&data).unwrap_err();
         assert!(error.to_string().contains(words), "{error}");
     }
 }

@@ -180,6 +180,6 @@ proptest! {
         }
         let model = read(CLEAN).unwrap();
         let chunks = Reader::new().aligned_to(model.layout()).chunks_from("f", text.as_bytes(), 2);
-        prop_assert!(chunks.into_iter().flatten().flatten().all(|chunk| chunk.columns() == 2));
+        prop_assert!(chunks.into_iter().flatten().flatten().all(|chunk| chunk.inputs() == 2));
     }
 }

@@ -22,7 +22,7 @@ fn tables_have_their_published_sizes() {
     ];
     for (name, rows, columns) in sizes {
         let data = Reader::new().read(path(name)).unwrap();
-        assert_eq!((data.len(), data.columns()), (rows, columns), "{name}");
+        assert_eq!((data.len(), data.inputs()), (rows, columns), "{name}");
     }
     let adult = shown(&Reader::new().read(path("adult/adult.data")).unwrap());
     assert_eq!(adult.iter().filter(|row| !row.contains("NaN")).count(), 30_162);

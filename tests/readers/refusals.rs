@@ -3,7 +3,6 @@
 use crate::{assert_refused, gzip, read};
 use certinet::ErrorKind;
 use certinet::data::io::Reader;
-use certinet::data::limits;
 use std::io::{self, Read};
 
 #[test]
@@ -68,5 +67,5 @@ fn endless_input_is_refused_at_a_limit() {
         Reader::new().read_from("f", endless),
         "line 2002, column 1: the quote is never closed",
     );
-    assert_refused(read("1,".repeat(limits::COLUMNS + 5) + "\n"), "limit");
+    assert_refused(read("1,".repeat((1 << 20) + 5) + "\n"), "limit");
 }

@@ -90,7 +90,7 @@ fn model(network: &Network, split: &Split) -> Model {
 /// A model of these layers as they start, whatever their kind, but with spreads that differ.
 fn untrained(body: &Body, last: Layer, style: Style, split: &Split) -> Model {
     let (data, style) = (split.dataset(), Style { learns_spreads: true, ..style });
-    let shape = data.image_shape().unwrap_or([1, 1, data.columns()]);
+    let shape = data.image_shape().unwrap_or([1, 1, data.inputs()]);
     let mut network = Network::styled(body, shape.into(), last, &style, Seed::from(1)).unwrap();
     let spreads = (0..network.means().len()).map(|index| 0.1 + 0.05 * (index % 7) as f32);
     network.set_spreads(&spreads.collect::<Vec<_>>()).unwrap();

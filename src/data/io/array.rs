@@ -1,112 +1,25 @@
 //! The contents of IDX and NPY files: tables, images and labels.
 
+use super::element::{Description, Kind};
 use super::input::{Format, Input};
+use super::limits;
+use super::options::{Options, Purpose};
 use super::plan::{Plan, Table};
-use super::{Labels, Purpose, Reader, Rows, idx, npy};
-use crate::data::cell::{Cell, Interner, Values, append, label, spelling};
+use super::rows::{Labels, Rows};
+use super::{idx, npy};
+use crate::data::cell::{Interner, Values, append};
 use crate::data::dataset::group_key;
 use crate::data::layout::Header;
 use crate::data::origin::Origin;
-use crate::data::{Dataset, Layout, limits};
+use crate::data::{Dataset, Layout};
 use crate::error::{Result, bail};
-use crate::preprocess::Field;
 use crate::preprocess::key::Key;
 use std::boxed::Box;
 use std::io::Cursor;
-use std::string::{String, ToString};
 use std::vec::Vec;
 
 /// About this many bytes are decoded at a time.
 const BLOCK: usize = 1 << 16;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Bool,
-    Unsigned,
-    Signed,
-    Float,
-    Ascii,
-    Unicode,
-}
-
-/// What a header says.
-#[derive(Clone, Debug)]
-pub(super) struct Description {
-    pub(super) kind: Kind,
-    /// Bytes for each element.
-    pub(super) size: usize,
-    pub(super) big_endian: bool,
-    pub(super) fortran_order: bool,
-    pub(super) shape: Vec<usize>,
-}
-
-impl Description {
-    fn word(&self, bytes: &[u8]) -> u64 {
-        let push = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
-        if self.big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) }
-    }
-
-    fn signed(&self, bytes: &[u8]) -> i64 {
-        let spare = 64 - 8 * bytes.len();
-        (self.word(bytes) << spare) as i64 >> spare
-    }
-
-    fn is_text(&self) -> bool {
-        matches!(self.kind, Kind::Ascii | Kind::Unicode)
-    }
-
-    /// NaN for text.
-    fn number(&self, bytes: &[u8]) -> f64 {
-        match (self.kind, self.size) {
-            (Kind::Bool | Kind::Unsigned, _) => self.word(bytes) as f64,
-            (Kind::Signed, _) => self.signed(bytes) as f64,
-            (Kind::Float, 2) => half(self.word(bytes)),
-            (Kind::Float, 4) => f32::from_bits(self.word(bytes) as u32).into(),
-            (Kind::Float, _) => f64::from_bits(self.word(bytes)),
-            (Kind::Ascii | Kind::Unicode, _) => f64::NAN,
-        }
-    }
-
-    fn text(&self, bytes: &[u8]) -> String {
-        let letter = |bytes| char::from_u32(self.word(bytes) as u32).unwrap_or('\u{FFFD}');
-        match self.kind {
-            Kind::Ascii => String::from_utf8_lossy(bytes).trim_end_matches('\0').into(),
-            Kind::Unicode => bytes.chunks(4).map(letter).take_while(|&c| c != '\0').collect(),
-            Kind::Bool => if bytes == [0] { "False" } else { "True" }.into(),
-            Kind::Unsigned => self.word(bytes).to_string(),
-            Kind::Signed => self.signed(bytes).to_string(),
-            Kind::Float => spelling(Field::Number(self.number(bytes))),
-        }
-    }
-
-    fn feature(&self, bytes: &[u8], texts: &mut Interner) -> Cell {
-        if self.is_text() {
-            texts.feature(label(&self.text(bytes)))
-        } else {
-            Cell::number(self.number(bytes))
-        }
-    }
-
-    fn target(&self, bytes: &[u8], texts: &mut Interner) -> Cell {
-        if self.is_text() {
-            texts.target(Field::Text(&self.text(bytes)))
-        } else {
-            Cell::number(self.number(bytes))
-        }
-    }
-}
-
-/// An IEEE 754 half-precision number.
-fn half(bits: u64) -> f64 {
-    let fraction = (bits & 0x3FF) as f64;
-    let magnitude = match bits >> 10 & 0x1F {
-        0 => fraction * 2.0,
-        31 if fraction == 0.0 => f64::INFINITY,
-        31 => f64::NAN,
-        exponent => (1024.0 + fraction) * f64::from(1 << exponent),
-    } / f64::from(1 << 25);
-    if bits >> 15 == 0 { magnitude } else { -magnitude }
-}
 
 /// An array whose rows are read in order, with an image's channel varying fastest.
 pub(super) struct Array<'a> {
@@ -273,7 +186,7 @@ enum Contents {
 }
 
 impl<'a> ArrayRows<'a> {
-    pub(super) fn new(array: Array<'a>, options: &Reader, purpose: Purpose) -> Result<Self> {
+    pub(super) fn new(array: Array<'a>, options: &Options, purpose: Purpose) -> Result<Self> {
         let contents = match array.element.shape[..] {
             [_, height, width] => Self::images([height, width, 1], options),
             [_, height, width, channels] => Self::images([height, width, channels], options),
@@ -284,7 +197,7 @@ impl<'a> ArrayRows<'a> {
         Ok(Self { contents: contents.map_err(|error| error.at(&array.input.source.name))?, array })
     }
 
-    fn images(shape: [usize; 3], options: &Reader) -> Result<Contents> {
+    fn images(shape: [usize; 3], options: &Options) -> Result<Contents> {
         if options.target.is_some() || options.group.is_some() || !options.ignore.is_empty() {
             bail!(
                 Settings,

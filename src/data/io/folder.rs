@@ -1,7 +1,7 @@
 //! Folders with the four MNIST-style IDX files.
 
-use super::Part;
 use super::input::{failure, name_of};
+use super::options::Part;
 use crate::error::{Result, bail};
 use std::path::{Path, PathBuf};
 use std::vec::Vec;

@@ -1,7 +1,7 @@
 //! Finds where a text's table starts, and whether its first row holds names.
 
-use super::Reader;
 use super::dialect::{Sample, is_number};
+use super::options::Options;
 use super::record::Record;
 use crate::data::layout::{Header, name_key};
 use crate::error::Result;
@@ -27,7 +27,7 @@ pub(super) struct Top {
 }
 
 impl Top {
-    pub(super) fn find(sample: &Sample, options: &Reader) -> Result<Self> {
+    pub(super) fn find(sample: &Sample, options: &Options) -> Result<Self> {
         match names(sample, options) {
             Some((names, last_line)) => Ok(Self::named(sample, names, last_line)),
             None => Self::unnamed(sample, options),
@@ -58,7 +58,7 @@ impl Top {
         Self { header: Header::named(names), last_line, index, empty }
     }
 
-    fn unnamed(sample: &Sample, options: &Reader) -> Result<Self> {
+    fn unnamed(sample: &Sample, options: &Options) -> Result<Self> {
         // Without a header, only a comment or a lone text above the rows can pass for a title.
         let is_title = |record: &&Record| {
             let is_lone_text = !record.cell(0).is_empty()
@@ -102,7 +102,7 @@ fn filled_columns<'a>(records: impl Iterator<Item = &'a Record>, width: usize) -
 }
 
 /// The header's names, one for each column, and its last line.
-fn names(sample: &Sample, options: &Reader) -> Option<(Vec<String>, u64)> {
+fn names(sample: &Sample, options: &Options) -> Option<(Vec<String>, u64)> {
     let Sample { records, width, .. } = sample;
     let filled = filled_columns(records.iter().filter(|record| record.len() == *width), *width);
     let used = filled.iter().filter(|&&filled| filled).count();
@@ -169,7 +169,7 @@ fn cells(record: &Record) -> Vec<String> {
 }
 
 /// Column names that the caller or the model expects. Numbers prove nothing.
-fn wanted_names(options: &Reader) -> BTreeSet<Key> {
+fn wanted_names(options: &Options) -> BTreeSet<Key> {
     let given =
         options.target.iter().chain(&options.group).chain(&options.ignore).map(String::as_str);
     let stored =
@@ -179,7 +179,7 @@ fn wanted_names(options: &Reader) -> BTreeSet<Key> {
 
 /// False for a table of words only, none of which repeats the first row's: most have a header.
 /// For a model, which knows its names, such a first row is a row.
-fn rows_can_tell(rows: &[Record], options: &Reader, first: &[String]) -> bool {
+fn rows_can_tell(rows: &[Record], options: &Options, first: &[String]) -> bool {
     let repeats = |(column, name): (usize, &String)| {
         let key = Key::of_text(name);
         !name.is_empty() && rows.iter().any(|row| Key::of_text(row.cell(column)) == key)
@@ -195,7 +195,7 @@ fn is_value(cell: &str) -> bool {
 }
 
 /// Lets each column vote on whether its first cell is unlike those below.
-fn is_header(first: &[String], rows: &[Record], options: &Reader) -> bool {
+fn is_header(first: &[String], rows: &[Record], options: &Options) -> bool {
     let rows = &rows[..rows.len().min(200)];
     // Numbers that count up are names too: pandas' 0, 1, 2, or years.
     let numbers: Vec<_> =

@@ -1,6 +1,6 @@
 //! The header of an IDX file, the format of MNIST.
 
-use super::array::{Description, Kind};
+use super::element::{Description, Kind};
 use super::input::Input;
 use crate::error::{Result, bail};
 

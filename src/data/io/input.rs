@@ -1,7 +1,7 @@
 //! Opens a source, unpacks gzip, and recognises the format.
 
+use super::limits;
 use super::source::Source;
-use crate::data::limits;
 use crate::error::{Error, ErrorKind, Result, bail};
 use flate2::read::MultiGzDecoder;
 use std::boxed::Box;

@@ -1,9 +1,9 @@
 //! Decodes a text, and cuts it into lines and records.
 
 use super::input::{Input, failure};
+use super::limits;
 use super::record::{Delimiter, Record, Split};
 use super::source::Source;
-use crate::data::limits;
 use crate::error::{Result, bail};
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;

@@ -4,26 +4,31 @@ mod array;
 mod batches;
 mod decimal;
 mod dialect;
+mod element;
 mod folder;
 mod header;
 mod idx;
 mod input;
+mod limits;
 mod lines;
 mod npy;
 mod npz;
 mod number;
+mod options;
 mod plan;
 mod record;
+mod rows;
 mod source;
 mod text;
 
-use super::cell::Cell;
 use super::origin::Hints;
 use super::{Dataset, Layout};
 use crate::compute::Compute;
 use crate::error::{Result, bail};
 use array::{Array, ArrayRows};
 use input::{Format, Input};
+use options::{Options, Part, Purpose};
+use rows::Rows;
 use std::boxed::Box;
 use std::fmt;
 use std::io::Read;
@@ -43,44 +48,13 @@ use text::TextRows;
 /// let export = "Pump trial;;\nPressure;Outcome;Note\n1,5;ok;\n2,25;fault;check valve\n";
 /// let reader = Reader::new().target("outcome").ignore(["note"]);
 /// let data = reader.read_from("trial.csv", export.as_bytes())?;
-/// assert_eq!((data.len(), data.columns(), data.target(1)), (2, 1, Field::Text("fault")));
+/// assert_eq!((data.len(), data.inputs(), data.target(1)), (2, 1, Field::Text("fault")));
 /// # Ok::<(), certinet::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Reader {
-    target: Option<String>,
-    labels: Option<PathBuf>,
-    ignore: Vec<String>,
-    group: Option<String>,
-    decimal_comma: Option<bool>,
-    layout: Option<Layout>,
-    /// `None` for the default, which would start threads that may never be used.
-    compute: Option<Compute>,
-}
-
-/// Which of the two data sets in a folder or an NPZ file is meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Part {
-    Train,
-    Test,
-}
-
-/// What a file is read for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Purpose {
-    /// All rows, with the target in one of the columns.
-    Table,
-    /// All rows, with the targets in another file or array.
-    Features,
-    /// One prediction for each row, even an empty one.
-    Stream,
-}
-
-/// An open file.
-trait Rows {
-    /// The next `count` rows, or as many as are left.
-    fn take(&mut self, count: usize) -> Result<Dataset>;
+    options: Options,
 }
 
 impl Reader {
@@ -91,49 +65,49 @@ impl Reader {
 
     /// A reader that is told what an earlier one was.
     pub(crate) fn hinted(Hints { target, group, decimal_comma }: Hints) -> Self {
-        Self { target, group, decimal_comma, ..Self::default() }
+        Self { options: Options { target, group, decimal_comma, ..Options::default() } }
     }
 
     /// The column to predict. In an NPZ file it may also name an array.
     pub fn target(mut self, column: impl Into<String>) -> Self {
-        self.target = Some(column.into());
+        self.options.target = Some(column.into());
         self
     }
 
     /// A file with one target for each row, in any of the formats.
     pub fn labels(mut self, path: impl Into<PathBuf>) -> Self {
-        self.labels = Some(path.into());
+        self.options.labels = Some(path.into());
         self
     }
 
     /// Columns to leave out.
     pub fn ignore(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.ignore.extend(columns.into_iter().map(Into::into));
+        self.options.ignore.extend(columns.into_iter().map(Into::into));
         self
     }
 
     /// The column that says which rows belong together. In an NPZ file it may also name an array.
     pub fn group(mut self, column: impl Into<String>) -> Self {
-        self.group = Some(column.into());
+        self.options.group = Some(column.into());
         self
     }
 
     /// Settles whether `1,234` is a fraction, for a file in which no other number tells.
     pub fn decimal_comma(mut self, decimal_comma: bool) -> Self {
-        self.decimal_comma = Some(decimal_comma);
+        self.options.decimal_comma = Some(decimal_comma);
         self
     }
 
     /// Takes the columns of a model or of another data set, in its order, and drops all others.
     /// The target may then be absent.
     pub fn aligned_to(mut self, layout: &Layout) -> Self {
-        self.layout = Some(layout.clone());
+        self.options.layout = Some(layout.clone());
         self
     }
 
     /// The threads that parse text. The rows and any error do not depend on their number.
     pub fn compute(mut self, compute: &Compute) -> Self {
-        self.compute = Some(compute.clone());
+        self.options.compute = Some(compute.clone());
         self
     }
 
@@ -169,7 +143,11 @@ impl Reader {
             return Ok(None);
         }
         let input = Input::open(path)?;
-        if input.format == Format::Zip { npz::read(input, self, Part::Test) } else { Ok(None) }
+        if input.format == Format::Zip {
+            npz::read(input, &self.options, Part::Test)
+        } else {
+            Ok(None)
+        }
     }
 
     /// Reads a file, or standard input for `-`, in pieces of `rows` rows, for prediction.
@@ -198,11 +176,11 @@ impl Reader {
         let path = path.as_ref();
         let pairs = [Part::Train, Part::Test].map(|part| folder::pair(path, part).ok().flatten());
         let in_folder = pairs.into_iter().flatten().flatten();
-        [path.into()].into_iter().chain(in_folder).chain(self.labels.clone()).collect()
+        [path.into()].into_iter().chain(in_folder).chain(self.options.labels.clone()).collect()
     }
 
     fn read_folder(&self, path: &Path, part: Part) -> Result<Option<Dataset>> {
-        if self.labels.is_some() || self.target.is_some() {
+        if self.options.labels.is_some() || self.options.target.is_some() {
             bail!(Settings, "a folder has its own labels, so it takes no --labels or --target");
         }
         let read = |[images, labels]: [PathBuf; 2]| {
@@ -212,23 +190,27 @@ impl Reader {
     }
 
     fn read_input(&self, input: Input<'_>) -> Result<Dataset> {
-        let purpose = if self.labels.is_some() { Purpose::Features } else { Purpose::Table };
-        if self.labels.is_some() && self.target.is_some() {
+        let purpose =
+            if self.options.labels.is_some() { Purpose::Features } else { Purpose::Table };
+        if self.options.labels.is_some() && self.options.target.is_some() {
             bail!(Settings, "the targets come from --labels or from --target, not from both");
         }
         let mut dataset = self.open(input, purpose)?.take(usize::MAX)?;
         dataset.origin.hints = Hints {
-            target: self.target.clone().filter(|_| dataset.layout.target_name().is_none()),
-            group: self.group.clone(),
-            decimal_comma: self.decimal_comma,
+            target: self.options.target.clone().filter(|_| dataset.layout.target_name().is_none()),
+            group: self.options.group.clone(),
+            decimal_comma: self.options.decimal_comma,
         };
         if dataset.is_empty() {
             bail!(Data, "{}: there are no rows", dataset.source());
         }
-        match &self.labels {
-            Some(path) => Labels::read(Input::open(path)?, self, dataset.len())?.attach(dataset),
-            None => Ok(dataset),
-        }
+        let Some(path) = &self.options.labels else { return Ok(dataset) };
+        let input = Input::open(path)?;
+        let labels = match input.format {
+            Format::Text => text::labels(input, &self.options, dataset.len())?,
+            _ => Array::open(input)?.labels()?,
+        };
+        labels.attach(dataset)
     }
 
     fn chunks_of<'a>(&self, input: Input<'a>, rows: usize) -> Result<Chunks<'a>> {
@@ -237,11 +219,11 @@ impl Reader {
 
     fn open<'a>(&self, input: Input<'a>, purpose: Purpose) -> Result<Box<dyn Rows + 'a>> {
         Ok(match input.format {
-            Format::Text => Box::new(TextRows::open(input, self, purpose)?),
+            Format::Text => Box::new(TextRows::open(input, &self.options, purpose)?),
             Format::Idx | Format::Npy => {
-                Box::new(ArrayRows::new(Array::open(input)?, self, purpose)?)
+                Box::new(ArrayRows::new(Array::open(input)?, &self.options, purpose)?)
             }
-            Format::Zip => Box::new(npz::open(input, self)?),
+            Format::Zip => Box::new(npz::open(input, &self.options)?),
         })
     }
 }
@@ -270,37 +252,5 @@ impl Iterator for Chunks<'_> {
 impl fmt::Debug for Chunks<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Chunks").field("rows", &self.rows).finish_non_exhaustive()
-    }
-}
-
-/// Targets that come apart from their rows.
-struct Labels {
-    name: String,
-    cells: Vec<Cell>,
-    texts: Vec<Box<str>>,
-}
-
-impl Labels {
-    fn read(input: Input<'_>, options: &Reader, rows: usize) -> Result<Self> {
-        match input.format {
-            Format::Text => text::labels(input, options, rows),
-            _ => Array::open(input)?.labels(),
-        }
-    }
-
-    fn attach(self, mut dataset: Dataset) -> Result<Dataset> {
-        if self.cells.len() != dataset.len() {
-            let (rows, labels) = (dataset.len(), self.cells.len());
-            bail!(
-                Data,
-                "{} has {rows} rows, but {} has {labels} labels",
-                dataset.source(),
-                self.name
-            );
-        }
-        let moved = |cell: Cell| cell.moved(|position| dataset.texts.len() + position);
-        let cells = self.cells.into_iter().map(moved).collect();
-        dataset.texts.extend(self.texts);
-        dataset.with_targets(cells)
     }
 }

@@ -1,6 +1,6 @@
 //! The header of a NumPy file.
 
-use super::array::{Description, Kind};
+use super::element::{Description, Kind};
 use super::input::Input;
 use crate::data::quoted;
 use crate::error::{Result, bail};

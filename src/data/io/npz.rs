@@ -2,9 +2,11 @@
 
 use super::array::{Array, ArrayRows};
 use super::input::{Capped, Input};
+use super::limits;
+use super::options::{Options, Part, Purpose};
+use super::rows::Rows;
 use super::source::Source;
-use super::{Part, Purpose, Reader, Rows};
-use crate::data::{Dataset, limits, listed, quoted};
+use crate::data::{Dataset, listed, quoted};
 use crate::error::{Error, ErrorKind, Result, bail};
 use std::boxed::Box;
 use std::format;
@@ -65,7 +67,7 @@ fn damaged(name: &str, error: &zip::result::ZipError) -> Error {
 }
 
 /// Reads one part; `None` if no array has a name for it.
-pub(super) fn read(input: Input<'_>, options: &Reader, part: Part) -> Result<Option<Dataset>> {
+pub(super) fn read(input: Input<'_>, options: &Options, part: Part) -> Result<Option<Dataset>> {
     let mut archive = Archive::open(input)?;
     let mut options = options.clone();
     // These two may name an array instead of a column.
@@ -117,7 +119,7 @@ pub(super) struct ArchiveRows {
     next: usize,
 }
 
-pub(super) fn open(input: Input<'_>, options: &Reader) -> Result<ArchiveRows> {
+pub(super) fn open(input: Input<'_>, options: &Options) -> Result<ArchiveRows> {
     let name = input.source.name.clone();
     let Some(all) = read(input, options, Part::Train)? else { bail!(Data, "{name} has no rows") };
     Ok(ArchiveRows { empty: all.select(&[])?, all: Some(all), next: 0 })

@@ -1,7 +1,7 @@
 //! Gives a table's columns their roles, and collects its rows.
 
+use super::options::{Options, Purpose};
 use super::source::Source;
-use super::{Purpose, Reader};
 use crate::data::cell::{Cell, Interner, Values, append};
 use crate::data::layout::{Header, Selection};
 use crate::data::origin::Origin;
@@ -22,7 +22,7 @@ impl Plan {
     pub(super) fn new(
         header: &Header,
         padding: &[usize],
-        options: &Reader,
+        options: &Options,
         purpose: Purpose,
     ) -> Result<Self> {
         let find =

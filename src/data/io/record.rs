@@ -4,7 +4,7 @@
 //! silently, and it knows neither runs of blanks nor spaces before a quote.
 
 use super::decimal;
-use crate::data::limits;
+use super::limits;
 use crate::error::Result;
 use std::ops::Range;
 use std::string::String;

@@ -1,6 +1,6 @@
 //! Keeps a small compressed file from filling the memory.
 
-use crate::data::limits::{EXPANDED_BYTES, EXPANSION};
+use super::limits::{EXPANDED_BYTES, EXPANSION};
 use crate::error::{Result, bail};
 use std::cell::Cell;
 use std::io::{self, Read};

@@ -1,13 +1,15 @@
 //! Delimited text as rows.
 
+use super::batches;
 use super::dialect::{Sample, is_number};
 use super::header::Top;
 use super::input::Input;
 use super::lines::Lines;
 use super::number::{Marks, Parsed};
+use super::options::{Options, Purpose};
 use super::plan::{Plan, Table};
 use super::record::{Delimiter, Record};
-use super::{Labels, Purpose, Reader, Rows, batches};
+use super::rows::{Labels, Rows};
 use crate::compute::Compute;
 use crate::data::cell::{Cell, Interner, append};
 use crate::data::dataset::group_key;
@@ -28,7 +30,7 @@ pub(super) struct TextRows<'a> {
 }
 
 impl<'a> TextRows<'a> {
-    pub(super) fn open(input: Input<'a>, options: &Reader, purpose: Purpose) -> Result<Self> {
+    pub(super) fn open(input: Input<'a>, options: &Options, purpose: Purpose) -> Result<Self> {
         let mut lines = Lines::open(input)?;
         let sample = if has_one_column(&lines, options) {
             Sample::cut(&lines.ahead, Delimiter::None)
@@ -144,7 +146,7 @@ impl Rules {
 }
 
 /// Whether the first line is the name of a model's only input, so that nothing is a delimiter.
-fn has_one_column(lines: &Lines<'_>, options: &Reader) -> bool {
+fn has_one_column(lines: &Lines<'_>, options: &Options) -> bool {
     let layout = options.layout.as_ref().filter(|layout| layout.inputs == 1);
     let (name, first) = (layout.and_then(|layout| layout.names().next()), lines.ahead.front());
     name.zip(first).is_some_and(|(name, first)| name_key(name) == name_key(first.trim_matches('"')))
@@ -184,7 +186,7 @@ fn ambiguous(text: &str) -> Error {
 }
 
 /// Reads one label from each line. One line more than `rows` means a header.
-pub(super) fn labels(input: Input<'_>, options: &Reader, rows: usize) -> Result<Labels> {
+pub(super) fn labels(input: Input<'_>, options: &Options, rows: usize) -> Result<Labels> {
     let mut lines = Lines::open(input)?;
     let mut sample = Sample::recognise(&lines.ahead);
     // The one other column that is allowed is an index, as pandas and R write it.

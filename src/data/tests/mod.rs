@@ -1,6 +1,6 @@
 //! Tests of data sets, and what they share.
 
-mod audit;
+mod checks;
 mod dataset;
 mod encoding;
 

@@ -2,13 +2,16 @@
 
 #[cfg(feature = "std")]
 mod packed;
+mod product;
 mod sparse;
 mod tile;
 
+pub use product::Start;
 pub use sparse::{density, is_wide};
 
 use super::BLOCK;
 use crate::simd::{Isa, View, ViewMut};
+use product::{Product, blocks};
 
 /// A matrix with element (i, j) at `data[i * row_stride + j * column_stride]`.
 #[derive(Clone, Copy, Debug)]
@@ -19,17 +22,6 @@ pub struct Strided<'a> {
     pub row_stride: usize,
     /// The distance from one column to the next.
     pub column_stride: usize,
-}
-
-/// What a product is added to.
-#[derive(Clone, Copy, Debug)]
-pub enum Start<'a> {
-    /// Nothing: C is not read.
-    Zero,
-    /// C as it stands.
-    Keep,
-    /// One value for each row of C, which is not read.
-    Bias(&'a [f32]),
 }
 
 /// C = `start` + A B, where A is m × k, and B (k × n) and C (m × n) are row-major.
@@ -79,48 +71,4 @@ fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
         }
     }
     Some(())
-}
-
-/// The start and length of each block of `total`. Nothing makes one empty block.
-fn blocks(total: usize, size: usize) -> impl Iterator<Item = (usize, usize)> {
-    let starts = core::iter::successors(Some(0), move |start| {
-        Some(start + size).filter(|&next| next < total)
-    });
-    starts.map(move |start| (start, size.min(total - start)))
-}
-
-/// The work C = `start` + A B.
-struct Product<'a> {
-    a: View<'a>,
-    b: View<'a>,
-    c: ViewMut<'a>,
-    start: Start<'a>,
-}
-
-impl Product<'_> {
-    /// m, n and k.
-    #[inline(always)]
-    fn shape(&self) -> [usize; 3] {
-        let ([m, k], [_, n]) = (self.a.shape(), self.b.shape());
-        [m, n, k]
-    }
-
-    /// A box of the work. One that is not at the front adds to what those before it left in C.
-    #[inline(always)]
-    fn part(
-        &mut self,
-        [top, left, front]: [usize; 3],
-        [m, n, k]: [usize; 3],
-    ) -> Option<Product<'_>> {
-        Some(Product {
-            a: self.a.part([top, front], [m, k])?,
-            b: self.b.part([front, left], [k, n])?,
-            c: self.c.part_mut([top, left], [m, n])?,
-            start: match self.start {
-                _ if front > 0 => Start::Keep,
-                Start::Bias(bias) => Start::Bias(bias.get(top..)?),
-                start => start,
-            },
-        })
-    }
 }

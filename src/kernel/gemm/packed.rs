@@ -3,7 +3,8 @@
 //! Rows that lie far apart compete for the same few cache sets and pages; a copy's rows do not.
 //! The copies take 160 KB.
 
-use super::{Product, blocks, tile};
+use super::product::{Product, blocks};
+use super::tile;
 use crate::simd::{Isa, View};
 
 const HEIGHT: usize = 48;

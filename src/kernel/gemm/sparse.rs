@@ -3,7 +3,7 @@
 //! A row of C stays in registers, and each element of A that is not zero adds a row of B to it.
 //! That takes a load for every multiplication, so without zeros it is slower than a tile.
 
-use super::{Product, Start, blocks};
+use super::product::{Product, Start, blocks};
 use crate::simd::{Isa, Simd, View, dispatch, skip, skip_mut, vector_starts};
 
 /// A goes by in squares of this side, with a bit for each element.

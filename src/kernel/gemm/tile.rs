@@ -3,7 +3,7 @@
 //! A tile of C stays in registers while single elements of A multiply vectors of B. So A may have
 //! any strides, and an element of C gets the same bits whatever tile it falls in.
 
-use super::{Product, Start};
+use super::product::{Product, Start};
 use crate::kernel::BLOCK;
 use crate::simd::{Isa, Simd, dispatch, skip, skip_mut};
 

@@ -1,6 +1,6 @@
 //! `I = E[A(M + s·ε)]` in closed form, with its slopes in `M` and `s`.
 
-use super::{HeadSlopes, Outputs};
+use super::head::{HeadSlopes, Outputs};
 use crate::graph::Activation;
 use crate::infer::activation::{normal_cdf, sign};
 use crate::kernel::{BLOCK, elementwise, math};

@@ -1,7 +1,7 @@
 //! The 0-1 error, averaged over the last layer's weights. Certificates rest on this being unbiased.
 
 use super::aggregate::{normal_pdf, standardised};
-use super::{HeadSlopes, Outputs};
+use super::head::{HeadSlopes, Outputs};
 use crate::infer::activation::normal_cdf;
 use crate::kernel::{BLOCK, Line};
 use crate::simd::{Isa, Simd, dispatch};

@@ -2,10 +2,12 @@
 
 mod aggregate;
 mod error;
+mod head;
 mod likelihood;
 
 pub(crate) use aggregate::{log_cdf_slope, normal_pdf, standardised};
 pub(crate) use error::expected_error;
+pub(crate) use head::{HeadSlopes, Outputs};
 
 use crate::graph::Activation;
 use crate::kernel::{BLOCK, Line, elementwise};
@@ -23,29 +25,6 @@ pub(crate) enum Loss {
     Softmax,
     /// `precision · (target − output)² / 2`.
     Squared { precision: f32 },
-}
-
-/// The last layer's pre-activations, `[output][row]`: normals, or with no deviations, numbers.
-#[derive(Clone, Copy)]
-pub(crate) struct Outputs<'a> {
-    pub mean: &'a [f32],
-    /// A line for each output, one line for all, or none.
-    pub deviation: &'a [f32],
-}
-
-impl<'a> Outputs<'a> {
-    /// Each output's mean and deviation.
-    fn lines(self) -> impl Iterator<Item = (&'a Line, &'a Line)> {
-        let deviations = self.deviation.as_chunks().0.iter().cycle();
-        self.mean.as_chunks().0.iter().zip(deviations.chain(core::iter::repeat(&[0.0; BLOCK])))
-    }
-}
-
-/// The slopes of each row's cost, with a line for each output.
-#[derive(Clone)]
-pub(crate) struct HeadSlopes {
-    pub mean: Buffer,
-    pub deviation: Buffer,
 }
 
 /// A loss with the targets of a block.
@@ -122,14 +101,5 @@ impl Cost {
         ]);
         self.slopes.scale(isa, &self.targets);
         cost
-    }
-}
-
-impl HeadSlopes {
-    pub(super) fn scale(&mut self, isa: Isa, factors: &[f32]) {
-        elementwise!(isa, |s| (factor = factors) -> (mean = self.mean, deviation = self.deviation) [
-            mean * factor,
-            deviation * factor
-        ]);
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn features(data: &Dataset, body: Option<&Body>) -> Features {
 /// Ramps multiply the features, so they pay only where each column has many rows, and only under a
 /// learnt prior, which gets their weights for nothing.
 pub(super) fn ramps(data: &Dataset, learns_prior: bool) -> u8 {
-    if learns_prior && data.units() >= 1500 * data.columns() { 16 } else { 0 }
+    if learns_prior && data.units() >= 1500 * data.inputs() { 16 } else { 0 }
 }
 
 /// With many rows, a better model gains more than a smaller count costs.

@@ -1,5 +1,5 @@
 use super::{fit_on_all, generated, labels, table};
-use crate::data::{Dataset, EncodingOptions, audit};
+use crate::data::{Dataset, EncodingOptions, checks};
 use crate::error::{InputError, Result};
 use crate::preprocess::Outcome;
 use std::format;
@@ -23,12 +23,12 @@ fn column(name: &str, cell: impl Fn(usize) -> String) -> Dataset {
 #[test]
 fn clean_data_draw_no_remark() {
     let data = column("colour", |row| ["red", "blue", ""][row % 3].into());
-    assert_eq!(audit::training(&data, &EncodingOptions::default()).unwrap(), [""; 0]);
+    assert_eq!(checks::training(&data, &EncodingOptions::default()).unwrap(), [""; 0]);
 }
 
 #[test]
 fn faults_in_columns_are_placed() {
-    let check = |data| audit::training(&data, &EncodingOptions::default());
+    let check = |data| checks::training(&data, &EncodingOptions::default());
     let stray = column("x", |row| if row == 41 { "twelve".into() } else { (row % 3).to_string() });
     assert_says(check(stray), "error: row 42, column \"x\"", "\"twelve\" is not a number");
     let censored = column("x", |row| if row % 3 == 0 { "<0.1".into() } else { row.to_string() });
@@ -55,9 +55,9 @@ fn signs_of_dependent_rows_are_warned_of_until_groups_are_given() {
     let numbered = column("machine_id", |row| (row % 10).to_string());
     let coded = column("unit", |row| format!("M{}", row % 25));
     for (data, cause) in [(copies, "50 of 100 rows"), (numbered, "share 10"), (coded, "share 25")] {
-        assert_says(audit::training(&data, &EncodingOptions::default()), "warning", cause);
+        assert_says(checks::training(&data, &EncodingOptions::default()), "warning", cause);
         let grouped = data.with_groups(&(0..100).map(|row| row / 2).collect::<Vec<_>>()).unwrap();
-        assert_eq!(audit::training(&grouped, &EncodingOptions::default()).unwrap(), [""; 0]);
+        assert_eq!(checks::training(&grouped, &EncodingOptions::default()).unwrap(), [""; 0]);
     }
 }
 
@@ -92,7 +92,7 @@ fn faults_in_targets_are_refused() {
         (two, classes, "no row has the label \"c\""),
     ];
     for (data, options, cause) in cases {
-        assert_says(audit::training(&data, &options), "error", cause);
+        assert_says(checks::training(&data, &options), "error", cause);
     }
 }
 
@@ -101,7 +101,7 @@ fn a_label_with_a_stray_full_stop_is_warned_of() {
     let label = |row: usize| if row == 0 { "OK." } else { ["ok", "fault"][row % 2] };
     let data = generated("x,y", 50, |row| format!("{row}.5,{}", label(row)));
     let cause = "row 1, column \"y\": the label \"OK.\" is not read as \"ok\"";
-    assert_says(audit::training(&data, &EncodingOptions::default()), "warning", cause);
+    assert_says(checks::training(&data, &EncodingOptions::default()), "warning", cause);
 }
 
 #[test]
@@ -113,10 +113,10 @@ fn labels_that_the_model_never_saw_are_reported() {
     ] {
         let encoding = fit_on_all(&train, &options);
         let outcome = Outcome::parse(&encoding.outcome).unwrap();
-        assert_eq!(audit::test_targets(&train, &outcome).unwrap(), [""; 0]);
+        assert_eq!(checks::test_targets(&train, &outcome).unwrap(), [""; 0]);
         let dotted = table(["x,y", "1,high.", "2,low."]);
         assert_says(
-            audit::test_targets(&dotted, &outcome),
+            checks::test_targets(&dotted, &outcome),
             "error: row 1,",
             "never saw the label \"high.\"",
         );
@@ -124,11 +124,11 @@ fn labels_that_the_model_never_saw_are_reported() {
     let encoding = fit_on_all(&train, &EncodingOptions::default());
     let outcome = Outcome::parse(&encoding.outcome).unwrap();
     let more = generated("x,y", 20, |row| format!("1,{}", ["mid", "high", "low"][row.min(2)]));
-    assert_says(audit::test_targets(&more, &outcome), "warning", "\"mid\", so 1 rows");
-    assert!(audit::missed_classes(&more, &outcome).unwrap().contains("\"mid\""));
-    assert!(audit::rare_class(&more, &outcome).unwrap().contains("\"high\" has only 5.0 %"));
+    assert_says(checks::test_targets(&more, &outcome), "warning", "\"mid\", so 1 rows");
+    assert!(checks::missed_classes(&more, &outcome).unwrap().contains("\"mid\""));
+    assert!(checks::rare_class(&more, &outcome).unwrap().contains("\"high\" has only 5.0 %"));
     assert_eq!(
-        (audit::missed_classes(&train, &outcome), audit::rare_class(&train, &outcome)),
+        (checks::missed_classes(&train, &outcome), checks::rare_class(&train, &outcome)),
         (None, None)
     );
 }

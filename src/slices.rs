@@ -1,6 +1,6 @@
 //! Cutting slices without a path to a panic, which a device must not link.
 //!
-//! Every size comes from a graph that has been checked, so none of these falls short.
+//! Every size comes from a model that has been checked, so none of these falls short.
 
 /// The `len` values from `start` on.
 #[cfg_attr(feature = "alloc", inline(always))]

@@ -1,0 +1,66 @@
+//! Looks at whole files for mistakes. It may refuse or warn, but nothing is fitted from it.
+
+mod columns;
+mod labels;
+mod targets;
+
+pub(crate) use columns::row_numbers;
+pub(crate) use labels::{missed_classes, rare_class, test_targets};
+
+use super::{Dataset, EncodingOptions};
+use crate::error::{Result, bail};
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use columns::check_column;
+use labels::misspelt_label;
+use targets::{check_classes, numeric_targets, targets};
+
+/// Checks rows before training on them, and returns warnings.
+pub(crate) fn training(dataset: &Dataset, options: &EncodingOptions) -> Result<Vec<String>> {
+    let mut warnings = Vec::new();
+    let targets = targets(dataset)?;
+    if options.regress {
+        numeric_targets(dataset, &targets)?;
+        if let [only] = &targets[..] {
+            bail!(Data, "{}: the target is always {}", dataset.source(), only.name());
+        }
+    } else {
+        check_classes(dataset, &targets, options, &mut warnings)?;
+        warnings.extend(misspelt_label(dataset, &targets));
+    }
+    table_columns(dataset).try_for_each(|column| check_column(dataset, column, &mut warnings))?;
+    warnings.extend(copies(dataset));
+    Ok(warnings)
+}
+
+/// Warnings about the rows of a finished model's certificate. What training would refuse does not
+/// matter here, and must not hide the signs of rows that are not independent.
+pub(crate) fn certified_rows(dataset: &Dataset) -> Vec<String> {
+    let mut warnings = Vec::new();
+    table_columns(dataset).for_each(|column| _ = check_column(dataset, column, &mut warnings));
+    warnings.extend(copies(dataset));
+    warnings
+}
+
+fn table_columns(dataset: &Dataset) -> core::ops::Range<usize> {
+    0..if dataset.image_shape().is_none() { dataset.inputs() } else { 0 }
+}
+
+/// A warning if over a tenth of the rows repeat an earlier one.
+fn copies(dataset: &Dataset) -> Option<String> {
+    if dataset.has_groups() {
+        return None;
+    }
+    let mut fingerprints: Vec<u64> = dataset.row_fingerprints().collect();
+    fingerprints.sort_unstable();
+    fingerprints.dedup();
+    let copies = dataset.len() - fingerprints.len();
+    (copies * 10 > dataset.len()).then(|| {
+        format!(
+            "{copies} of {} rows are exact copies of others; unless they arose independently, the \
+             certificate is false: remove them, or use --group",
+            dataset.len()
+        )
+    })
+}

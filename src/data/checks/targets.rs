@@ -1,0 +1,130 @@
+//! Whether the targets are there, and of the kind that the task needs.
+
+use crate::data::encoding::listed_labels;
+use crate::data::profile::{Tally, tally};
+use crate::data::{Dataset, EncodingOptions, limits, listed, quoted};
+use crate::error::{Result, bail};
+use crate::preprocess::Field;
+use crate::preprocess::key::Key;
+use alloc::collections::BTreeSet;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+/// `None` if the targets are no column of a table.
+fn target_column(dataset: &Dataset) -> Option<String> {
+    (!dataset.layout.sources.is_empty()).then(|| dataset.layout.target.describe())
+}
+
+pub(super) fn target_place(dataset: &Dataset, row: usize) -> String {
+    let column = target_column(dataset).map(|column| format!(", {column}"));
+    dataset.place(row) + &column.unwrap_or_default()
+}
+
+/// The distinct targets. Every row must have one.
+pub(super) fn targets(dataset: &Dataset) -> Result<Vec<Tally<'_>>> {
+    if dataset.is_empty() {
+        bail!(Data, "{}: there are no rows", dataset.source());
+    }
+    if !dataset.has_targets() && dataset.image_shape().is_some() {
+        bail!(Data, "{}: the images have no labels; give them with --labels", dataset.source());
+    }
+    if !dataset.has_targets() {
+        let name = dataset.layout.target_name().map(|name| format!(" {}", quoted(name)));
+        bail!(Data, "{}: there is no target column{}", dataset.source(), name.unwrap_or_default());
+    }
+    let mut missing = (0..dataset.len()).filter(|&row| dataset.target(row) == Field::Missing);
+    if let Some(row) = missing.next() {
+        let (place, count) = (target_place(dataset, row), missing.count() + 1);
+        bail!(Data, "{place}: the target is missing; fill in or remove such rows ({count} in all)");
+    }
+    Ok(tally((0..dataset.len()).map(|row| (row, dataset.target(row)))))
+}
+
+pub(super) fn numeric_targets(dataset: &Dataset, targets: &[Tally<'_>]) -> Result<()> {
+    if let Some(word) =
+        targets.iter().filter(|tally| tally.is_text()).min_by_key(|tally| tally.first_row)
+    {
+        let place = target_place(dataset, word.first_row);
+        bail!(Data, "{place}: {} is not a number, which regression needs", quoted(&word.name()));
+    }
+    Ok(())
+}
+
+pub(super) fn check_classes(
+    dataset: &Dataset,
+    targets: &[Tally<'_>],
+    options: &EncodingOptions,
+    warnings: &mut Vec<String>,
+) -> Result<()> {
+    let (source, names) = (dataset.source(), || listed(targets.iter().map(Tally::name)));
+    if targets.len() == 1 {
+        bail!(Data, "{source}: there is one class only: every label is {}", names());
+    }
+    let present: BTreeSet<Key> = targets.iter().map(|tally| Key::of(tally.field)).collect();
+    let absent = |labels: &[(String, Key)]| -> Vec<String> {
+        let absent = labels.iter().filter(|(_, key)| !present.contains(key));
+        absent.map(|(name, _)| name.clone()).collect()
+    };
+    if let Some(labels) = &options.positive {
+        let absent = absent(&listed_labels(labels, "--positive", 1)?);
+        if !absent.is_empty() {
+            bail!(Data, "{source}: no row has the label {}; there are {}", listed(absent), names());
+        }
+        if labels.len() == targets.len() {
+            bail!(Data, "{source}: --positive lists every label, which leaves one class only");
+        }
+    } else if let Some(labels) = &options.classes {
+        let absent = absent(&listed_labels(labels, "--classes", 2)?);
+        let all_listed = labels.len() - absent.len() == targets.len();
+        let message = format!("{source}: no row has the label {}", listed(&absent));
+        if !absent.is_empty() && !all_listed {
+            bail!(Data, "{message}; there are {}", names());
+        }
+        warnings.extend((!absent.is_empty()).then_some(message));
+    } else {
+        check_discrete(dataset, targets, warnings)?;
+    }
+    Ok(())
+}
+
+/// Refuses targets that are measurements or names, not classes.
+fn check_discrete(
+    dataset: &Dataset,
+    targets: &[Tally<'_>],
+    warnings: &mut Vec<String>,
+) -> Result<()> {
+    let (source, count, rows) = (dataset.source(), targets.len(), dataset.len());
+    let target =
+        target_column(dataset).map_or("the target".into(), |name| format!("the target, {name},"));
+    let words: Vec<_> = targets.iter().filter(|tally| tally.is_text()).collect();
+    let fractional = targets.iter().any(Tally::is_fraction);
+    let sparse =
+        count > limits::CLASSES || count > 20 && count * 5 > rows || count > 4 && count * 2 > rows;
+    if words.len() * 2 < count && (sparse || fractional && count > 10) {
+        bail!(
+            Data,
+            "{source}: {target} has {count} different numbers in {rows} rows; predict it with \
+             --regress, list its classes with --classes, or choose another with --target"
+        );
+    }
+    if count > limits::CLASSES || count > 20 && count * 2 > rows {
+        bail!(
+            Data,
+            "{source}: {target} has {count} different labels in {rows} rows (the limit is {}); \
+             choose another column with --target",
+            limits::CLASSES.min(rows / 2)
+        );
+    }
+    if let [word] = words[..]
+        && word.count == 1
+        && count > 2
+    {
+        let (place, word) = (target_place(dataset, word.first_row), quoted(&word.name()));
+        bail!(Data, "{place}: {word} is the one word among numbers; correct it, or use --classes");
+    }
+    if words.is_empty() && (count > 30 || fractional && count > 2) {
+        warnings.push(format!("the target's {count} numbers are read as classes; see --regress"));
+    }
+    Ok(())
+}

@@ -1,0 +1,27 @@
+//! A model's refusal of a row, in the terms of the file that it came from.
+
+use super::cell::spelling;
+use super::{Dataset, quoted};
+use crate::error::{Error, ErrorKind, InputError};
+use crate::preprocess::Field;
+use alloc::format;
+
+impl Dataset {
+    /// Words a model's refusal of one of these rows, with its file, line, column and value.
+    pub(crate) fn explain(&self, row: usize, error: InputError) -> Error {
+        let (column, wanted) = match error {
+            InputError::NotFinite { column } => (column, "a finite number"),
+            InputError::NotANumber { column } => (column, "a number"),
+            InputError::NotADate { column } => (column, "a date as the model's data spelled them"),
+            _ => return Error::from(error).at(self.place(row)),
+        };
+        if row >= self.len() || column >= self.inputs() {
+            return error.into();
+        }
+        let cause = match self.field(row, column) {
+            Field::Missing => "the value is missing, and the model has no substitute".into(),
+            field => format!("{} is not {wanted}", quoted(&spelling(field))),
+        };
+        Error::new(ErrorKind::Data, cause).at(self.cell_place(row, column))
+    }
+}

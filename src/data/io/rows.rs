@@ -1,0 +1,39 @@
+//! What every format gives: rows, or labels for them.
+
+use crate::data::Dataset;
+use crate::data::cell::Cell;
+use crate::error::{Result, bail};
+use std::boxed::Box;
+use std::string::String;
+use std::vec::Vec;
+
+/// An open file.
+pub(super) trait Rows {
+    /// The next `count` rows, or as many as are left.
+    fn take(&mut self, count: usize) -> Result<Dataset>;
+}
+
+/// Targets that come apart from their rows.
+pub(super) struct Labels {
+    pub name: String,
+    pub cells: Vec<Cell>,
+    pub texts: Vec<Box<str>>,
+}
+
+impl Labels {
+    pub(super) fn attach(self, mut dataset: Dataset) -> Result<Dataset> {
+        if self.cells.len() != dataset.len() {
+            let (rows, labels) = (dataset.len(), self.cells.len());
+            bail!(
+                Data,
+                "{} has {rows} rows, but {} has {labels} labels",
+                dataset.source(),
+                self.name
+            );
+        }
+        let moved = |cell: Cell| cell.moved(|position| dataset.texts.len() + position);
+        let cells = self.cells.into_iter().map(moved).collect();
+        dataset.texts.extend(self.texts);
+        dataset.with_targets(cells)
+    }
+}
