@@ -104,7 +104,9 @@ pub(super) fn check_errors(
             "the stored noise gives it exactly, and fresh noise bears it out".into()
         }
         (Method::Holdout, false) => format!(
-            "the stored noise gives it up to the rounding of {}, and fresh noise bears it out",
+            "the stored noise gives it up to the rounding of certinet {} on {}, and fresh noise \
+             bears it out",
+            quoted(&recheck.measurement.release),
             recheck.measurement.instructions
         ),
     };

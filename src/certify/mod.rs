@@ -87,7 +87,8 @@ fn measure(
     };
     certificates.iter_mut().for_each(|certificate| certificate.from_new_rows = new_rows.is_some());
     let (instructions, digests) = (compute.instruction_set(), Digests::of(&view));
-    provenance.measurement = Some(Measurement { seed, instructions, new_rows, digests });
+    let release = Provenance::THIS_RELEASE.into();
+    provenance.measurement = Some(Measurement { release, seed, instructions, new_rows, digests });
     let provenance = &provenance.to_bytes();
     let model = Model::from_contents(&Contents { certificates, provenance, ..view.contents() })?;
     Ok(Certified { model, class_errors })

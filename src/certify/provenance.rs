@@ -41,6 +41,7 @@ pub(crate) struct Provenance {
 /// What the model's certificate was measured on, and with which noise.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Measurement {
+    pub release: String,
     pub seed: Seed,
     pub instructions: InstructionSet,
     /// Rows that were supplied after training. Without them, it is the bound's side of the split.
@@ -113,8 +114,10 @@ impl Provenance {
 
 impl Measurement {
     fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+        let release = reader.text()?.into();
         let seed = <[u8; 32]>::try_from(reader.raw(32)?).map_err(|_| ModelError::Malformed)?;
         Ok(Self {
+            release,
             seed: seed.into(),
             instructions: read_instructions(reader)?,
             new_rows: reader.optional(Identity::read)?,
@@ -123,7 +126,7 @@ impl Measurement {
     }
 
     fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        writer.raw(&self.seed.to_bytes()).text(self.instructions.name());
+        writer.text(&self.release).raw(&self.seed.to_bytes()).text(self.instructions.name());
         writer.flag(self.new_rows.is_some());
         self.new_rows.iter().for_each(|rows| rows.write(writer));
         writer.u64(self.digests.predictor).u64(self.digests.prior)

@@ -4,7 +4,7 @@
 //! without noise, so it is tested.
 
 use super::units::{Mean, Means};
-use super::{Measurement, Terms, gibbs, holdout, pac_bayes, rounding};
+use super::{Measurement, Provenance, Terms, gibbs, holdout, pac_bayes, rounding};
 use crate::bound;
 use crate::certificate::{Certificate, Claim, Method};
 use crate::compute::Compute;
@@ -19,8 +19,8 @@ use alloc::vec::Vec;
 pub(crate) const FALSE_ALARM: f64 = 1e-9;
 /// However many draws a file claims, no more terms than this are drawn unless the caller asks.
 const MOST_TERMS: usize = 100_000_000;
-/// Far above the share of predictions that another instruction set's rounding changes, and the
-/// relative amount by which it moves an interval's ends.
+/// Far above the share of predictions that the rounding of another instruction set or release
+/// changes, and the relative amount by which it moves an interval's ends.
 const ROUNDING: f64 = 1e-4;
 /// A hold-out draws fresh noise for one unit in so many, so that verifying it takes less than twice
 /// as long as certifying.
@@ -84,9 +84,10 @@ impl Recheck<'_> {
         }
     }
 
-    /// Whether this machine can repeat the measurement bit for bit.
+    /// Whether the measurement can be repeated bit for bit. Another release may round otherwise.
     pub(crate) fn is_exact(&self) -> bool {
         self.measurement.instructions.is_available()
+            && self.measurement.release == Provenance::THIS_RELEASE
     }
 
     fn as_measured(&self) -> Compute {
@@ -160,7 +161,7 @@ impl Recheck<'_> {
         claimed.iter().enumerate().map(retest).collect()
     }
 
-    /// How far another instruction set may move the mean error of so many units.
+    /// How far other rounding may move the mean error of so many units.
     fn rounding_allowance(&self, units: u64, level: f64) -> Result<f64> {
         if self.is_exact() || units == 0 {
             return Ok(0.0);

@@ -164,6 +164,7 @@ impl<'a> ModelView<'a> {
         node::read(index + 1, record, |id| self.value(id)).ok()
     }
 
+    #[cfg(feature = "alloc")]
     pub(crate) fn nodes(&self) -> impl Iterator<Item = Node> {
         (0..self.node_count()).filter_map(|index| self.node(index))
     }

@@ -12,6 +12,7 @@ use crate::simd::Isa;
 use crate::slices::{copy, part, part_mut, pieces_mut, take};
 
 /// How many rows of `W` a block decodes at a time: a whole number of the product's tiles.
+#[cfg(feature = "alloc")]
 pub(super) const PANEL_ROWS: usize = 12;
 
 /// A matrix of weights and a vector of biases, as they are stored.

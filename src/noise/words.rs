@@ -43,7 +43,7 @@ impl Words {
         }
         let index = self.used.div_ceil(MAX_LANES);
         self.used = (index + 1) * MAX_LANES;
-        self.buffer[index % LINES]
+        self.buffer[index * MAX_LANES % BUFFERED / MAX_LANES]
     }
 
     #[cfg_attr(feature = "alloc", inline(never))]

@@ -204,6 +204,8 @@ fn layers_wider_than_a_tile() {
 #[test]
 fn layers_that_go_by_input() {
     let few_rows = Case { input: [1, 1, 32], rows: 3, draws: 1, outputs: 1, ..Case::SMOOTH };
+    // So many inputs would saturate a tanh.
+    let few_rows = Case { output: Identity, ..few_rows };
     let (body, dropout) = (Body::dense(&[49]), Weights::Dropout { drop_rate: 0.25 });
     few_rows.check(&body);
     Case { weights: dropout, ..few_rows }.check(&body);

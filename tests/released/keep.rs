@@ -18,10 +18,10 @@ const FOLDER: &str = "format-1";
 /// A name, a data file and the settings.
 pub fn kinds() -> Vec<(&'static str, &'static str, Trainer)> {
     let layers = |text: &str| text.parse::<Body>().unwrap();
-    let small = || Trainer::new().body(layers("4")).epochs(40).draws(20);
-    let noisy = |weights| small().weights(weights).learning_rate(0.05);
+    let small = || Trainer::new().body(layers("4")).epochs(100).learning_rate(0.1).draws(20);
+    let noisy = |weights| small().weights(weights);
     let (drop_rate, vote) = (0.25, Predictor::Vote { draws: 5 });
-    let paper = small().recipe(Recipe::Paper).positive(["fault"]).learning_rate(0.1);
+    let paper = small().recipe(Recipe::Paper).positive(["fault"]);
     vec![
         ("learnt-prior", "pumps.csv", small()),
         ("sign-catoni-vote", "pumps.csv", paper.activation(Activation::Sign).predictor(vote)),

@@ -84,3 +84,14 @@ fn stored_noise_is_lucky_once_the_two_limits_part() {
     let is_lucky = |fresh| lucky_noise(mean(0.0), mean(fresh), 1e-3).unwrap().is_some();
     assert_eq!([28.0, 29.0].map(is_lucky), [false, true]);
 }
+
+#[test]
+fn another_release_may_round_otherwise_too() {
+    let data = rows([Field::Number(100.0); 100]);
+    let (model, split) = (calibrated(&data).unwrap(), Split::whole(&data));
+    let (model, rows, compute) = (&model.view(), &split.bound(), &one_thread());
+    let own = provenance(model).measurement.unwrap();
+    let other = Measurement { release: "0.0.1".into(), ..own.clone() };
+    let is_exact = |measurement| Recheck { model, rows, measurement, compute }.is_exact();
+    assert_eq!([&own, &other].map(is_exact), [true, false]);
+}

@@ -89,7 +89,10 @@ impl<'a> Input<'a> {
         const STEP: u64 = 1 << 20;
         let (start, mut wanted) = (buffer.len(), self.bytes.by_ref().take(len));
         loop {
-            let step = wanted.by_ref().take(STEP).read_to_end(buffer);
+            // On a full buffer, `read_to_end` may allocate in a way that aborts if it fails.
+            let room = buffer.try_reserve(wanted.limit().min(STEP) as usize + 1);
+            let step = room.map_err(io::Error::from);
+            let step = step.and_then(|()| wanted.by_ref().take(STEP).read_to_end(buffer));
             if step.map_err(|error| failure(&self.source.name, &error))? < STEP as usize {
                 return Ok(buffer.len() - start);
             }

@@ -143,7 +143,7 @@ fn wide_layers_agree_with_the_oracle_when_they_skip_zeros() {
             let layer = Layer::dense(units).weights(family).spread(0.05);
             body.layer(body.output(), layer.activation(Activation::Relu));
         }
-        let mut network = Network::for_images(&body, SHAPE, Layer::dense(2), 1).unwrap();
+        let mut network = Network::for_images(&body, SHAPE, Layer::dense(4), 1).unwrap();
         let biases = network.variables.places[0].biases.clone();
         network.variables.values[biases].fill(-1.0);
         for quantizes in [false, true] {
