@@ -48,7 +48,7 @@ pub const COLUMNS: [Column; 10] = {
     use Activation::{Relu, Sigmoid, Sign};
     use Method::{FixLambda, Mlp, OptimLambda, Pbg, Reinforce};
     [
-        column("mlp", (Mlp, Relu), (20, 1, 0.003), ["0.78", "1.82", "–"]),
+        column("mlp", (Mlp, Relu), (60, 1, 0.001), ["0.78", "1.82", "–"]),
         column("pbg", (Pbg, Sign), (20, 1, 0.02), ["8.72", "5.26", "40.8"]),
         column("reinforce-sign", (Reinforce, Sign), (5, 5, 0.005), ["26.0", "25.4", "100"]),
         column("reinforce-relu", (Reinforce, Relu), (5, 5, 0.005), ["18.6", "17.9", "100"]),
