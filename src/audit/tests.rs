@@ -86,10 +86,13 @@ fn split<'d>(model: &Model, data: &'d Dataset) -> Split<'d> {
 
 /// Puts a tampered model through certification itself.
 fn certified_again(model: &Model, data: &Dataset) -> Model {
+    let Provenance { seed, attempt, .. } = Provenance::of(&model.view()).unwrap();
+    certified_with(Provenance::seed_of_attempt(seed, attempt), model, data)
+}
+
+fn certified_with(seed: Seed, model: &Model, data: &Dataset) -> Model {
     let terms = Terms::of(&model.view().certificate().unwrap());
-    certify(model, &split(model, data).bound(), &terms, 1.into(), &Compute::default())
-        .unwrap()
-        .model
+    certify(model, &split(model, data).bound(), &terms, seed, &Compute::default()).unwrap().model
 }
 
 fn without_kl(model: &Model) -> Model {
@@ -152,12 +155,32 @@ fn the_smallest_detectable_edit_is_where_detection_starts() {
 }
 
 #[test]
-fn more_draws_expose_an_edit_that_hides_behind_few() {
+fn an_edit_cannot_hide_behind_few_draws() {
     let data = classes();
     let forged = with_input(&train(quick().draws(1), &data), |claim| claim.empirical_error = 0.07);
-    assert!(verify(&forged, &data).stands());
-    let found = Verifier::new(99).draws(200).verify(&forged, &data).unwrap();
-    assert_fails(&found, Topic::Error, "proves that it is above");
+    assert!(Verifier::new(99).draws(1).verify(&forged, &data).unwrap().stands());
+    assert_fails(&verify(&forged, &data), Topic::Error, "proves that it is above");
+}
+
+#[test]
+fn a_hold_out_cannot_choose_its_noise() {
+    let data = classes();
+    let forged = certified_with(1.into(), &train(quick().method(Method::Holdout), &data), &data);
+    assert_fails(&verify(&forged, &data), Topic::Data, "other noise than the stored seed gives");
+}
+
+#[test]
+fn other_rounding_may_change_a_few_rows_and_not_a_few_groups() {
+    let groups: Vec<_> = (0..ROWS).map(|row| row / 60).collect();
+    let data = classes().with_groups(&groups).unwrap();
+    let model = with_provenance(&train(quick().method(Method::Holdout), &data), |provenance| {
+        provenance.measurement.as_mut().unwrap().release = "0.0.1".into();
+    });
+    let hiding = |errors: f64| {
+        verify(&with_input(&model, |claim| claim.empirical_error -= errors / 600.0), &data)
+    };
+    assert!(hiding(4.9).stands());
+    assert_fails(&hiding(5.1), Topic::Error, "the stored noise gives");
 }
 
 #[test]

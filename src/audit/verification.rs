@@ -58,6 +58,7 @@ pub struct Figures {
     /// The bound at that error. Noise puts it above an honest stored bound half the time.
     pub bound: f64,
     /// A forger who lowered that bound by more than this, and made all else agree, would be caught.
+    /// Keeping the best of several runs or seeds is no edit, and no file shows it.
     pub smallest_detectable_edit: f64,
 }
 

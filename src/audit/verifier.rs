@@ -57,8 +57,8 @@ impl Verifier {
         Self { retrain, ..self }
     }
 
-    /// The draws a row with which a PAC-Bayes error is tested, if not the certificate's own. More
-    /// draws detect smaller edits.
+    /// The draws a row with which a PAC-Bayes error is tested. More detect smaller edits. The
+    /// default is the certificate's own, or what certification takes by default if that is more.
     pub fn draws(self, draws: u32) -> Self {
         Self { draws: Some(draws), ..self }
     }
@@ -170,6 +170,7 @@ fn check_data(split: &Split, provenance: &Provenance, measurement: &Measurement)
     let Identity { rows, units, is_grouped, fingerprint, hints } =
         certified.unwrap_or(&provenance.data);
     let (source, now) = (data.source(), split.data_fingerprint());
+    let own_seed = Provenance::seed_of_attempt(provenance.seed, provenance.attempt);
     if certified.is_some() && now == provenance.data.fingerprint {
         Err(format!("{source} is the training data, but the certificate is from {rows} new rows"))
     } else if data.len() as u64 != *rows {
@@ -184,6 +185,8 @@ fn check_data(split: &Split, provenance: &Provenance, measurement: &Measurement)
         ))
     } else if certified.is_none() && split.fingerprint() != provenance.split_fingerprint {
         Err("the stored seed and size of the split are not those that training used".into())
+    } else if certified.is_none() && measurement.seed != own_seed {
+        Err("the error was measured with other noise than the stored seed gives".into())
     } else if split.bound().len() == 0 {
         Err("the stored split leaves no row for the bound".into())
     } else {
@@ -199,7 +202,7 @@ fn assumptions(certificate: &Certificate) -> Vec<String> {
         "that the {units} are independent, rightly labelled, and drawn as those in use will be"
     )]);
     if certificate.from_new_rows {
-        all.push("that this was the one attempt made with these rows".into());
+        all.push("that this was the one attempt made with these rows, and the one seed".into());
         all.push(
             "that the model never saw them: only a sample of its training rows was compared, and \
              its training was not repeated"

@@ -3,7 +3,7 @@
 //! Only the terms of the claim are taken from the file. Its measured error cannot be recomputed
 //! without noise, so it is tested.
 
-use super::units::{Mean, Means};
+use super::units::{self, Mean, Means};
 use super::{Measurement, Provenance, Terms, gibbs, holdout, pac_bayes, rounding};
 use crate::bound;
 use crate::certificate::{Certificate, Claim, Method};
@@ -103,7 +103,9 @@ impl Recheck<'_> {
         draws: Option<u32>,
     ) -> Result<Vec<Retest>> {
         let Self { model, rows, .. } = self;
-        let draws = draws.unwrap_or(claimed[0].draws.min(most_draws(rows.len())));
+        // A file must not be able to blunt the test by claiming few draws.
+        let usual = claimed[0].draws.max(pac_bayes::default_draws(model, rows.len()));
+        let draws = draws.unwrap_or(usual.min(most_draws(rows.len())));
         let errors = gibbs::errors(model, rows, draws, (seed, Purpose::Verify), self.compute)?;
         // With the stored noise, so that no seed makes an honest model fail it.
         rounding::check(model, rows, self.measurement.seed, self.as_measured().isa)?;
@@ -147,7 +149,8 @@ impl Recheck<'_> {
             // Rounding, the stored noise and the fresh noise each get a third.
             let level = claimed.share_of(FALSE_ALARM / 3.0);
             let own = all.conclude(*claimed)?;
-            let floor = (own.empirical_error - self.rounding_allowance(all.units, level)?).max(0.0);
+            let floor =
+                (own.empirical_error - self.rounding_allowance(claimed.class(), level)?).max(0.0);
             let is_repeated = match self.is_exact() {
                 true => own.empirical_error == claimed.empirical_error,
                 false => floor <= claimed.empirical_error,
@@ -161,17 +164,18 @@ impl Recheck<'_> {
         claimed.iter().enumerate().map(retest).collect()
     }
 
-    /// How far other rounding may move the mean error of so many units.
-    fn rounding_allowance(&self, units: u64, level: f64) -> Result<f64> {
-        if self.is_exact() || units == 0 {
+    /// How far other rounding may move the mean error of one class, or of all rows.
+    fn rounding_allowance(&self, class: Option<usize>, level: f64) -> Result<f64> {
+        if self.is_exact() {
             return Ok(0.0);
         }
-        let rows = if self.rows.dataset().has_groups() { self.rows.len() as u64 } else { units };
-        let mut changed = 0;
+        let mut shares = units::shares(self.model, self.rows, class);
+        let (rows, mut changed) = (shares.len() as u64, 0);
         while changed < rows && bound::binomial_lower(changed + 1, rows, level)? <= ROUNDING {
             changed += 1;
         }
-        Ok(changed as f64 / units as f64)
+        shares.sort_unstable_by(f64::total_cmp);
+        Ok(shares.iter().rev().take(changed as usize).sum())
     }
 }
 

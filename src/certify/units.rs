@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::format::ModelView;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 /// What either method returns.
 pub(super) struct Evidence {
@@ -47,6 +48,17 @@ pub(super) struct Means {
 pub(super) fn classes(model: &ModelView, rows: &BoundRows) -> Vec<Option<usize>> {
     let class = |&row: &u32| model.outcome.class_of(rows.dataset().target(row as usize));
     rows.indices().iter().map(class).collect()
+}
+
+/// What each row of a class, or each of all, counts for in their mean over units.
+pub(super) fn shares(model: &ModelView, rows: &BoundRows, class: Option<usize>) -> Vec<f64> {
+    let classes = classes(model, rows);
+    let size = |span: Range<usize>| {
+        classes[span].iter().filter(|&&own| class.is_none() || own == class).count()
+    };
+    let spans = rows.dataset().unit_spans(rows.indices());
+    let sizes: Vec<_> = spans.map(size).filter(|&size| size > 0).collect();
+    sizes.iter().flat_map(|&size| vec![1.0 / (size * sizes.len()) as f64; size]).collect()
 }
 
 impl Means {

@@ -24,7 +24,11 @@ impl Tree {
             bail!(Settings, "the prior and the posterior have different layers");
         }
         let mut unused = vec![0.0; posterior.variables.gradient_len()];
-        Ok(divergence(Isa::best(), posterior, &prior.variables, scheme, 0.0, &mut unused).max(0.0))
+        let kl = divergence(Isa::best(), posterior, &prior.variables, scheme, 0.0, &mut unused);
+        if !kl.is_finite() {
+            bail!(Numeric, "the divergence is {kl}: a weight is too large, or not a number");
+        }
+        Ok(kl.max(0.0))
     }
 
     /// PBGNet's bound on the error of `sign(F(x))`: twice Catoni's bound on the linear loss of `F`,

@@ -54,7 +54,10 @@ fn arguments_that_do_not_fit() {
     let network = Spec::worked_example().network();
     let mut estimates = Exact::new().on(&network, 1, 0).unwrap();
     let other = Spec::uneven(&[2], Sign, Sign).network();
+    let mut broken = network.clone();
+    broken.means_mut()[0] = f32::NAN;
     let errors = [
+        (Tree::divergence(&network, &broken).unwrap_err(), "not a number"),
         (Exact::new().on(&network, 0, 0).unwrap_err(), "samples must be from 1"),
         (estimates.outputs(&[1.0; 3]).unwrap_err(), "not whole rows of 2"),
         (estimates.outputs(&[1.0, f32::NAN]).unwrap_err(), "value 2 of row 1"),

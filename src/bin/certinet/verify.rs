@@ -34,7 +34,7 @@ pub struct Verify {
     /// Also confirm that this file, from `certinet export`, is the model
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
-    /// Draws a row for testing a PAC-Bayes error; more detect smaller edits [default: as certified]
+    /// Draws a row for testing a PAC-Bayes error; more detect smaller edits [default: as certified, or more]
     #[arg(long, value_name = "T", hide_short_help = true)]
     draws: Option<u32>,
     #[command(flatten)]

@@ -4,7 +4,7 @@ use super::holdout::{calibrated, rows};
 use super::*;
 use crate::Trainer;
 use crate::certify::recheck::{lucky_noise, most_draws};
-use crate::certify::units::Mean;
+use crate::certify::units::{self, Mean};
 use crate::certify::{Measurement, Recheck, Retest};
 use crate::graph::Weights;
 
@@ -48,7 +48,8 @@ fn another_machine_may_change_as_many_rows_as_a_third_of_the_false_alarms_explai
         let terms = Terms { method: Method::Holdout, ..TERMS };
         let wrong = certify(&wrong, &split.bound(), &terms, 0.into(), &one_thread()).unwrap().model;
         let floors = [false, true].map(|absent| retest(&wrong, &split, absent, |_| ())[0].floor);
-        assert_eq!(floors, [1.0, 1.0 - allowed / count as f64]);
+        assert_eq!(floors[0], 1.0);
+        assert!((floors[1] - (1.0 - allowed / count as f64)).abs() < 1e-15);
     }
 }
 
@@ -94,4 +95,21 @@ fn another_release_may_round_otherwise_too() {
     let other = Measurement { release: "0.0.1".into(), ..own.clone() };
     let is_exact = |measurement| Recheck { model, rows, measurement, compute }.is_exact();
     assert_eq!([&own, &other].map(is_exact), [true, false]);
+}
+
+#[test]
+fn a_row_counts_for_its_share_of_its_group() {
+    let data = Dataset::classification(&[1.0; 7], 1, &[0, 0, 0, 1, 1, 1, 0]).unwrap();
+    let data = data.with_groups(&["a", "a", "a", "a", "b", "b", "c"]).unwrap();
+    let (split, last) = (Split::whole(&data), Layer::dense(1).without_bias());
+    let model = model(&network(&Body::new(), 1, last, &[1.0], &[1.0]), &split);
+    let parts = |class| {
+        let shares = units::shares(&model.view(), &split.bound(), class);
+        let mut parts: Vec<_> = shares.iter().map(|share| (1.0 / share).round() as u32).collect();
+        parts.sort_unstable();
+        parts
+    };
+    assert_eq!(parts(None), [3, 6, 6, 12, 12, 12, 12]);
+    assert_eq!(parts(Some(0)), [2, 6, 6, 6]);
+    assert_eq!(parts(Some(1)), [2, 4, 4]);
 }
