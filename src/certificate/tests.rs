@@ -128,6 +128,9 @@ fn a_vote_costs_twice_the_gibbs_bound_and_nothing_else_is_covered() {
     for other in [Predictor::Gibbs, Predictor::Vote { draws: 8 }] {
         assert_eq!(held_out.bound_for(other), None);
     }
+    assert_eq!(held_out.bound_for(vote), Some(held_out.bound));
+    let intervals = Certificate { claim: Claim::Coverage, coverage: 0.95, ..holdout(30, 3000) };
+    assert_eq!(intervals.concluded().unwrap().bound_for(vote), None);
 }
 
 #[test]
