@@ -69,7 +69,9 @@ def main() -> None:
                 times = (pandas_seconds(path, best["rows"]) for _ in range(REPEATS))
                 peer = f"{min(times):.3f} s"
             memory = f"{best['megabytes']:.0f} MB" if best["megabytes"] else ""
-            ours = f"{best['rows']:,} | {best['seconds']:.3f} s | {alone['seconds']:.3f} s | {memory}"
+            ours = (
+                f"{best['rows']:,} | {best['seconds']:.3f} s | {alone['seconds']:.3f} s | {memory}"
+            )
             print(f"| {name} | {ours} | {peer} |", flush=True)
 
 
