@@ -110,7 +110,7 @@ impl Noise {
     /// `values` times a [`keep_mask`](Self::keep_mask), which at a low rate is never written out.
     pub fn drop_out(&mut self, drop_rate: f32, values: &[f32], out: &mut [f32]) {
         if drop_rate <= sparse::HIGHEST_RATE {
-            elementwise!(self.words.isa, |s| (value = values) -> (_ = out) [value]);
+            crate::slices::copy(values, out);
             return self.drop_few(drop_rate, out);
         }
         self.keep_mask(drop_rate, out);

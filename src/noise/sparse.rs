@@ -53,6 +53,7 @@ impl Gaps {
     /// Multiplies values by zero at the drop rate.
     #[inline(always)]
     pub fn drop_out<S: Simd>(&mut self, s: S, words: &mut Words, values: &mut [f32]) {
+        static FACTORS: [f32; 2] = [0.0, 1.0];
         if self.keep == 1 << 16 {
             return;
         }
@@ -66,7 +67,7 @@ impl Gaps {
                 };
                 // The longest gap ends in no zero. A branch would often be guessed wrong.
                 let goes_on = usize::from(gap) / LONGEST_GAP;
-                *value *= [0.0, 1.0][goes_on % 2];
+                *value *= FACTORS[goes_on % 2];
                 position += 1 - goes_on;
             }
             let mut lines = [[0; MAX_LANES]; BATCH / MAX_LANES];

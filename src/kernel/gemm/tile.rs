@@ -25,6 +25,9 @@ pub fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
     if k > BLOCK && (m + n) * k > CACHED {
         cover!(6: tall_strips);
     }
+    if n == BLOCK {
+        cover!(4: block_strips);
+    }
     cover!(4: short_strips, 2: strips::<_, 2, 4>, 1: strips::<_, 1, 4>);
     (top == m).then_some(())
 }
@@ -32,6 +35,13 @@ pub fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
 #[inline(always)]
 fn tall_strips<S: Simd>(s: S, product: Product) -> Option<usize> {
     if const { S::TILE[0] == 6 } { strips::<S, 6, 2>(s, product) } else { Some(0) }
+}
+
+/// With the width known, a strip needs so little setting up that a few inputs repay it.
+#[inline(always)]
+fn block_strips<S: Simd>(s: S, mut product: Product) -> Option<usize> {
+    let [m, _, k] = product.shape();
+    short_strips(s, product.part([0; 3], [m, BLOCK, k])?)
 }
 
 #[inline(always)]
