@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use certinet::Seed;
-use certinet::internals::{self, AdamStep, BLOCK, Isa, Noise, Purpose, Start, Strided};
+use certinet::internals::{self, AdamStep, BLOCK, Isa, NoiseStream, Purpose, Start, Strided};
 use criterion::{Criterion, Throughput};
 
 #[path = "support/buffer.rs"]
@@ -81,16 +81,22 @@ fn passes(criterion: &mut Criterion) {
 
 /// Each iteration opens a stream, as each block of rows does.
 fn sampling(criterion: &mut Criterion) {
-    let open = |isa| Noise::new(isa, black_box(Seed::from(1)), Purpose::Train, 2, 3);
+    let open = |isa| NoiseStream::new(isa, black_box(Seed::from(1)), Purpose::Train, 2, 3);
     on_each(criterion, "open a stream", 1, |isa| _ = black_box(open(isa)));
 
     let mut out = Buffer::new(SLICE);
-    let by_blocks = |noise: &mut Noise, out: &mut [f32]| {
+    let by_blocks = |noise: &mut NoiseStream, out: &mut [f32]| {
         out.chunks_mut(BLOCK).for_each(|out| noise.normal(out))
     };
-    let keep_mask = |noise: &mut Noise, out: &mut [f32]| noise.keep_mask(0.1, out);
-    let methods =
-        [Noise::normal, by_blocks, Noise::laplace, Noise::uniform, keep_mask, Noise::signs];
+    let keep_mask = |noise: &mut NoiseStream, out: &mut [f32]| noise.keep_mask(0.1, out);
+    let methods = [
+        NoiseStream::normal,
+        by_blocks,
+        NoiseStream::laplace,
+        NoiseStream::uniform,
+        keep_mask,
+        NoiseStream::signs,
+    ];
     let names = ["normal", "normal by 32", "laplace", "uniform", "keep mask", "signs"];
     for (name, method) in names.into_iter().zip(methods) {
         on_each(criterion, name, SLICE, |isa| method(&mut open(isa), black_box(&mut out)));

@@ -1,16 +1,16 @@
 //! What the benchmarks and the command need. None of it is part of the API.
 
-pub use crate::audit::diagnosis::{ClassDiagnosis, Diagnosis, Estimate};
-pub use crate::kernel::{
+pub use crate::guarantee::audit::diagnosis::{ClassDiagnosis, Diagnosis, Estimate};
+pub use crate::math::kernel::{
     AdamStep, BLOCK, Start, Strided, adam, erf, erfc, exp, gemm, ln, transpose,
 };
-pub use crate::model::file::write_atomically;
-pub use crate::noise::{Noise, Purpose};
-pub use crate::simd::Isa;
+pub use crate::math::noise::{NoiseStream, Purpose};
+pub use crate::math::simd::Isa;
+pub use crate::runtime::model::file::write_atomically;
 
 use core::hint::black_box;
 
-use crate::simd::{Simd, dispatch};
+use crate::math::simd::{Simd, dispatch};
 
 /// Runs multiply-adds on registers alone, to find the processor's peak. Returns how many
 /// floating-point operations that was.

@@ -41,89 +41,48 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-// Each module uses only those above it.
+// Each room uses only those above it.
 
-mod error;
+mod base;
 
-mod bytes;
+mod math;
 
-mod named;
-
-mod slices;
-
-mod simd;
-
-mod kernel;
-
-mod noise;
-
-mod real;
-
-pub mod bound;
-
-mod certificate;
-
-mod graph;
-
-mod preprocess;
-
-mod format;
-
-mod infer;
+mod runtime;
 
 #[cfg(feature = "alloc")]
-mod tensor;
-
-#[cfg(feature = "alloc")]
-mod compute;
-
-#[cfg(feature = "alloc")]
-mod model;
-
-#[cfg(feature = "alloc")]
-mod tape;
-
-#[cfg(feature = "alloc")]
-mod net;
-
-#[cfg(feature = "alloc")]
-pub mod estimator;
-
-#[cfg(feature = "alloc")]
-pub mod dropout;
+mod learn;
 
 #[cfg(feature = "alloc")]
 pub mod data;
 
 #[cfg(feature = "alloc")]
-mod predict;
-
-#[cfg(feature = "alloc")]
-mod certify;
+mod guarantee;
 
 #[cfg(feature = "alloc")]
 mod train;
 
-#[cfg(feature = "alloc")]
-pub mod audit;
-
-pub use certificate::{Breakdown, Certificate, Claim, Inequality, Method, PercentUp, Predictor};
-pub use error::{InputError, ModelError};
-pub use format::ModelView;
-pub use graph::{Activation, Pooling, Weights};
-pub use infer::{ClassPrediction, Engine, Prediction, ValuePrediction};
-pub use named::UnknownName;
-pub use noise::Seed;
-pub use preprocess::{Column, Features, Field, Reading, Row};
-pub use simd::InstructionSet;
+pub use base::error::{InputError, ModelError};
+pub use base::named::UnknownName;
+pub use math::bound;
+pub use math::noise::Seed;
+pub use math::simd::InstructionSet;
+pub use runtime::certificate::{
+    Breakdown, Certificate, Claim, Inequality, Method, PercentUp, Predictor,
+};
+pub use runtime::format::ModelView;
+pub use runtime::graph::{Activation, Pooling, Weights};
+pub use runtime::infer::{ClassPrediction, Engine, Prediction, ValuePrediction};
+pub use runtime::preprocess::{Column, Features, Field, Reading, Row};
 #[cfg(feature = "alloc")]
 pub use {
-    compute::Compute,
-    error::{Error, ErrorKind},
-    model::Model,
-    net::{Body, Handle, Layer, Network, Quantization},
-    predict::{BatchEngine, ClassScore, Predictions, Score, ValueScore},
-    tape::Sampling,
+    base::error::{Error, ErrorKind},
+    data::predict::{BatchEngine, ClassScore, Predictions, Score, ValueScore},
+    guarantee::audit,
+    learn::net::{Body, Handle, Layer, Network, Quantization},
+    learn::tape::Sampling,
+    learn::{dropout, estimator},
+    math::compute::Compute,
+    runtime::model::Model,
     train::{Annealing, Epoch, Objective, Progress, Recipe, Stage, Trained, Trainer},
 };
 

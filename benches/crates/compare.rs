@@ -6,7 +6,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use certinet::internals::{self, BLOCK, Isa, Noise, Purpose, Start, Strided};
+use certinet::internals::{self, BLOCK, Isa, NoiseStream, Purpose, Start, Strided};
 use certinet::{InstructionSet, Seed};
 use rand_chacha::ChaCha8Rng;
 use rand_core::{Rng, SeedableRng};
@@ -204,7 +204,7 @@ fn erf() {
 }
 
 fn normal() {
-    let mut noise = Noise::new(Isa::best(), Seed::from(1), Purpose::Train, 0, 0);
+    let mut noise = NoiseStream::new(Isa::best(), Seed::from(1), Purpose::Train, 0, 0);
     let [mut generator, mut bare_generator] = [1; 2].map(ChaCha8Rng::seed_from_u64);
     let [mut out, mut peer_out] = [SLICE; 2].map(Buffer::new);
     let mut bytes = vec![0; 3 * SLICE];

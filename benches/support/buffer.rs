@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use certinet::Seed;
-use certinet::internals::{Isa, Noise, Purpose};
+use certinet::internals::{Isa, NoiseStream, Purpose};
 
 /// Standard normal values that start on a cache line, as the tape's do.
 pub struct Buffer {
@@ -16,7 +16,8 @@ impl Buffer {
         let mut values = vec![0.0; length + 16];
         let start = values.as_ptr().align_offset(64);
         values.truncate(start + length);
-        Noise::new(Isa::best(), Seed::from(0), Purpose::Sample, 0, 0).normal(&mut values[start..]);
+        NoiseStream::new(Isa::best(), Seed::from(0), Purpose::Sample, 0, 0)
+            .normal(&mut values[start..]);
         Self { values, start }
     }
 }

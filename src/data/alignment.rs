@@ -3,7 +3,7 @@
 use super::cell::{Cell, Values};
 use super::layout::Header;
 use super::{Dataset, Layout};
-use crate::error::Result;
+use crate::base::error::Result;
 use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;

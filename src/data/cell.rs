@@ -1,8 +1,8 @@
 //! Compact storage for numbers, text and missing values.
 
-use crate::error::{Result, bail};
-use crate::preprocess::key::{Key, trim};
-use crate::preprocess::{Field, Row};
+use crate::base::error::{Result, bail};
+use crate::runtime::preprocess::key::{Key, trim};
+use crate::runtime::preprocess::{Field, Row};
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};

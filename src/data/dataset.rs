@@ -3,9 +3,9 @@
 use super::cell::{Cell, Interner, Values, label};
 use super::origin::Origin;
 use super::{Layout, limits};
-use crate::error::{Result, bail};
-use crate::preprocess::key::Key;
-use crate::preprocess::{Field, Row, volume};
+use crate::base::error::{Result, bail};
+use crate::runtime::preprocess::key::Key;
+use crate::runtime::preprocess::{Field, Row, volume};
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;

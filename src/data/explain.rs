@@ -2,8 +2,8 @@
 
 use super::cell::spelling;
 use super::{Dataset, quoted};
-use crate::error::{Error, ErrorKind, InputError};
-use crate::preprocess::Field;
+use crate::base::error::{Error, ErrorKind, InputError};
+use crate::runtime::preprocess::Field;
 use alloc::format;
 
 impl Dataset {

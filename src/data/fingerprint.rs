@@ -1,9 +1,9 @@
 //! Digests of parsed rows. Models store them, so their values are part of the file format.
 
 use super::Dataset;
-use crate::bytes::Crc64;
-use crate::preprocess::key::Key;
-use crate::preprocess::{Field, Preprocess, Row};
+use crate::base::bytes::Crc64;
+use crate::runtime::preprocess::key::Key;
+use crate::runtime::preprocess::{Field, Preprocess, Row};
 use alloc::vec::Vec;
 
 impl Dataset {

@@ -2,8 +2,8 @@
 
 use super::Dataset;
 use super::origin::Hints;
-use crate::bytes::{Reader, Writer};
-use crate::error::ModelError;
+use crate::base::bytes::{Reader, Writer};
+use crate::base::error::ModelError;
 
 /// Which data set it was.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,9 +1,9 @@
 //! Which columns a model takes, and how to find them in another table.
 
 use super::{limits, listed, quoted};
-use crate::error::{Result, bail};
-use crate::preprocess::key::{Key, trim};
-use crate::preprocess::{Outcome, Preprocess, volume};
+use crate::base::error::{Result, bail};
+use crate::runtime::preprocess::key::{Key, trim};
+use crate::runtime::preprocess::{Outcome, Preprocess, volume};
 use alloc::borrow::Cow;
 use alloc::collections::BTreeMap;
 use alloc::format;

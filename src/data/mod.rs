@@ -13,6 +13,7 @@ pub mod io;
 mod layout;
 mod limits;
 mod origin;
+pub(crate) mod predict;
 mod profile;
 mod sample;
 mod split;

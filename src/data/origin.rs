@@ -1,6 +1,6 @@
 //! Where a data set's rows came from.
 
-use crate::preprocess::key::Key;
+use crate::runtime::preprocess::key::Key;
 use alloc::string::String;
 use alloc::vec::Vec;
 

@@ -1,9 +1,9 @@
 //! What one column holds, over chosen rows.
 
 use super::cell::spelling;
-use crate::preprocess::Field;
-use crate::preprocess::date::{Moment, Order};
-use crate::preprocess::key::{Key, fold};
+use crate::runtime::preprocess::Field;
+use crate::runtime::preprocess::date::{Moment, Order};
+use crate::runtime::preprocess::key::{Key, fold};
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;

@@ -1,11 +1,11 @@
 //! What a model keeps of a data set to notice its rows among others.
 
 use super::Dataset;
-use crate::bytes::{Reader, Writer};
-use crate::error::ModelError;
-use crate::noise::{Noise, Purpose, Seed};
-use crate::preprocess::Preprocess;
-use crate::simd::Isa;
+use crate::base::bytes::{Reader, Writer};
+use crate::base::error::ModelError;
+use crate::math::noise::{NoiseStream, Purpose, Seed};
+use crate::math::simd::Isa;
+use crate::runtime::preprocess::Preprocess;
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
@@ -39,7 +39,8 @@ impl RowSample {
     pub(crate) fn of(data: &Dataset, preprocess: &Preprocess, seed: u64) -> Self {
         let all = data.fingerprints_as_read_by(preprocess);
         let mut order: Vec<u32> = (0..all.len() as u32).collect();
-        Noise::new(Isa::scalar(), Seed::from(seed), Purpose::Sample, 0, 0).shuffle(&mut order);
+        NoiseStream::new(Isa::scalar(), Seed::from(seed), Purpose::Sample, 0, 0)
+            .shuffle(&mut order);
         let (sampled, others) = order.split_at(MOST_SAMPLED.min(all.len() / 2));
         let digests: BTreeSet<u64> = sampled.iter().map(|&row| all[row as usize]).collect();
         let repeats = others.iter().filter(|&&row| digests.contains(&all[row as usize])).count();

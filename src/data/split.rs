@@ -2,8 +2,8 @@
 
 use super::Dataset;
 use super::fingerprint::digest;
-use crate::noise::{Noise, Purpose, Seed};
-use crate::simd::Isa;
+use crate::math::noise::{NoiseStream, Purpose, Seed};
+use crate::math::simd::Isa;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -27,7 +27,7 @@ impl<'d> Split<'d> {
     pub(crate) fn new(dataset: &'d Dataset, seed: u64, prior_units: usize) -> Self {
         let units = dataset.units();
         let mut order: Vec<u32> = (0..units as u32).collect();
-        Noise::new(Isa::scalar(), Seed::from(seed), Purpose::Split, 0, 0).shuffle(&mut order);
+        NoiseStream::new(Isa::scalar(), Seed::from(seed), Purpose::Split, 0, 0).shuffle(&mut order);
 
         // A counting sort of the rows by their unit's place in that order.
         let unit_of = |row: usize| dataset.group(row).map_or(row, |group| group as usize);

@@ -5,13 +5,13 @@
 
 use super::examples::Examples;
 use super::schedule::Schedule;
-use crate::compute::Compute;
-use crate::kernel::{AdamStep, BLOCK, adam, elementwise};
-use crate::net::{Network, divergence};
-use crate::noise::{Purpose, Seed};
-use crate::simd::{Isa, Simd};
-use crate::tape::{Scheme, Streams, Tape, Variables};
-use crate::tensor::Buffer;
+use crate::learn::net::{Network, divergence};
+use crate::learn::tape::{Scheme, Streams, Tape, Variables};
+use crate::math::compute::Compute;
+use crate::math::kernel::{AdamStep, BLOCK, adam, elementwise};
+use crate::math::noise::{Purpose, Seed};
+use crate::math::simd::{Isa, Simd};
+use crate::math::tensor::Buffer;
 use alloc::vec::Vec;
 
 const MAX_SHARDS: usize = 16;

@@ -1,10 +1,10 @@
 //! Rows as the network takes them, preprocessed once for all epochs.
 
-use crate::compute::Compute;
+use crate::base::error::Result;
 use crate::data::{Dataset, Encoding};
-use crate::error::Result;
-use crate::kernel::BLOCK;
-use crate::preprocess::{Outcome, Preprocess};
+use crate::math::compute::Compute;
+use crate::math::kernel::BLOCK;
+use crate::runtime::preprocess::{Outcome, Preprocess};
 use alloc::vec;
 use alloc::vec::Vec;
 

@@ -1,20 +1,21 @@
 //! Carrying out a plan: first the prior on its rows, then the posterior on the bound's.
 
-use super::course::Course;
+use super::epoch_loop::EpochLoop;
 use super::examples::Examples;
 use super::plan::Plan;
+use super::prior_training::{PriorInputs, PriorTraining};
 use super::progress::Watcher;
 use super::tradeoff::Goal;
-use super::{Epoch, Lesson, Material, Stage, Trainer, history};
-use crate::certificate::Method;
-use crate::certify::Provenance;
-use crate::compute::Compute;
+use super::{Epoch, Stage, Trainer, history};
+use crate::base::error::{Result, bail};
 use crate::data::{BoundRows, Encoding, Identity, PriorRows, RowSample};
-use crate::error::{Result, bail};
-use crate::format::Contents;
-use crate::model::Model;
-use crate::net::{Grid, Network};
-use crate::preprocess::Preprocess;
+use crate::guarantee::certify::Provenance;
+use crate::learn::net::{Grid, Network};
+use crate::math::compute::Compute;
+use crate::runtime::certificate::Method;
+use crate::runtime::format::Contents;
+use crate::runtime::model::Model;
+use crate::runtime::preprocess::Preprocess;
 use alloc::vec::Vec;
 
 #[derive(Clone, Copy)]
@@ -65,10 +66,10 @@ impl<'a> Fitting<'a> {
         let seed = Provenance::seed_of_attempt(self.seed, watcher.attempt);
         let preprocess = Preprocess::parse(&self.encoding.preprocess)?;
         let (mut network, mut history) = (self.network(watcher.attempt)?, Vec::new());
-        let mut lesson = Lesson::of(self.plan);
-        if let Some(lesson) = &mut lesson {
-            let material = Material { rows, encoding: self.encoding, seed, compute: self.compute };
-            network = lesson.teach(network, material, watcher, &mut history)?;
+        let mut training = PriorTraining::of(self.plan);
+        if let Some(training) = &mut training {
+            let inputs = PriorInputs { rows, encoding: self.encoding, seed, compute: self.compute };
+            network = training.train(network, inputs, watcher, &mut history)?;
         }
         let grid = self.quantizes.then(|| Grid::impose(&mut network, self.plan.prior.is_some()));
         let provenance = Provenance {
@@ -82,7 +83,7 @@ impl<'a> Fitting<'a> {
             split_fingerprint: rows.split_fingerprint(),
             encoding: self.encoding.options.clone(),
             inits: network.inits.clone(),
-            lesson: lesson.map(Lesson::to_bytes),
+            training: training.map(PriorTraining::to_bytes),
             is_quantized: grid.is_some(),
             measurement: None,
         };
@@ -101,7 +102,7 @@ impl<'a> Fitting<'a> {
             let Self { plan: Plan { terms, .. }, encoding, compute, .. } = *self;
             let examples =
                 &Examples::new(rows.dataset(), rows.indices(), encoding, terms.per_class, compute)?;
-            let course = Course {
+            let epochs = EpochLoop {
                 stage: Stage::Posterior,
                 schedule,
                 examples,
@@ -115,7 +116,7 @@ impl<'a> Fitting<'a> {
                 seed: Provenance::seed_of_attempt(self.seed, watcher.attempt),
                 compute,
             };
-            posterior = course.run(posterior, watcher, &mut prior.history)?;
+            posterior = epochs.run(posterior, watcher, &mut prior.history)?;
         }
         self.model(&prior, &posterior)
     }

@@ -1,9 +1,9 @@
 //! The course of training, as the model file keeps it.
 
 use super::Epoch;
-use crate::bytes::{Reader, Writer};
-use crate::error::ModelError;
-use crate::format::ModelView;
+use crate::base::bytes::{Reader, Writer};
+use crate::base::error::ModelError;
+use crate::runtime::format::ModelView;
 use alloc::vec::Vec;
 
 pub(super) fn to_bytes(epochs: &[Epoch]) -> Vec<u8> {

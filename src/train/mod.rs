@@ -1,13 +1,13 @@
 //! Training: objectives, the optimiser, schedules and recipes.
 
 mod choice;
-mod course;
 mod descent;
+mod epoch_loop;
 mod examples;
 mod fitting;
 mod history;
-mod lesson;
 mod plan;
+mod prior_training;
 mod progress;
 mod recipe;
 mod run;
@@ -17,8 +17,8 @@ mod test_set;
 mod tradeoff;
 mod trained;
 mod trainer;
+mod verify;
 
-pub(crate) use lesson::{Lesson, Material};
 pub use progress::{Epoch, Progress, Stage};
 pub use schedule::{Annealing, Objective};
 pub use trained::Trained;

@@ -1,11 +1,11 @@
 //! Everything that a run will do, once the recipe has filled in what the caller left open.
 
 use super::schedule::Schedule;
-use crate::certify::Terms;
-use crate::dropout::Noise;
-use crate::format::Likelihood;
-use crate::net::{Body, Layer, Style};
-use crate::tape::Loss;
+use crate::guarantee::certify::Terms;
+use crate::learn::dropout::Noise;
+use crate::learn::net::{Body, Layer, Style};
+use crate::learn::tape::Loss;
+use crate::runtime::format::Likelihood;
 
 /// What a plan leaves to the trials.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,7 +43,7 @@ impl Plan {
         match self.schedules().last().map(|schedule| schedule.loss) {
             Some(Loss::Softmax) => (Likelihood::Softmax, 1.0),
             Some(Loss::Squared { precision }) => {
-                (Likelihood::Gaussian, crate::real::sqrt(1.0 / f64::from(precision)) as f32)
+                (Likelihood::Gaussian, crate::math::real::sqrt(1.0 / f64::from(precision)) as f32)
             }
             _ => (Likelihood::Margin, 1.0),
         }

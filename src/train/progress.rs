@@ -1,6 +1,6 @@
 //! Telling the caller how far training has come.
 
-use crate::named::named;
+use crate::base::named::named;
 use core::ops::ControlFlow;
 
 named! {

@@ -5,11 +5,11 @@ use super::progress::Watcher;
 use super::recipe::Outline;
 use super::setup::Setup;
 use super::{Progress, Stage, Trained, Trainer};
-use crate::certificate::Method;
-use crate::certify::{Certified, Provenance, certify};
+use crate::base::error::{Result, bail};
 use crate::data::Dataset;
-use crate::error::{Result, bail};
-use crate::model::Model;
+use crate::guarantee::certify::{Certified, Provenance, certify};
+use crate::runtime::certificate::Method;
+use crate::runtime::model::Model;
 use core::ops::ControlFlow;
 
 impl Trainer {

@@ -1,11 +1,11 @@
 //! How one stage trains, and the form in which a model file keeps that.
 
-use crate::bytes::{Reader, Writer};
-use crate::error::{ModelError, Result, bail};
-use crate::graph::{Node, Weights};
-use crate::named::named;
-use crate::net::{Network, decay_prior};
-use crate::tape::{Loss, Rule, Scheme, Variables};
+use crate::base::bytes::{Reader, Writer};
+use crate::base::error::{ModelError, Result, bail};
+use crate::base::named::named;
+use crate::learn::net::{Network, decay_prior};
+use crate::learn::tape::{Loss, Rule, Scheme, Variables};
+use crate::runtime::graph::{Node, Weights};
 
 /// The dropout family's length scale, unless the caller sets it: Gal's.
 const LENGTH_SCALE: f32 = 0.01;
@@ -65,7 +65,7 @@ impl Anchor {
             ),
             // At this length scale the divergence is the sum of the squares.
             Self::WeightDecay(_) => decay_prior(network, |weights| {
-                crate::real::sqrt(2.0 / f64::from(weights.second_moment())) as f32
+                crate::math::real::sqrt(2.0 / f64::from(weights.second_moment())) as f32
             }),
         })
     }

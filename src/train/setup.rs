@@ -5,9 +5,9 @@ use super::fitting::Fitting;
 use super::plan::Plan;
 use super::progress::Watcher;
 use super::recipe::Outline;
+use crate::base::error::Result;
 use crate::data::{Dataset, Encoding, Split, checks};
-use crate::error::Result;
-use crate::preprocess::{Outcome, Preprocess};
+use crate::runtime::preprocess::{Outcome, Preprocess};
 use alloc::string::String;
 use alloc::vec::Vec;
 

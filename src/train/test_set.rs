@@ -3,8 +3,8 @@
 use super::Trainer;
 use super::recipe::Outline;
 use super::setup::Setup;
+use crate::base::error::Result;
 use crate::data::{Dataset, Layout, checks};
-use crate::error::Result;
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;

@@ -2,9 +2,9 @@
 
 use super::descent::Measured;
 use super::schedule::{Anchor, Objective, Schedule};
-use crate::bound;
-use crate::certificate::Inequality;
-use crate::real;
+use crate::math::bound;
+use crate::math::real;
+use crate::runtime::certificate::Inequality;
 
 /// The learning rate of `ln λ`. The paper's 1e-4 on λ itself would leave it where it is.
 const LOG_LAMBDA_RATE: f64 = 0.05;

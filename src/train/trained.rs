@@ -2,11 +2,11 @@
 
 use super::plan::Plan;
 use super::setup::Setup;
-use crate::certificate::{Certificate, Claim, Method, PercentUp};
-use crate::certify::Certified;
+use crate::base::error::{Result, bail};
 use crate::data::{Dataset, checks};
-use crate::error::{Result, bail};
-use crate::model::Model;
+use crate::guarantee::certify::Certified;
+use crate::runtime::certificate::{Certificate, Claim, Method, PercentUp};
+use crate::runtime::model::Model;
 use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};

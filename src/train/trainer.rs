@@ -1,15 +1,15 @@
 //! The settings of a run.
 
 use super::{Annealing, Objective};
-use crate::certificate::{Inequality, Method, Predictor};
-use crate::compute::Compute;
-use crate::dropout::Noise;
-use crate::estimator::Estimator;
-use crate::graph::{Activation, Weights};
-use crate::named::named;
-use crate::net::{Body, Quantization};
-use crate::preprocess::Features;
-use crate::tape::{Sampling, Scheme};
+use crate::base::named::named;
+use crate::learn::dropout::Noise;
+use crate::learn::estimator::Estimator;
+use crate::learn::net::{Body, Quantization};
+use crate::learn::tape::{Sampling, Scheme};
+use crate::math::compute::Compute;
+use crate::runtime::certificate::{Inequality, Method, Predictor};
+use crate::runtime::graph::{Activation, Weights};
+use crate::runtime::preprocess::Features;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::Display;
@@ -175,7 +175,7 @@ impl Trainer {
         /// For [`Objective::Elbo`] and a hold-out, ℓ: the weights' prior is `N(0, 1/ℓ²)`.
         length_scale: f64,
         /// The factor of the squared weights in [`Objective::L2`], which setting it selects. See
-        /// [`dropout::weight_decay`](crate::dropout::weight_decay).
+        /// [`dropout::weight_decay`](crate::learn::dropout::weight_decay).
         weight_decay: f64,
         /// Where the certificate's evidence comes from.
         method: Method,

@@ -1,11 +1,11 @@
 //! Mistakes in a table's inputs: stray cells, and columns that name or count the rows.
 
+use crate::base::error::{Result, bail};
 use crate::data::cell::Values;
 use crate::data::profile::{self, Dates, Tally, is_whole, names_an_id, tally};
 use crate::data::{Dataset, quoted};
-use crate::error::{Result, bail};
-use crate::preprocess::date::Order;
-use crate::preprocess::{Field, Preprocess};
+use crate::runtime::preprocess::date::Order;
+use crate::runtime::preprocess::{Field, Preprocess};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;

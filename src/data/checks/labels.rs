@@ -1,11 +1,11 @@
 //! Labels that are rare, misspelt or unknown to a model.
 
 use super::targets::{numeric_targets, target_place, targets};
+use crate::base::error::{Result, bail};
 use crate::data::profile::{self, Tally};
 use crate::data::{Dataset, listed, quoted};
-use crate::error::{Result, bail};
-use crate::preprocess::Outcome;
-use crate::preprocess::key::Key;
+use crate::runtime::preprocess::Outcome;
+use crate::runtime::preprocess::key::Key;
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::String;

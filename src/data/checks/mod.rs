@@ -8,7 +8,7 @@ pub(crate) use columns::row_numbers;
 pub(crate) use labels::{missed_classes, rare_class, test_targets};
 
 use super::{Dataset, EncodingOptions};
-use crate::error::{Result, bail};
+use crate::base::error::{Result, bail};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;

@@ -1,11 +1,11 @@
 //! Whether the targets are there, and of the kind that the task needs.
 
+use crate::base::error::{Result, bail};
 use crate::data::encoding::listed_labels;
 use crate::data::profile::{Tally, tally};
 use crate::data::{Dataset, EncodingOptions, limits, listed, quoted};
-use crate::error::{Result, bail};
-use crate::preprocess::Field;
-use crate::preprocess::key::Key;
+use crate::runtime::preprocess::Field;
+use crate::runtime::preprocess::key::Key;
 use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;

@@ -6,8 +6,8 @@
 use super::lines::Lines;
 use super::plan::{Plan, Table};
 use super::record::{Delimiter, Record};
-use crate::compute::Compute;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::math::compute::Compute;
 use std::borrow::ToOwned;
 use std::string::String;
 use std::sync::Mutex;

@@ -1,7 +1,7 @@
 //! The elements of an array, as its header describes them.
 
 use crate::data::cell::{Cell, Interner, label, spelling};
-use crate::preprocess::Field;
+use crate::runtime::preprocess::Field;
 use std::string::{String, ToString};
 use std::vec::Vec;
 

@@ -2,7 +2,7 @@
 
 use super::input::{failure, name_of};
 use super::options::Part;
-use crate::error::{Result, bail};
+use crate::base::error::{Result, bail};
 use std::path::{Path, PathBuf};
 use std::vec::Vec;
 

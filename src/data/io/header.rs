@@ -3,10 +3,10 @@
 use super::dialect::{Sample, is_number};
 use super::options::Options;
 use super::record::Record;
+use crate::base::error::Result;
 use crate::data::layout::{Header, name_key};
-use crate::error::Result;
-use crate::preprocess::date::{Moment, Order};
-use crate::preprocess::key::Key;
+use crate::runtime::preprocess::date::{Moment, Order};
+use crate::runtime::preprocess::key::Key;
 use std::collections::BTreeSet;
 use std::format;
 use std::string::String;

@@ -2,7 +2,7 @@
 
 use super::element::{Description, Kind};
 use super::input::Input;
-use crate::error::{Result, bail};
+use crate::base::error::{Result, bail};
 
 pub(super) fn describe(input: &mut Input<'_>) -> Result<Description> {
     let magic = input.header(4)?;

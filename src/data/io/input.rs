@@ -2,7 +2,7 @@
 
 use super::limits;
 use super::source::Source;
-use crate::error::{Error, ErrorKind, Result, bail};
+use crate::base::error::{Error, ErrorKind, Result, bail};
 use flate2::read::MultiGzDecoder;
 use std::boxed::Box;
 use std::format;

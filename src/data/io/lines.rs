@@ -4,7 +4,7 @@ use super::input::{Input, failure};
 use super::limits;
 use super::record::{Delimiter, Record, Split};
 use super::source::Source;
-use crate::error::{Result, bail};
+use crate::base::error::{Result, bail};
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::boxed::Box;

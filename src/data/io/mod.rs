@@ -23,8 +23,8 @@ mod text;
 
 use super::origin::Hints;
 use super::{Dataset, Layout};
-use crate::compute::Compute;
-use crate::error::{Result, bail};
+use crate::base::error::{Result, bail};
+use crate::math::compute::Compute;
 use array::{Array, ArrayRows};
 use input::{Format, Input};
 use options::{Options, Part, Purpose};

@@ -2,8 +2,8 @@
 
 use super::element::{Description, Kind};
 use super::input::Input;
+use crate::base::error::{Result, bail};
 use crate::data::quoted;
-use crate::error::{Result, bail};
 use std::string::String;
 
 /// NumPy itself refuses headers over 10,000 bytes.

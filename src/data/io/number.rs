@@ -1,6 +1,6 @@
 //! Numbers as people and spreadsheets write them.
 
-use crate::preprocess::key::trim;
+use crate::runtime::preprocess::key::trim;
 use std::string::String;
 
 /// What a cell turned out to be.

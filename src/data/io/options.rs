@@ -1,7 +1,7 @@
 //! What a reader was told, and what it reads for.
 
-use crate::compute::Compute;
 use crate::data::Layout;
+use crate::math::compute::Compute;
 use std::path::PathBuf;
 use std::string::String;
 use std::vec::Vec;

@@ -2,12 +2,12 @@
 
 use super::options::{Options, Purpose};
 use super::source::Source;
+use crate::base::error::{Result, bail};
 use crate::data::cell::{Cell, Interner, Values, append};
 use crate::data::layout::{Header, Selection};
 use crate::data::origin::Origin;
 use crate::data::{Dataset, Layout};
-use crate::error::{Result, bail};
-use crate::preprocess::key::Key;
+use crate::runtime::preprocess::key::Key;
 use std::vec::Vec;
 
 /// Which of a file's columns give the inputs, the target and the group.

@@ -5,7 +5,7 @@
 
 use super::decimal;
 use super::limits;
-use crate::error::Result;
+use crate::base::error::Result;
 use std::ops::Range;
 use std::string::String;
 use std::vec::Vec;

@@ -1,8 +1,8 @@
 //! What every format gives: rows, or labels for them.
 
+use crate::base::error::{Result, bail};
 use crate::data::Dataset;
 use crate::data::cell::Cell;
-use crate::error::{Result, bail};
 use std::boxed::Box;
 use std::string::String;
 use std::vec::Vec;

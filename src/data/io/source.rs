@@ -1,7 +1,7 @@
 //! Keeps a small compressed file from filling the memory.
 
 use super::limits::{EXPANDED_BYTES, EXPANSION};
-use crate::error::{Result, bail};
+use crate::base::error::{Result, bail};
 use std::cell::Cell;
 use std::io::{self, Read};
 use std::rc::Rc;

@@ -1,7 +1,7 @@
 use super::{fit_on_all, generated, labels, table};
+use crate::base::error::{InputError, Result};
 use crate::data::{Dataset, EncodingOptions, checks};
-use crate::error::{InputError, Result};
-use crate::preprocess::Outcome;
+use crate::runtime::preprocess::Outcome;
 use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;

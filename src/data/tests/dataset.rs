@@ -1,6 +1,6 @@
 use super::table;
 use crate::data::{Dataset, Split};
-use crate::preprocess::{Field, Row};
+use crate::runtime::preprocess::{Field, Row};
 use std::collections::BTreeSet;
 use std::string::ToString;
 use std::vec::Vec;

@@ -1,8 +1,8 @@
 use super::{fit_on_all, generated, labels, table};
+use crate::base::error::InputError;
 use crate::data::{Dataset, Encoding, EncodingOptions, Split};
-use crate::error::InputError;
-use crate::preprocess::Field::{Missing, Number, Text};
-use crate::preprocess::{Features, Field, Outcome, Preprocess, Reading, Row};
+use crate::runtime::preprocess::Field::{Missing, Number, Text};
+use crate::runtime::preprocess::{Features, Field, Outcome, Preprocess, Reading, Row};
 use std::string::{String, ToString};
 use std::vec::Vec;
 use std::{format, vec};

@@ -5,7 +5,7 @@ mod dataset;
 mod encoding;
 
 use super::{Dataset, Encoding, EncodingOptions, Split};
-use crate::preprocess::Field;
+use crate::runtime::preprocess::Field;
 use std::string::String;
 use std::vec::Vec;
 

@@ -3,10 +3,10 @@
 use super::paper;
 use super::situation::{Defaults, Situation};
 use crate::data::Dataset;
-use crate::format::ModelView;
-use crate::graph::Activation;
-use crate::net::{Body, Scale, Style};
-use crate::preprocess::Features;
+use crate::learn::net::{Body, Scale, Style};
+use crate::runtime::format::ModelView;
+use crate::runtime::graph::Activation;
+use crate::runtime::preprocess::Features;
 use crate::train::schedule::{Annealing, Schedule};
 use crate::train::{Objective, Trainer};
 

@@ -2,15 +2,15 @@
 
 use super::paper;
 use super::situation::{Defaults, Situation};
-use crate::certificate::Method;
-use crate::certify::Terms;
-use crate::dropout::Noise;
-use crate::error::{Result, bail};
-use crate::format::ModelView;
-use crate::graph::{Activation, Weights};
-use crate::net::{Body, Scale, Style};
-use crate::preprocess::Outcome;
-use crate::tape::Loss;
+use crate::base::error::{Result, bail};
+use crate::guarantee::certify::Terms;
+use crate::learn::dropout::Noise;
+use crate::learn::net::{Body, Scale, Style};
+use crate::learn::tape::Loss;
+use crate::runtime::certificate::Method;
+use crate::runtime::format::ModelView;
+use crate::runtime::graph::{Activation, Weights};
+use crate::runtime::preprocess::Outcome;
 use crate::train::plan::{Open, Plan};
 use crate::train::schedule::{Anchor, Schedule};
 use crate::train::{Annealing, Objective, Recipe, Trainer};
@@ -49,8 +49,9 @@ pub(super) fn open(trainer: &Trainer, recipe: Recipe, regress: bool) -> Open {
 /// The share of the units to train on: four in five, or fewer if the intervals need the rest.
 pub(super) fn training_fraction(units: usize, terms: &Terms) -> f64 {
     let delta = terms.delta / f64::from(terms.tries);
-    let needed =
-        terms.coverage.and_then(|coverage| crate::bound::rows_for_coverage(coverage, delta).ok());
+    let needed = terms
+        .coverage
+        .and_then(|coverage| crate::math::bound::rows_for_coverage(coverage, delta).ok());
     (1.0 - needed.map_or(0.0, |needed| (needed + 1) as f64 / units as f64)).clamp(0.3, 0.8)
 }
 

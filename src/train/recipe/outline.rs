@@ -2,17 +2,17 @@
 
 use super::situation::Situation;
 use super::{auto, dropout, paper};
-use crate::certificate::{Inequality, Method, Predictor};
-use crate::certify::Terms;
+use crate::base::error::{Result, bail};
 use crate::data::{Dataset, EncodingOptions, PriorRows};
-use crate::error::{Result, bail};
-use crate::estimator::sealed::Sealed;
-use crate::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
-use crate::format::ModelView;
-use crate::graph::{Activation, Weights};
-use crate::net::{Body, Layer, Style};
-use crate::preprocess::{Features, Outcome, Preprocess};
-use crate::tape::{Loss, Scheme};
+use crate::guarantee::certify::Terms;
+use crate::learn::estimator::sealed::Sealed;
+use crate::learn::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
+use crate::learn::net::{Body, Layer, Style};
+use crate::learn::tape::{Loss, Scheme};
+use crate::runtime::certificate::{Inequality, Method, Predictor};
+use crate::runtime::format::ModelView;
+use crate::runtime::graph::{Activation, Weights};
+use crate::runtime::preprocess::{Features, Outcome, Preprocess};
 use crate::train::plan::Plan;
 use crate::train::schedule::Schedule;
 use crate::train::{Objective, Recipe, Trainer};

@@ -1,10 +1,10 @@
 //! The protocol of section 6 of Biggs and Guedj.
 
 use super::situation::Defaults;
-use crate::estimator::PartialAggregate;
-use crate::estimator::sealed::Sealed;
-use crate::net::{Body, Style};
-use crate::tape::Loss;
+use crate::learn::estimator::PartialAggregate;
+use crate::learn::estimator::sealed::Sealed;
+use crate::learn::net::{Body, Style};
+use crate::learn::tape::Loss;
 use crate::train::Objective;
 use crate::train::schedule::{Anchor, Annealing, Schedule};
 

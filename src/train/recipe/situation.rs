@@ -1,6 +1,6 @@
 //! What goes into a recipe, and what comes out.
 
-use crate::net::{Body, Style};
+use crate::learn::net::{Body, Style};
 use crate::train::schedule::Schedule;
 
 /// What a recipe knows when it chooses a network and its training.

@@ -1,7 +1,7 @@
 //! A run's choices in words.
 
 use super::Outline;
-use crate::format::ModelView;
+use crate::runtime::format::ModelView;
 use crate::train::plan::Plan;
 use crate::train::schedule::Schedule;
 use alloc::format;

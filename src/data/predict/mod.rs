@@ -1,0 +1,182 @@
+//! Prediction for whole data sets, on every core.
+
+pub(crate) mod calibration;
+mod predictions;
+mod score;
+mod unknown_categories;
+
+pub use predictions::Predictions;
+pub use score::{ClassScore, Score, ValueScore};
+
+use crate::base::error::Result;
+use crate::data::{Dataset, Layout};
+use crate::math::compute::Compute;
+use crate::math::kernel::BLOCK;
+use crate::math::noise::{NoiseStream, Purpose, Seed};
+use crate::math::tensor::Buffer;
+use crate::runtime::certificate::Predictor;
+use crate::runtime::format::ModelView;
+use crate::runtime::infer::{Ensemble, Lanes, Pass};
+use crate::runtime::model::Model;
+use alloc::string::String;
+use alloc::vec::Vec;
+use unknown_categories::UnknownCategories;
+
+/// Predicts data sets, or a stream of them, with fresh noise for every row.
+///
+/// With the same seed, its Gibbs predictions are those of an [`Engine`](crate::Engine) that is
+/// given the same rows in the same order. Votes and averages agree with an engine's in
+/// distribution, because here a block of rows draws its noise together.
+///
+/// ```
+/// use certinet::{BatchEngine, Predictor, Trainer, data::Dataset};
+///
+/// let rows: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let data = Dataset::classification(&rows, 2, &labels)?;
+/// let model = Trainer::new().draws(20).train(&data)?.model;
+///
+/// let predictions = BatchEngine::new(&model, 7).predict(&data, Predictor::Vote { draws: 15 })?;
+/// for answer in predictions.iter().filter_map(|prediction| prediction.class()) {
+///     println!("{} (entropy {})", answer.label, answer.entropy);
+/// }
+/// assert!(predictions.score(&data)?.classification.unwrap().error < 0.1);
+/// # Ok::<(), certinet::Error>(())
+/// ```
+// A clone would repeat the noise.
+#[derive(Debug)]
+#[must_use]
+pub struct BatchEngine<'m> {
+    model: ModelView<'m>,
+    seed: Seed,
+    purpose: Purpose,
+    compute: Compute,
+    predictions: u64,
+    unknown_categories: UnknownCategories,
+}
+
+impl<'m> BatchEngine<'m> {
+    /// A certificate holds only for fresh noise, so do not use one seed twice in earnest.
+    pub fn new(model: &'m Model, seed: impl Into<Seed>) -> Self {
+        Self::with_purpose(model.view(), seed.into(), Purpose::Predict)
+    }
+
+    pub(crate) fn with_purpose(model: ModelView<'m>, seed: Seed, purpose: Purpose) -> Self {
+        let (compute, unknown_categories) = Default::default();
+        Self { model, seed, purpose, compute, predictions: 0, unknown_categories }
+    }
+
+    /// Where the work runs.
+    pub fn compute(self, compute: &Compute) -> Self {
+        Self { compute: compute.clone(), ..self }
+    }
+
+    /// Predicts every row, in order. Named columns may come in any order.
+    pub fn predict(&mut self, data: &Dataset, predictor: Predictor) -> Result<Predictions<'m>> {
+        let data = data.aligned(&self.model.layout())?;
+        self.unknown_categories.count(&self.model, &data);
+        self.predict_rows(&data, &(0..data.len() as u32).collect::<Vec<_>>(), predictor)
+    }
+
+    /// A warning for each column in which the rows so far had categories that the model lacks.
+    pub fn warnings(&self) -> Vec<String> {
+        self.unknown_categories.warnings()
+    }
+
+    /// Predicts these rows of a data set whose columns are the model's.
+    pub(crate) fn predict_rows(
+        &mut self,
+        data: &Dataset,
+        rows: &[u32],
+        predictor: Predictor,
+    ) -> Result<Predictions<'m>> {
+        let work =
+            self.model.multiplications().saturating_mul(rows.len() * predictor.draws() as usize);
+        let mut shares = shares(&self.compute, rows, work, || Ok(Predictions::new(self.model)));
+        self.compute.each(&mut shares, |_, share| {
+            share.result = self.predict_share(data, share.first, share.rows, predictor)
+        });
+        self.predictions += rows.len() as u64;
+        let mut all = Predictions::new(self.model);
+        shares.into_iter().try_for_each(|share| share.result.map(|part| all.append(part)))?;
+        Ok(all)
+    }
+
+    fn predict_share(
+        &self,
+        data: &Dataset,
+        first: usize,
+        rows: &[u32],
+        predictor: Predictor,
+    ) -> Result<Predictions<'m>> {
+        let Self { model, seed, purpose, .. } = *self;
+        let isa = self.compute.isa;
+        // One draw a row runs as on a device, so that the two agree draw for draw.
+        let lanes = if predictor.draws() > 1 { Lanes::block(isa) } else { Lanes::one(isa) };
+        let mut scratch = Buffer::zeros(Ensemble::scratch_len(&model, lanes));
+        let mut ensemble = Ensemble::new(&model, lanes, &mut scratch);
+        let (mut predictions, mut targets) = (Predictions::new(model), Vec::new());
+        for (start, rows) in
+            (self.predictions + first as u64..).step_by(lanes.rows()).zip(rows.chunks(lanes.rows()))
+        {
+            load(&mut ensemble.pass, data, rows)?;
+            targets.clear();
+            targets.extend(rows.iter().map(|&row| data.target(row as usize).number()));
+            ensemble.run(
+                rows.len(),
+                predictor,
+                &targets,
+                &mut NoiseStream::new(isa, seed, purpose, 0, start),
+            )?;
+            for (lane, &row) in rows.iter().enumerate() {
+                predictions.push(
+                    ensemble
+                        .answer(lane, predictor)
+                        .map_err(|error| data.explain(row as usize, error))?,
+                );
+            }
+        }
+        Ok(predictions)
+    }
+}
+
+impl ModelView<'_> {
+    /// The columns that the model takes, for reading a file by their names.
+    pub fn layout(&self) -> Layout {
+        Layout::of_model(&self.preprocess, &self.outcome)
+    }
+
+    /// About how many multiplications one row and draw takes.
+    pub(crate) fn multiplications(&self) -> usize {
+        self.nodes().map(|node| node.multiplications()).sum()
+    }
+}
+
+/// Preprocesses up to a block of a data set's rows into a pass.
+pub(crate) fn load(pass: &mut Pass, data: &Dataset, rows: &[u32]) -> Result<()> {
+    let mut fields = Vec::new();
+    rows.iter().map(|&row| row as usize).enumerate().try_for_each(|(lane, row)| {
+        pass.load(lane, data.row(row, &mut fields)).map_err(|error| data.explain(row, error))
+    })
+}
+
+/// One thread's rows, and what it made of them.
+pub(crate) struct Share<'r, T> {
+    /// The position of its first row among all, which is a whole number of blocks.
+    pub first: usize,
+    pub rows: &'r [u32],
+    pub result: T,
+}
+
+/// Divides `rows` among as many threads as so many multiplications are worth.
+pub(crate) fn shares<'r, T>(
+    compute: &Compute,
+    rows: &'r [u32],
+    multiplications: usize,
+    blank: impl Fn() -> T,
+) -> Vec<Share<'r, T>> {
+    let blocks = rows.len().div_ceil(BLOCK).max(1);
+    let len = blocks.div_ceil(compute.workers_for(blocks, multiplications)) * BLOCK;
+    let share = |(index, rows)| Share { first: index * len, rows, result: blank() };
+    rows.chunks(len).enumerate().map(share).collect()
+}

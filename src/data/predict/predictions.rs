@@ -1,0 +1,66 @@
+//! The answers for many rows.
+
+use crate::runtime::format::ModelView;
+use crate::runtime::infer::{ClassPrediction, Prediction, ValuePrediction};
+use alloc::vec::Vec;
+
+/// One [`Prediction`] for each row of a data set, in order.
+#[derive(Clone, Debug)]
+pub struct Predictions<'m> {
+    pub(crate) model: ModelView<'m>,
+    /// Each row's class, entropy and mutual information.
+    classes: Vec<(u32, f32, f32)>,
+    probabilities: Vec<f32>,
+    values: Vec<ValuePrediction>,
+}
+
+impl<'m> Predictions<'m> {
+    pub(super) fn new(model: ModelView<'m>) -> Self {
+        Self { model, classes: Vec::new(), probabilities: Vec::new(), values: Vec::new() }
+    }
+
+    pub(super) fn push(&mut self, prediction: Prediction) {
+        match prediction {
+            Prediction::Value(value) => self.values.push(value),
+            Prediction::Class(class) => {
+                self.classes.push((class.index as u32, class.entropy, class.mutual_information));
+                self.probabilities.extend(class.probabilities);
+            }
+        }
+    }
+
+    pub(super) fn append(&mut self, more: Self) {
+        self.classes.extend(more.classes);
+        self.probabilities.extend(more.probabilities);
+        self.values.extend(more.values);
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.classes.len() + self.values.len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The prediction for one row.
+    pub fn get(&self, row: usize) -> Option<Prediction<'_>> {
+        let Some(&(index, entropy, mutual_information)) = self.classes.get(row) else {
+            return self.values.get(row).copied().map(Prediction::Value);
+        };
+        Some(Prediction::Class(ClassPrediction {
+            index: index as usize,
+            label: self.model.label(index as usize)?,
+            probabilities: self.probabilities.chunks_exact(self.model.classes()).nth(row)?,
+            entropy,
+            mutual_information,
+        }))
+    }
+
+    /// Every row's prediction.
+    pub fn iter(&self) -> impl Iterator<Item = Prediction<'_>> {
+        (0..self.len()).filter_map(|row| self.get(row))
+    }
+}

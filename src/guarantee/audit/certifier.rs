@@ -1,0 +1,154 @@
+//! A hold-out certificate for a finished model, from rows that it never saw.
+
+use super::overlap;
+use crate::base::error::{Result, bail};
+use crate::data::{Dataset, checks};
+use crate::guarantee::certify::{Certified, Provenance, Terms, certify_on_new_rows};
+use crate::math::compute::Compute;
+use crate::math::noise::Seed;
+use crate::runtime::certificate::{Certificate, Claim, Inequality, Method, Predictor};
+use crate::runtime::model::Model;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+/// Replaces a model's certificate with a hold-out certificate from new rows. What is not set is as
+/// in the old certificate.
+///
+/// The result holds for one attempt: whoever tries several models, predictors or seeds on the same
+/// rows, and keeps the best, must divide δ by their number.
+///
+/// ```
+/// use certinet::{Predictor, Trainer, audit::Certifier, data::Dataset};
+///
+/// let rows: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let old = Dataset::classification(&rows[..1000], 2, &labels[..500])?;
+/// let new = Dataset::classification(&rows[1000..], 2, &labels[500..])?;
+/// let model = Trainer::new().epochs(5).draws(20).train(&old)?.model;
+///
+/// let certifier = Certifier::new().predictor(Predictor::MeanWeights);
+/// assert_eq!(certifier.certify(&model, &new)?.certificate.rows(), 500);
+/// assert!(certifier.certify(&model, &old).is_err());
+/// # Ok::<(), certinet::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Certifier {
+    seed: u64,
+    compute: Compute,
+    delta: Option<f64>,
+    predictor: Option<Predictor>,
+    per_class: Option<bool>,
+    coverage: Option<f64>,
+}
+
+/// A model with a certificate from new rows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Recertified {
+    /// The model, with the same weights and the new certificate alone.
+    pub model: Model,
+    /// That certificate. With one for each class, it is that with the largest bound.
+    pub certificate: Certificate,
+    /// The error on the new rows of each class; `None` for a class that has none there.
+    pub class_errors: Vec<Option<f64>>,
+    /// What may make the certificate misleading.
+    pub warnings: Vec<String>,
+}
+
+/// Beyond the number of any try, so that training never used the same noise.
+const NOISE_LABEL: u64 = 1 << 32;
+
+impl Certifier {
+    /// The old certificate's terms, with seed 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The seed of the predictions' noise.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Where the work runs.
+    pub fn compute(self, compute: &Compute) -> Self {
+        Self { compute: compute.clone(), ..self }
+    }
+
+    /// The chance that the certificate is false.
+    pub fn delta(self, delta: f64) -> Self {
+        Self { delta: Some(delta), ..self }
+    }
+
+    /// The predictor to certify. Any will do.
+    pub fn predictor(self, predictor: Predictor) -> Self {
+        Self { predictor: Some(predictor), ..self }
+    }
+
+    /// Whether to certify each class's error.
+    pub fn per_class(self, per_class: bool) -> Self {
+        Self { per_class: Some(per_class), ..self }
+    }
+
+    /// For regression, the share of new targets that the intervals cover.
+    pub fn coverage(self, coverage: f64) -> Self {
+        Self { coverage: Some(coverage), ..self }
+    }
+
+    /// A reader for new rows with the columns, the target and the groups of the training data.
+    #[cfg(feature = "io")]
+    pub fn reader(model: &Model) -> Result<crate::data::io::Reader> {
+        let view = model.view();
+        let mut hints = Provenance::of(&view)?.data.hints;
+        hints.decimal_comma = None;
+        Ok(crate::data::io::Reader::hinted(hints).aligned_to(&view.layout()))
+    }
+
+    /// Refuses `data` if it repeats the training rows more than chance explains.
+    pub fn certify(&self, model: &Model, data: &Dataset) -> Result<Recertified> {
+        let view = model.view();
+        let (provenance, old) = (Provenance::of(&view)?, view.certificate());
+        let terms = self.terms(old, view.classes() == 0)?;
+        let data = &*data.relabelled(&view.layout())?;
+        let mut warnings = checks::test_targets(data, &view.outcome)?;
+        if let Err(cause) = overlap::check(&view, &provenance, data) {
+            bail!(Data, "{cause}");
+        }
+        warnings.extend(checks::certified_rows(data));
+        warnings.extend(checks::rare_class(data, &view.outcome).filter(|_| !terms.per_class));
+        let earlier = provenance.measurement.as_ref().and_then(|old| old.new_rows.as_ref());
+        if earlier.is_some_and(|rows| rows.fingerprint == data.fingerprint()) {
+            warnings.push(format!(
+                "the model was already certified on {}, so this is a second attempt; to choose \
+                 between attempts, divide --delta by their number",
+                data.source()
+            ));
+        }
+        let seed = Seed::from(self.seed).derive(NOISE_LABEL);
+        let Certified { model, class_errors, .. } =
+            certify_on_new_rows(model, data, &terms, seed, &self.compute)?;
+        let Some(certificate) = model.view().certificate() else {
+            bail!(Model, "the model has no certificate")
+        };
+        Ok(Recertified { model, certificate, class_errors, warnings })
+    }
+
+    fn terms(&self, old: Option<Certificate>, regress: bool) -> Result<Terms> {
+        if self.coverage.is_some() && !regress {
+            bail!(Settings, "coverage is for regression, and the model is a classifier");
+        }
+        let coverage = self.coverage.or(old.and_then(|old| old.coverage()));
+        let terms = Terms {
+            method: Method::Holdout,
+            inequality: Inequality::Binomial,
+            predictor: self.predictor.or(old.map(|old| old.predictor)).unwrap_or(Predictor::Gibbs),
+            delta: self.delta.or(old.map(|old| old.delta)).unwrap_or(0.05),
+            tries: 1,
+            draws: None,
+            per_class: self.per_class.unwrap_or(old.is_some_and(|c| c.claim == Claim::ClassError)),
+            coverage: regress.then(|| coverage.unwrap_or(0.95)),
+        };
+        terms.check().map(|()| terms)
+    }
+}

@@ -1,0 +1,144 @@
+//! Whether what must not have seen the bound's rows can be made again without them.
+
+use super::{Finding, Topic, Verification};
+use crate::base::error::{Result, bail};
+use crate::data::{Encoding, PriorRows, quoted};
+use crate::guarantee::certify::Provenance;
+use crate::learn::net::{Grid, Network};
+use crate::math::compute::Compute;
+use crate::math::noise::Seed;
+use crate::runtime::certificate::Method;
+use crate::runtime::format::{Distribution, ModelView, Parameters};
+use alloc::format;
+use alloc::string::ToString;
+
+/// Trains a prior again as its record says. The record is training's own, and opaque here.
+pub(crate) type Retrain = fn(&Lineage, &[u8], &Encoding) -> Result<Network>;
+
+/// A model, and all that its prior may have seen.
+#[derive(Clone, Copy)]
+pub(crate) struct Lineage<'a> {
+    pub model: &'a ModelView<'a>,
+    pub provenance: &'a Provenance,
+    pub rows: &'a PriorRows<'a>,
+    pub compute: &'a Compute,
+}
+
+impl Lineage<'_> {
+    pub(super) fn check(
+        &self,
+        method: Method,
+        retrain: Option<Retrain>,
+        found: &mut Verification,
+    ) -> Result<()> {
+        let encoding = Encoding::fit(self.rows, &self.provenance.encoding);
+        found.record(Topic::Preprocessing, self.check_encoding(&encoding));
+        let Ok(encoding) = &encoding else { return Ok(()) };
+
+        let contents = self.model.contents();
+        let (name, stored) = match method {
+            Method::PacBayes => ("prior", &contents.prior),
+            Method::Holdout => ("model", &contents.posterior),
+        };
+        let (rows, instructions) = (self.rows.len(), self.provenance.instructions);
+        let finding = match (self.provenance.training.as_deref(), retrain) {
+            _ if self.provenance.inits.len() != stored.len() => {
+                Err(format!("the record of the {name} does not fit the layers"))
+            }
+            (None, _) => {
+                let learns_spreads = stored.iter().any(|layer| layer.weight.spread.len() > 1);
+                match self.gives(self.initial(learns_spreads), stored) {
+                    true => Ok(format!("the stored seed gives exactly this {name}, without data")),
+                    false => Err(format!(
+                        "the {name} is said to have seen no data, but the stored seed gives another"
+                    )),
+                }
+            }
+            _ if rows == 0 => Err(format!("the {name} is said to be learnt, from no rows")),
+            (Some(_), None) => {
+                self.trust(name, found);
+                return Ok(());
+            }
+            (Some(record), Some(retrain)) => {
+                let Some(compute) = &self.compute.on(instructions) else {
+                    bail!(
+                        Settings,
+                        "the model was trained with {instructions} instructions, and only a \
+                         machine that has them can repeat its rounding; retrain on one"
+                    );
+                };
+                let release = &self.provenance.release;
+                let retrained = retrain(&Lineage { compute, ..*self }, record, encoding);
+                match retrained.map(|network| self.gives(network, stored)) {
+                    Ok(true) => {
+                        Ok(format!("training on its {rows} rows gives exactly this {name}"))
+                    }
+                    Ok(false) if release != Provenance::THIS_RELEASE => Err(format!(
+                        "training on its {rows} rows gives another {name}; it is said to come \
+                         from certinet {}, and only that release need repeat it exactly",
+                        quoted(release)
+                    )),
+                    Ok(false) => Err(format!(
+                        "training on its {rows} rows gives another {name}, so the stored one may \
+                         have seen the bound's rows"
+                    )),
+                    Err(error) => Err(format!("the stored training cannot be repeated: {error}")),
+                }
+            }
+        };
+        found.record(Topic::Prior, finding);
+        Ok(())
+    }
+
+    fn check_encoding(&self, refitted: &Result<Encoding>) -> Finding {
+        let (refitted, stored) =
+            (refitted.as_ref().map_err(ToString::to_string)?, self.model.contents());
+        let source = match self.rows.len() {
+            0 => "fitting without data".into(),
+            rows => format!("fitting on the {rows} rows that the bound does not count"),
+        };
+        if refitted.preprocess != stored.preprocess {
+            Err(format!("{source} gives other scales or categories"))
+        } else if refitted.outcome != stored.outcome {
+            Err(format!("{source} gives other classes, or another scale of the target"))
+        } else {
+            Ok(format!("{source} gives exactly the same"))
+        }
+    }
+
+    fn trust(&self, name: &str, found: &mut Verification) {
+        found.trusts_prior = true;
+        found.unchecked.push(format!(
+            "that the {name} learnt from its own {} rows alone: a forger could have trained it on \
+             the bound's rows and made all else agree, and only --retrain can tell",
+            self.rows.len()
+        ));
+    }
+
+    pub(crate) fn seed(&self) -> Seed {
+        Provenance::seed_of_attempt(self.provenance.seed, self.provenance.attempt)
+    }
+
+    /// The network before any training.
+    pub(crate) fn initial(&self, learns_spreads: bool) -> Network {
+        let (nodes, inits) = (self.model.nodes().collect(), self.provenance.inits.clone());
+        Network::initialised(nodes, inits, learns_spreads, self.seed())
+    }
+
+    /// Whether a run that had come to `network` would have stored these layers.
+    fn gives(&self, mut network: Network, stored: &[Parameters]) -> bool {
+        let is_learnt = self.provenance.training.is_some();
+        let grid = self.provenance.is_quantized.then(|| Grid::impose(&mut network, is_learnt));
+        are_equal(&network.stored(grid.as_ref()).parameters(), stored)
+    }
+}
+
+/// Compares values, however they are stored.
+pub(super) fn are_equal(left: &[Parameters], right: &[Parameters]) -> bool {
+    let same = |left: Distribution, right: Distribution| {
+        let at = |one: Distribution, index| [one.mean.at(index), one.spread.at(index)];
+        (0..left.mean.len()).all(|index| at(left, index) == at(right, index))
+    };
+    left.len() == right.len()
+        && left.iter().zip(right).all(|(a, b)| same(a.weight, b.weight) && same(a.bias, b.bias))
+}

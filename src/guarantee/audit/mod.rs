@@ -1,0 +1,28 @@
+//! Checking a model that someone else made, and certifying it again.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Recompute a certificate from the model and its data | [`Verifier`] |
+//! | Certify a finished model on new rows | [`Certifier`] |
+//! | Learn what a model file holds | [`Inspection`] |
+
+mod arithmetic;
+mod certifier;
+#[cfg(feature = "std")]
+pub(crate) mod diagnosis;
+mod inspection;
+mod lineage;
+mod overlap;
+#[cfg(test)]
+mod tests;
+mod verification;
+mod verifier;
+
+pub use certifier::{Certifier, Recertified};
+pub use inspection::{Inspection, LayerSummary, Operation, Training};
+pub(crate) use lineage::Lineage;
+pub use verification::{Check, Figures, Topic, Verification};
+pub use verifier::Verifier;
+
+/// What a check found, in words: `Ok` if it passed.
+type Finding = Result<alloc::string::String, alloc::string::String>;

@@ -1,0 +1,222 @@
+//! Recomputing a certificate from a model and its data.
+
+use super::lineage::{self, Lineage, Retrain};
+use super::{Finding, Topic, Verification, arithmetic, overlap};
+use crate::base::error::{Result, bail};
+use crate::data::{Dataset, Identity, Split, checks, quoted};
+use crate::guarantee::certify::{Digests, Measurement, Provenance, Recheck, Terms};
+use crate::math::compute::Compute;
+use crate::math::noise::Seed;
+use crate::runtime::certificate::{Certificate, Method};
+use crate::runtime::format::ModelView;
+use crate::runtime::model::Model;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+/// Checks a model's certificate against the data that it was certified on, trusting neither.
+///
+/// A model whose stored figures are true passes, but for a chance of one in a billion.
+///
+/// ```
+/// use certinet::{Trainer, audit::Verifier, data::Dataset};
+///
+/// let rows: Vec<f32> = (0..400).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let data = Dataset::classification(&rows, 2, &labels)?;
+/// let model = Trainer::new().epochs(5).draws(20).train(&data)?.model;
+///
+/// let verification = Verifier::new(8_675_309).retrain(true).verify(&model, &data)?;
+/// assert!(verification.stands());
+/// # Ok::<(), certinet::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Verifier {
+    seed: Seed,
+    compute: Compute,
+    retrain: bool,
+    draws: Option<u32>,
+}
+
+impl Verifier {
+    /// The model's maker must not be able to foresee `seed`: take it from the operating system.
+    pub fn new(seed: impl Into<Seed>) -> Self {
+        Self { seed: seed.into(), compute: Compute::default(), retrain: false, draws: None }
+    }
+
+    /// Where the work runs. What must be repeated bit for bit runs on the instruction set that the
+    /// model names.
+    pub fn compute(self, compute: &Compute) -> Self {
+        Self { compute: compute.clone(), ..self }
+    }
+
+    /// Whether to train a learnt prior again from its own rows, and compare. Nothing else can show
+    /// that it saw none of the bound's.
+    pub fn retrain(self, retrain: bool) -> Self {
+        Self { retrain, ..self }
+    }
+
+    /// The draws a row with which a PAC-Bayes error is tested. More detect smaller edits. The
+    /// default is the certificate's own, or what certification takes by default if that is more.
+    pub fn draws(self, draws: u32) -> Self {
+        Self { draws: Some(draws), ..self }
+    }
+
+    /// A reader that reads the model's data as certification did: the same columns, target and
+    /// groups. Targets in a file of their own must still be named.
+    #[cfg(feature = "io")]
+    pub fn reader(model: &Model) -> Result<crate::data::io::Reader> {
+        let view = model.view();
+        let (provenance, measurement, _) = open(&view)?;
+        let certified = measurement.new_rows.unwrap_or(provenance.data);
+        Ok(crate::data::io::Reader::hinted(certified.hints).aligned_to(&view.layout()))
+    }
+
+    pub(crate) fn verify_with(
+        &self,
+        model: &Model,
+        data: &Dataset,
+        retrain: Retrain,
+    ) -> Result<Verification> {
+        let view = &model.view();
+        let (provenance, measurement, first) = open(view)?;
+        if let Some(draws) = self.draws {
+            if first.method != Method::PacBayes {
+                bail!(Settings, "a hold-out takes one prediction a row, so it has no draws to set");
+            }
+            Terms { draws: Some(draws), ..Terms::of(&first) }.check()?;
+        }
+        let data = &*data.relabelled(&view.layout())?;
+        if !data.has_targets() {
+            checks::test_targets(data, &view.outcome)?;
+        }
+
+        let mut found = Verification::without_checks();
+        found.record(Topic::File, check_header(view));
+        found.record(Topic::Weights, check_digests(view, measurement.digests));
+        let split = match measurement.new_rows {
+            Some(_) => Split::whole(data),
+            None => Split::new(data, provenance.seed, provenance.prior_units as usize),
+        };
+        if !found.record(Topic::Data, check_data(&split, &provenance, &measurement)) {
+            return Ok(found);
+        }
+        found.warnings = checks::certified_rows(data);
+        if measurement.new_rows.is_some() {
+            let moot = "nothing was retrained: a certificate from new rows does not rest on how \
+                        the model was trained";
+            found.warnings.extend(self.retrain.then(|| moot.into()));
+            found.record(Topic::Overlap, overlap::check(view, &provenance, data));
+        } else {
+            let (rows, compute) = (&split.prior(), &self.compute);
+            let lineage = Lineage { model: view, provenance: &provenance, rows, compute };
+            lineage.check(first.method, self.retrain.then_some(retrain), &mut found)?;
+        }
+        let (rows, compute) = (&split.bound(), &self.compute);
+        let recheck = Recheck { model: view, rows, measurement: &measurement, compute };
+        match recheck.rebuild(&first) {
+            Err(error) => _ = found.record(Topic::Arithmetic, Err(error.to_string())),
+            Ok(rebuilt) => {
+                found.record(Topic::Arithmetic, arithmetic::check(view, &provenance, &rebuilt));
+                let finding = recheck
+                    .retest(&rebuilt, self.seed, self.draws)
+                    .map_err(|error| error.to_string())
+                    .and_then(|retests| {
+                        found.figures = retests.iter().map(arithmetic::figures).collect();
+                        arithmetic::check_errors(&recheck, &rebuilt, &retests)
+                    });
+                found.record(Topic::Error, finding);
+            }
+        }
+        found.unchecked.extend(assumptions(&first));
+        Ok(found)
+    }
+}
+
+fn open(model: &ModelView) -> Result<(Provenance, Measurement, Certificate)> {
+    let mut provenance = Provenance::of(model)?;
+    match (provenance.measurement.take(), model.certificates().next()) {
+        (Some(measurement), Some(first)) => Ok((provenance, measurement, first)),
+        _ => bail!(
+            Model,
+            "the model has no certificate to verify; `certinet certify` gives it one from new rows"
+        ),
+    }
+}
+
+/// The same contents always give the same bytes, so this covers every word of the header.
+fn check_header(model: &ModelView) -> Finding {
+    if model.is_canonical() {
+        return Ok("the checksum holds, and the header agrees with the contents".into());
+    }
+    Err("the header disagrees with the contents that certinet reads: one of them was edited".into())
+}
+
+fn check_digests(model: &ModelView, certified: Digests) -> Finding {
+    let (now, contents) = (Digests::of(model), model.contents());
+    if now.predictor != certified.predictor {
+        Err("the weights, the layers or the preprocessing were changed after certification".into())
+    } else if now.prior != certified.prior
+        && lineage::are_equal(&contents.prior, &contents.posterior)
+    {
+        Err("the prior was overwritten with the posterior after certification".into())
+    } else if now.prior != certified.prior {
+        Err("the prior was changed after certification".into())
+    } else {
+        Ok("they have the digests that certification recorded".into())
+    }
+}
+
+fn check_data(split: &Split, provenance: &Provenance, measurement: &Measurement) -> Finding {
+    let (data, certified) = (split.dataset(), measurement.new_rows.as_ref());
+    let Identity { rows, units, is_grouped, fingerprint, hints } =
+        certified.unwrap_or(&provenance.data);
+    let (source, now) = (data.source(), split.data_fingerprint());
+    let own_seed = Provenance::seed_of_attempt(provenance.seed, provenance.attempt);
+    if certified.is_some() && now == provenance.data.fingerprint {
+        Err(format!("{source} is the training data, but the certificate is from {rows} new rows"))
+    } else if data.len() as u64 != *rows {
+        Err(format!("{source} has {} rows, but the model's data had {rows}", data.len()))
+    } else if data.has_groups() != *is_grouped {
+        let column = hints.group.as_deref().map(|name| format!(" by {}", quoted(name)));
+        let how = if *is_grouped { "grouped" } else { "not grouped" };
+        Err(format!("the model's data was {how}{}, unlike {source}", column.unwrap_or_default()))
+    } else if now != *fingerprint || data.units() as u64 != *units {
+        Err(format!(
+            "{source} is not the model's data: a value, a target, a group or the order differs"
+        ))
+    } else if certified.is_none() && split.fingerprint() != provenance.split_fingerprint {
+        Err("the stored seed and size of the split are not those that training used".into())
+    } else if certified.is_none() && measurement.seed != own_seed {
+        Err("the error was measured with other noise than the stored seed gives".into())
+    } else if split.bound().len() == 0 {
+        Err("the stored split leaves no row for the bound".into())
+    } else {
+        let groups = is_grouped.then(|| format!(" in {units} groups")).unwrap_or_default();
+        Ok(format!("the {rows} rows{groups} have the fingerprint that the model records"))
+    }
+}
+
+/// What no file can show.
+fn assumptions(certificate: &Certificate) -> Vec<String> {
+    let units = if certificate.grouped { "groups" } else { "rows" };
+    let mut all = Vec::from([format!(
+        "that the {units} are independent, rightly labelled, and drawn as those in use will be"
+    )]);
+    if certificate.from_new_rows {
+        all.push("that this was the one attempt made with these rows, and the one seed".into());
+        all.push(
+            "that the model never saw them: only a sample of its training rows was compared, and \
+             its training was not repeated"
+                .into(),
+        );
+    } else {
+        all.push(format!(
+            "how many runs were tried: the certificate pays for {}, and is void if the seed or the \
+             settings were chosen by more results on these rows",
+            certificate.tries
+        ));
+    }
+    all
+}

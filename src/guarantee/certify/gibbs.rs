@@ -1,0 +1,93 @@
+//! An unbiased estimate of the Gibbs predictor's error on each row.
+
+use super::units;
+use crate::base::error::{InputError, Result};
+use crate::data::predict::{load, shares};
+use crate::data::{BoundRows, Dataset};
+use crate::learn::tape::loss::{Outputs, expected_error};
+use crate::math::compute::Compute;
+use crate::math::kernel::{BLOCK, Line};
+use crate::math::noise::{NoiseStream, Purpose, Seed};
+use crate::math::simd::Isa;
+use crate::math::tensor::Buffer;
+use crate::runtime::format::ModelView;
+use crate::runtime::infer::{Head, Lanes, Pass};
+use alloc::vec::Vec;
+
+/// Each row's mean over `draws` terms. Every term lies in `[0, 1]` and has noise of its own, so
+/// there are `rows × draws` independent ones.
+pub(super) fn errors(
+    model: &ModelView,
+    rows: &BoundRows,
+    draws: u32,
+    (seed, purpose): (Seed, Purpose),
+    compute: &Compute,
+) -> Result<Vec<f64>> {
+    let (isa, classes) = (compute.isa, units::classes(model, rows));
+    let work = model.multiplications().saturating_mul(rows.len()).saturating_mul(draws as usize);
+    let mut shares = shares(compute, rows.indices(), work, || Ok(Vec::new()));
+    compute.each(&mut shares, |_, share| {
+        let mut scratch = Buffer::zeros(Pass::scratch_len(model, Lanes::block(isa)));
+        let mut pass = Pass::new(model, Lanes::block(isa), &mut &mut scratch[..]);
+        let mut blocks = (share.first..).step_by(BLOCK).zip(share.rows.chunks(BLOCK));
+        share.result = blocks.try_fold(Vec::new(), |mut errors, (first, block)| {
+            let mut noise = NoiseStream::new(isa, seed, purpose, 0, first as u64);
+            let classes = &classes[first..first + block.len()];
+            errors.extend(
+                &block_errors(&mut pass, rows.dataset(), block, classes, draws, &mut noise)?
+                    [..block.len()],
+            );
+            Ok(errors)
+        });
+    });
+    Ok(shares.into_iter().map(|share| share.result).collect::<Result<Vec<Vec<f64>>>>()?.concat())
+}
+
+fn block_errors(
+    pass: &mut Pass,
+    data: &Dataset,
+    rows: &[u32],
+    classes: &[Option<usize>],
+    draws: u32,
+    noise: &mut NoiseStream,
+) -> Result<[f64; BLOCK]> {
+    load(pass, data, rows)?;
+    pass.start(rows.len());
+    let (isa, class_line, mut totals) = (pass.lanes.isa, class_line(classes), [0.0; BLOCK]);
+    for _ in 0..draws {
+        let head = pass.draw(noise, false);
+        let (errors, _) = one_draw(isa, head, &class_line, noise);
+        totals.iter_mut().zip(errors).for_each(|(total, error)| *total += f64::from(error));
+    }
+    for ((total, class), &row) in totals.iter_mut().zip(classes).zip(rows) {
+        if !total.is_finite() {
+            return Err(data.explain(row as usize, InputError::Overflow));
+        }
+        // The model can never name a class that it lacks.
+        *total = if class.is_some() { *total / f64::from(draws) } else { 1.0 };
+    }
+    Ok(totals)
+}
+
+pub(super) fn class_line(classes: &[Option<usize>]) -> Line {
+    core::array::from_fn(|lane| classes.get(lane).copied().flatten().unwrap_or(0) as f32)
+}
+
+/// One term for each row, NaN if the network overflowed, and the normals that it took.
+pub(super) fn one_draw(
+    isa: Isa,
+    head: Head,
+    classes: &Line,
+    noise: &mut NoiseStream,
+) -> (Line, Line) {
+    let mut normals = [0.0; BLOCK];
+    if head.mean.len() > BLOCK {
+        noise.normal(&mut normals);
+    }
+    let outputs = Outputs { mean: head.mean, deviation: head.deviation };
+    let mut errors = expected_error(isa, outputs, classes, &normals, None);
+    for line in head.mean.as_chunks::<BLOCK>().0.iter().chain(head.deviation.as_chunks().0) {
+        errors.iter_mut().zip(line).for_each(|(error, value)| *error += value * 0.0);
+    }
+    (errors, normals)
+}

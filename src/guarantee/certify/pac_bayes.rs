@@ -1,0 +1,52 @@
+//! The PAC-Bayes certificate of the Gibbs predictor.
+
+use super::units::{Evidence, Means};
+use super::{Terms, divergence, gibbs, rounding, slack};
+use crate::base::error::Result;
+use crate::data::BoundRows;
+use crate::math::compute::Compute;
+use crate::math::noise::{Purpose, Seed};
+use crate::runtime::certificate::Certificate;
+use crate::runtime::format::ModelView;
+
+/// So many independent terms make the Monte Carlo step cost a few hundredths of a point.
+const WANTED_TERMS: usize = 3_000_000;
+/// With more draws than this, few rows are what limits the bound, not noise.
+const MOST_DRAWS: usize = 1000;
+/// Some ten seconds on one core, in multiplications.
+const MOST_WORK: f64 = 4e11;
+/// What a normal costs, in multiplications.
+const DRAW_COST: usize = 40;
+
+pub(super) fn certify(
+    model: &ModelView,
+    rows: &BoundRows,
+    terms: &Terms,
+    seed: Seed,
+    compute: &Compute,
+) -> Result<Evidence> {
+    let blank = blank(model, rows, terms)?;
+    let errors = gibbs::errors(model, rows, blank.draws, (seed, Purpose::Certify), compute)?;
+    rounding::check(model, rows, seed, compute.isa)?;
+    Means::new(model, rows, &errors).conclude(blank)
+}
+
+/// A certificate with all that the model and the terms decide, and no measurement yet.
+pub(super) fn blank(model: &ModelView, rows: &BoundRows, terms: &Terms) -> Result<Certificate> {
+    terms.check_network(model.nodes())?;
+    Ok(Certificate {
+        draws: terms.draws.unwrap_or_else(|| default_draws(model, rows.len())),
+        kl: divergence::of(model)?,
+        slack: slack::of(model),
+        ..terms.blank(model.classes(), rows.dataset().has_groups())
+    })
+}
+
+/// It depends on sizes alone, and on nothing that the rows hold.
+pub(super) fn default_draws(model: &ModelView, rows: usize) -> u32 {
+    let repeated = model.nodes().filter(|node| node.input.drawn || slack::draws_weights(node));
+    let work = repeated.map(|node| node.multiplications()).sum::<usize>()
+        + DRAW_COST * model.nodes().map(|node| slack::draws(&node)).sum::<usize>();
+    let affordable = (MOST_WORK / (work as f64 * rows as f64)) as usize;
+    WANTED_TERMS.div_ceil(rows.max(1)).min(affordable).clamp(1, MOST_DRAWS) as u32
+}

@@ -1,0 +1,163 @@
+//! A plain `f64` pass through a Gaussian or Laplace network, to measure the rounding of the real one.
+//!
+//! It shares no arithmetic with [`infer`](crate::runtime::infer), and takes its noise in the same order.
+
+use crate::math::noise::NoiseStream;
+use crate::math::real;
+use crate::runtime::format::{ModelView, Parameters};
+use crate::runtime::graph::{Activation, Node, Op, Pooling, Value};
+use crate::runtime::infer::layer::{Draw, draw_standard};
+use alloc::vec;
+use alloc::vec::Vec;
+
+/// A sign unit this many deviations from 0 may fall either way.
+const TIE: f64 = 1e-4;
+
+/// All the values of one draw, `[feature][row]`.
+pub(super) struct Reference {
+    rows: usize,
+    values: Vec<f64>,
+    /// The latest layer's pre-activations, and the deviation that its own weights give them.
+    sums: Vec<f64>,
+    deviations: Vec<f64>,
+}
+
+impl Reference {
+    /// `rounded` has the values of the `f32` pass, which supplies the features and settles ties.
+    pub(super) fn run(
+        model: &ModelView,
+        rows: usize,
+        rounded: &[f32],
+        mut noise: NoiseStream,
+    ) -> Self {
+        let features =
+            rounded[..model.preprocess.width() * rows].iter().map(|&x| x.into()).collect();
+        let mut pass = Self { rows, values: features, sums: Vec::new(), deviations: Vec::new() };
+        for (index, node) in model.nodes().enumerate() {
+            match model.posterior(index).filter(|_| node.linear().is_some()) {
+                Some(parameters) => {
+                    pass.layer(&node, parameters, index + 1 == model.node_count(), &mut noise)
+                }
+                None => pass.sums = pass.operation(&node),
+            }
+            for (place, &z) in pass.sums.iter().enumerate() {
+                pass.values.push(match node.activation {
+                    Activation::Identity => z,
+                    Activation::Relu => z.max(0.0),
+                    Activation::Sigmoid => 0.5 + 0.5 * real::tanh(z / 2.0),
+                    Activation::Tanh => real::tanh(z),
+                    Activation::Probit => real::normal_cdf(z),
+                    Activation::Sign if z.abs() <= TIE * pass.deviations[place] => {
+                        rounded[pass.values.len()].into()
+                    }
+                    Activation::Sign => z.signum(),
+                });
+            }
+        }
+        pass
+    }
+
+    /// The last layer's means and deviations for one row.
+    pub(super) fn head(&self, row: usize) -> (Vec<f64>, Vec<f64>) {
+        let of_row = |values: &[f64]| values.iter().skip(row).step_by(self.rows).copied().collect();
+        (of_row(&self.sums), of_row(&self.deviations))
+    }
+
+    fn operand(&self, value: Value) -> &[f64] {
+        &self.values[value.offset * self.rows..value.end() * self.rows]
+    }
+
+    fn layer(
+        &mut self,
+        node: &Node,
+        parameters: Parameters,
+        is_head: bool,
+        noise: &mut NoiseStream,
+    ) {
+        let Some(linear) = node.linear() else { return };
+        let (rows, patches, Parameters { weight, bias, .. }) =
+            (self.rows, node.patches(), parameters);
+        let (fan_in, is_local) = (patches.len(), Draw::exact(linear) == Draw::Outputs);
+        let (mut sums, mut variances) =
+            (vec![0.0; node.output.len() * rows], vec![0.0; node.output.len() * rows]);
+        let (ones, mut drawn) = (vec![1.0; rows], vec![0.0; (fan_in + 1) * rows]);
+        for unit in 0..linear.units {
+            if !is_local {
+                draw_standard(linear.weights, &mut drawn, noise);
+            }
+            for position in 0..patches.count() {
+                let place = (position * linear.units + unit) * rows;
+                let mut add = |mean: f32, spread: f32, slot: usize, inputs: &[f64]| {
+                    let (mean, spread) = (f64::from(mean), f64::from(spread));
+                    let outputs = sums[place..].iter_mut().zip(&mut variances[place..]);
+                    for ((sum, variance), (input, &noise)) in
+                        outputs.zip(inputs.iter().zip(&drawn[slot * rows..]))
+                    {
+                        *sum += (mean + spread * f64::from(noise)) * input;
+                        *variance += (spread * input) * (spread * input);
+                    }
+                };
+                add(bias.mean.at(unit), bias.spread.at(unit), fan_in, &ones);
+                for run in patches.runs(position) {
+                    let inputs = self.operand(node.input)[run.in_input * rows..].chunks_exact(rows);
+                    for (slot, inputs) in (run.in_patch..run.in_patch + run.len).zip(inputs) {
+                        let index = unit * fan_in + slot;
+                        add(weight.mean.at(index), weight.spread.at(index), slot, inputs);
+                    }
+                }
+            }
+        }
+        self.deviations = variances.into_iter().map(real::sqrt).collect();
+        if is_local && !is_head {
+            let mut normals = vec![0.0; sums.len()];
+            noise.normal(&mut normals);
+            for ((sum, deviation), normal) in sums.iter_mut().zip(&self.deviations).zip(normals) {
+                *sum += deviation * f64::from(normal);
+            }
+        }
+        self.sums = sums;
+    }
+
+    fn operation(&self, node: &Node) -> Vec<f64> {
+        let (input, other) = (self.operand(node.input), self.operand(node.other));
+        match node.op {
+            Op::Linear(_) | Op::Activate => input.to_vec(),
+            Op::Add => input.iter().zip(other).map(|(a, b)| a + b).collect(),
+            Op::Multiply => input.iter().zip(other).map(|(a, b)| a * b).collect(),
+            Op::Concatenate => [input, other].concat(),
+            Op::Pool(pooling, window) => {
+                let pixel_len = node.input.shape.channels * self.rows;
+                let pooled = |place: usize| {
+                    let tile = node.patches().runs(place / pixel_len).flat_map(|run| {
+                        input[run.in_input * self.rows + place % pixel_len..]
+                            .iter()
+                            .step_by(pixel_len)
+                            .take(window.size)
+                    });
+                    match pooling {
+                        Pooling::Max => tile.fold(f64::MIN, |top, &value| top.max(value)),
+                        Pooling::Mean => tile.sum::<f64>() / (window.size * window.size) as f64,
+                    }
+                };
+                (0..node.output.len() * self.rows).map(pooled).collect()
+            }
+        }
+    }
+}
+
+/// The chance of a wrong class given the last layer's moments and, with several outputs, the
+/// right class's `normal`.
+pub(super) fn error(mean: &[f64], deviation: &[f64], class: usize, normal: f64) -> f64 {
+    let above = |lead: f64, deviation: f64, wins_tie: bool| match deviation > 0.0 {
+        true => real::normal_cdf(lead / deviation),
+        false => f64::from(lead > 0.0 || (lead == 0.0 && wins_tie)),
+    };
+    if let ([mean], [deviation]) = (mean, deviation) {
+        return above(if class == 1 { -mean } else { *mean }, *deviation, class == 1);
+    }
+    let right = mean[class] + deviation[class] * normal;
+    let rivals = (0..mean.len()).filter(|&rival| rival != class);
+    1.0 - rivals
+        .map(|rival| above(right - mean[rival], deviation[rival], class < rival))
+        .product::<f64>()
+}

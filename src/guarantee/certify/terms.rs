@@ -1,0 +1,136 @@
+//! What a certificate is to claim, all of it settled before the bound's rows are seen.
+
+use crate::base::error::{Result, bail};
+use crate::runtime::certificate::{Certificate, Claim, Inequality, Method, Predictor};
+use crate::runtime::graph::Node;
+
+/// The Monte Carlo step gets this part of δ.
+const MONTE_CARLO_SHARE: f64 = 1.0 / 50.0;
+/// Counts of votes stay exact in `f32`.
+const MAX_DRAWS: u32 = 1 << 24;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Terms {
+    pub method: Method,
+    /// For PAC-Bayes. A hold-out's follows from whether the rows are grouped.
+    pub inequality: Inequality,
+    pub predictor: Predictor,
+    pub delta: f64,
+    /// How many runs the best one is chosen from.
+    pub tries: u32,
+    /// The draws a row of the Monte Carlo step, if not the default.
+    pub draws: Option<u32>,
+    pub per_class: bool,
+    /// For regression, the share of targets that the intervals must cover.
+    pub coverage: Option<f64>,
+}
+
+impl Terms {
+    /// The terms on which a certificate says that it was made.
+    pub(crate) fn of(certificate: &Certificate) -> Self {
+        Self {
+            method: certificate.method,
+            inequality: certificate.inequality,
+            predictor: certificate.predictor,
+            delta: certificate.delta,
+            tries: certificate.tries,
+            draws: Some(certificate.draws),
+            per_class: certificate.claim == Claim::ClassError,
+            coverage: certificate.coverage(),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let Self { delta, predictor, .. } = *self;
+        let is_pac_bayes = self.method == Method::PacBayes;
+        let mut draws = self.draws.into_iter().chain([predictor.draws()]);
+        if !(1e-290..1.0).contains(&delta) {
+            bail!(
+                Settings,
+                "delta is the chance that the certificate is false, so it must lie between 0 and 1, not {delta}"
+            );
+        } else if self.tries == 0 {
+            bail!(Settings, "the number of tries must be at least 1");
+        } else if let Some(draws) = draws.find(|draws| !(1..=MAX_DRAWS).contains(draws)) {
+            bail!(Settings, "the number of draws must be from 1 to {MAX_DRAWS}, not {draws}");
+        } else if let Some(coverage) = self.coverage.filter(|&share| !(share > 0.0 && share < 1.0))
+        {
+            bail!(
+                Settings,
+                "coverage is a share of the rows, so it must lie between 0 and 1, not {coverage}"
+            );
+        } else if self.coverage.is_some() && is_pac_bayes {
+            bail!(Settings, "PAC-Bayes certifies classifiers; regression takes the holdout method");
+        } else if self.coverage.is_some()
+            && (self.per_class || matches!(predictor, Predictor::Vote { .. }))
+        {
+            bail!(Settings, "regression has no classes to vote on or to certify one by one");
+        } else if is_pac_bayes
+            && !matches!(self.inequality, Inequality::Maurer | Inequality::Catoni)
+        {
+            bail!(
+                Settings,
+                "the PAC-Bayes inequalities are maurer and catoni, not {}",
+                self.inequality
+            );
+        } else if is_pac_bayes && !matches!(predictor, Predictor::Gibbs | Predictor::Vote { .. }) {
+            let name = predictor.name();
+            bail!(
+                Settings,
+                "PAC-Bayes covers the gibbs and vote predictors; for {name}, use the holdout method"
+            );
+        }
+        Ok(())
+    }
+
+    /// Fails if the method cannot certify a network of these nodes.
+    pub(crate) fn check_network(&self, nodes: impl IntoIterator<Item = Node>) -> Result<()> {
+        let mut families = nodes.into_iter().filter_map(|node| Some(node.linear()?.weights));
+        match families.find(|weights| !weights.has_spread()) {
+            Some(weights) if self.method == Method::PacBayes => bail!(
+                Settings,
+                "PAC-Bayes cannot certify {} weights, because their KL divergence from a prior is \
+                 infinite; use the holdout method, or Gaussian weights",
+                weights.name()
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// A certificate on these terms for a model of so many classes, with no evidence in it yet.
+    pub(crate) fn blank(&self, classes: usize, grouped: bool) -> Certificate {
+        let is_pac_bayes = self.method == Method::PacBayes;
+        Certificate {
+            claim: match (self.coverage, self.per_class) {
+                (Some(_), _) => Claim::Coverage,
+                (None, true) => Claim::ClassError,
+                (None, false) => Claim::Error,
+            },
+            method: self.method,
+            inequality: match (is_pac_bayes, grouped) {
+                (true, _) => self.inequality,
+                (false, true) => Inequality::Chernoff,
+                (false, false) => Inequality::Binomial,
+            },
+            predictor: self.predictor,
+            grouped,
+            from_new_rows: false,
+            class: 0,
+            classes: if self.per_class { classes as u32 } else { 1 },
+            tries: self.tries,
+            draws: self.predictor.draws(),
+            rows: 0,
+            delta: self.delta,
+            monte_carlo_delta: if is_pac_bayes { self.delta * MONTE_CARLO_SHARE } else { 0.0 },
+            slack: 0.0,
+            kl: 0.0,
+            lambda: 0.0,
+            alpha: 0.0,
+            coverage: self.coverage.unwrap_or(0.0),
+            half_width: 0.0,
+            empirical_error: 0.0,
+            empirical_error_upper: 0.0,
+            bound: 1.0,
+        }
+    }
+}

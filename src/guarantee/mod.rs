@@ -1,0 +1,4 @@
+//! Certifying and verifying. Nothing here knows how a model was trained.
+
+pub mod audit;
+pub(crate) mod certify;

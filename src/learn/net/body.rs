@@ -1,0 +1,217 @@
+//! The builder of a network's graph.
+
+use super::{Init, Layer, Style};
+use crate::base::error::{Error, ErrorKind, Result, bail};
+use crate::runtime::graph::{
+    Activation, Linear, MAX_NODES, MAX_VALUES, MAX_WEIGHTS, Misfit, Node, Op, Pooling, Shape,
+    Value, Window,
+};
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+/// A value in a [`Body`]: its input, or the result of one of its operations.
+///
+/// It is a position, which means something only to the body that gave it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Handle(usize);
+
+/// Everything under a network's last layer, which reads the result of the operation added last.
+///
+/// Any graph without cycles will do. No operation mixes rows and every weight has a distribution,
+/// so whatever can be built can be saved and certified. Shapes are checked once the input's is
+/// known. The usual bodies can be [parsed from text](#impl-FromStr-for-Body).
+///
+/// ```
+/// use certinet::{Activation, Body, Layer};
+///
+/// // A gated unit, with a path from the input straight to the last layer.
+/// let mut body = Body::new();
+/// let value = body.layer(Body::INPUT, Layer::dense(16));
+/// let gate = body.layer(Body::INPUT, Layer::dense(16).activation(Activation::Sigmoid));
+/// let gated = body.multiply(value, gate);
+/// body.concatenate(gated, Body::INPUT);
+///
+/// let built_in: Body = "conv8x5,pool2,100,res".parse()?;
+/// # Ok::<(), certinet::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Body {
+    parts: Vec<(Part, [Handle; 2])>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Part {
+    Layer(Layer),
+    Other(Op, Activation),
+}
+
+impl Body {
+    /// The features of a row.
+    pub const INPUT: Handle = Handle(0);
+
+    /// No hidden layers: on its own it gives a linear model.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Dense layers of these widths, one after the other.
+    pub fn dense(widths: &[usize]) -> Self {
+        let mut body = Self::new();
+        widths.iter().fold(Self::INPUT, |input, &units| body.layer(input, Layer::dense(units)));
+        body
+    }
+
+    /// Adds a dense or convolutional layer.
+    pub fn layer(&mut self, input: Handle, layer: Layer) -> Handle {
+        self.push(Part::Layer(layer), [input; 2])
+    }
+
+    /// Pools each channel of an image over tiles of `size × size` pixels.
+    pub fn pool(&mut self, input: Handle, pooling: Pooling, size: usize) -> Handle {
+        self.plain(Op::Pool(pooling, Window { size, stride: size, padding: 0 }), [input; 2])
+    }
+
+    /// Applies an activation on its own.
+    pub fn activate(&mut self, input: Handle, activation: Activation) -> Handle {
+        self.push(Part::Other(Op::Activate, activation), [input; 2])
+    }
+
+    /// Adds two values of one shape.
+    pub fn add(&mut self, left: Handle, right: Handle) -> Handle {
+        self.plain(Op::Add, [left, right])
+    }
+
+    /// Multiplies two values of one shape, element by element.
+    pub fn multiply(&mut self, left: Handle, right: Handle) -> Handle {
+        self.plain(Op::Multiply, [left, right])
+    }
+
+    /// Joins two values into one vector.
+    pub fn concatenate(&mut self, left: Handle, right: Handle) -> Handle {
+        self.plain(Op::Concatenate, [left, right])
+    }
+
+    /// Adds `input + second(first(input))`, with two layers that keep its shape: dense ones on a
+    /// vector, 3×3 filters on an image. Only the first has an activation.
+    pub fn residual(&mut self, input: Handle) -> Handle {
+        let first = self.layer(input, Layer::shape_keeping());
+        let second = self.layer(first, Layer::shape_keeping().activation(Activation::Identity));
+        self.add(input, second)
+    }
+
+    /// The result of the operation added last.
+    pub fn output(&self) -> Handle {
+        Handle(self.parts.len())
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &Layer> {
+        self.parts
+            .iter()
+            .filter_map(|(part, _)| if let Part::Layer(layer) = part { Some(layer) } else { None })
+    }
+
+    pub(crate) fn has_activation(&self, activation: Activation, style: &Style) -> bool {
+        self.layers().any(|layer| layer.activation.unwrap_or(style.activation) == activation)
+    }
+
+    pub(crate) fn has_convolutions(&self) -> bool {
+        self.layers().any(|layer| layer.window.is_some())
+    }
+
+    fn plain(&mut self, op: Op, operands: [Handle; 2]) -> Handle {
+        self.push(Part::Other(op, Activation::Identity), operands)
+    }
+
+    fn push(&mut self, part: Part, operands: [Handle; 2]) -> Handle {
+        self.parts.push((part, operands));
+        self.output()
+    }
+
+    /// The nodes of this body under `head`, and how each one's weights start.
+    pub(crate) fn resolve(
+        &self,
+        input: Shape,
+        head: Layer,
+        style: &Style,
+    ) -> Result<(Vec<Node>, Vec<Init>)> {
+        let head = (Part::Layer(head), [self.output(); 2]);
+        let (mut values, mut is_read) =
+            (vec![Value::input(input)], vec![false; self.parts.len() + 1]);
+        let (mut nodes, mut inits, mut weights) = (Vec::new(), Vec::new(), 0);
+        for (index, &(part, handles)) in self.parts.iter().chain([&head]).enumerate() {
+            let (number, is_head) = (index + 1, index == self.parts.len());
+            if handles.iter().any(|handle| handle.0 > index) {
+                bail!(Settings, "operation {number} reads a value of another body");
+            }
+            handles.iter().for_each(|handle| is_read[handle.0] = true);
+            if matches!(part, Part::Layer(Layer { window: Some(Window { size: 0, .. }), .. })) {
+                bail!(
+                    Settings,
+                    "operation {number}: a stride or padding needs filters of a pixel or more"
+                );
+            }
+            let operands = handles.map(|handle| values[handle.0]);
+            let (op, activation) = match part {
+                Part::Layer(layer) => (linear(layer, operands[0].shape, style), layer.activation),
+                Part::Other(op, activation) => (op, Some(activation)),
+            };
+            let activation =
+                activation.unwrap_or(if is_head { Activation::Sign } else { style.activation });
+            let node = Node::new(op, activation, operands, values[index]).map_err(|misfit| {
+                explain(misfit, operands).at(format_args!("operation {number}"))
+            })?;
+            if is_head && !node.is_dense() {
+                bail!(Settings, "the last layer must be dense");
+            } else if !is_head && activation == Activation::Probit {
+                bail!(
+                    Settings,
+                    "only the last layer can be a probit; use sigmoid in hidden layers"
+                );
+            }
+            weights += node.linear().map_or(0, |linear| linear.units * (node.patches().len() + 1));
+            if weights > MAX_WEIGHTS {
+                return Err(explain(Misfit::TooLarge, operands));
+            }
+            inits.push(match part {
+                Part::Layer(layer) => style.scale.init(&node, is_head, layer)?,
+                Part::Other(..) => Init::default(),
+            });
+            values.push(node.output);
+            nodes.push(node);
+        }
+        match is_read.iter().position(|&is_read| !is_read) {
+            Some(number) => bail!(Settings, "nothing reads the result of operation {number}"),
+            None => Ok((nodes, inits)),
+        }
+    }
+}
+
+fn linear(layer: Layer, input: Shape, style: &Style) -> Op {
+    let same = Window { size: 3, stride: 1, padding: 1 };
+    let keeps_image = layer.units.is_none() && input.positions() > 1;
+    Op::Linear(Linear {
+        units: layer.units.unwrap_or(input.channels),
+        window: if keeps_image { Some(same) } else { layer.window },
+        weights: layer.weights.unwrap_or(style.weights),
+        biased: layer.biased,
+    })
+}
+
+fn explain(misfit: Misfit, operands: [Value; 2]) -> Error {
+    let [input, other] = operands.map(|value| value.shape);
+    let message = match misfit {
+        Misfit::Empty => "a layer needs at least one input and one unit".into(),
+        Misfit::Window => format!(
+            "the window does not fit its input of {input}; it needs an image at least as large, a \
+             stride of 1 or more, and less padding than its size"
+        ),
+        Misfit::Operands => format!("its operands differ in shape: {input} and {other}"),
+        Misfit::DropRate => "a drop rate must be at least 0 and less than 1".into(),
+        Misfit::Sign => "a sign must be the activation of a layer".into(),
+        Misfit::TooLarge => format!(
+            "the network is too large: the limits are {MAX_WEIGHTS} weights, {MAX_VALUES} values a \
+             row and {MAX_NODES} operations"
+        ),
+    };
+    Error::new(ErrorKind::Settings, message)
+}

@@ -1,0 +1,53 @@
+//! The built-in bodies as text.
+
+use super::{Body, Layer};
+use crate::base::error::{Error, Result, bail};
+use crate::runtime::graph::Pooling;
+use core::str::FromStr;
+
+/// Reads `none`, or operations between commas:
+///
+/// | Text | Operation |
+/// |---|---|
+/// | `100` | a dense layer of 100 units |
+/// | `conv8x5`, `conv8x5s2p2` | 8 filters of 5×5 pixels; with stride 2 and padding 2 |
+/// | `pool2`, `meanpool2` | the largest value, or the mean, of each 2×2 tile |
+/// | `res` | a [residual block](Body::residual) |
+impl FromStr for Body {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut body = Self::new();
+        if text.trim() == "none" {
+            return Ok(body);
+        }
+        for word in text.split(',').map(str::trim) {
+            let input = body.output();
+            let size_after = |prefix| word.strip_prefix(prefix)?.parse().ok();
+            if let Some(layer) = word.parse().ok().map(Layer::dense).or_else(|| convolution(word)) {
+                body.layer(input, layer);
+            } else if let Some(size) = size_after("pool") {
+                body.pool(input, Pooling::Max, size);
+            } else if let Some(size) = size_after("meanpool") {
+                body.pool(input, Pooling::Mean, size);
+            } else if word == "res" {
+                body.residual(input);
+            } else {
+                bail!(
+                    Settings,
+                    "{word:?} is not a layer; write none, or a list such as 100,100 or \
+                     conv8x5s1p2,pool2,meanpool2,res,100"
+                );
+            }
+        }
+        Ok(body)
+    }
+}
+
+fn convolution(word: &str) -> Option<Layer> {
+    let (filters, rest) = word.strip_prefix("conv")?.split_once('x')?;
+    let (rest, padding) = rest.split_once('p').unwrap_or((rest, "0"));
+    let (size, stride) = rest.split_once('s').unwrap_or((rest, "1"));
+    let layer = Layer::convolution(filters.parse().ok()?, size.parse().ok()?);
+    Some(layer.stride(stride.parse().ok()?).padding(padding.parse().ok()?))
+}

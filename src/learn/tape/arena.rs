@@ -1,0 +1,211 @@
+//! The tape's buffers, which are laid out once.
+
+use super::chain::Chain;
+use super::laplace::LaplaceHead;
+use super::loss::{Cost, Loss};
+use super::plan::{Route, Scheme, Step};
+use super::variables::Variables;
+use super::{batch, layer};
+use crate::math::kernel::{BLOCK, Line, gather_block};
+use crate::math::noise::NoiseStream;
+use crate::math::simd::Isa;
+use crate::math::tensor::Buffer;
+use crate::runtime::graph::{Activation, Node, Value, Weights};
+use crate::runtime::infer::Lanes;
+use crate::runtime::infer::layer::{Draw, Layer};
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+/// Estimates a loss, and its gradient, on one block of rows after another.
+pub(crate) struct Tape {
+    pub(super) isa: Isa,
+    pub(super) scheme: Scheme,
+    pub(super) steps: Vec<Step>,
+    pub(super) draws: usize,
+    pub(super) cost: Cost,
+    /// For the rules that go layer by layer, and not draw by draw.
+    pub(super) chain: Option<Chain>,
+    /// For an aggregated last layer with Laplace weights.
+    pub(super) laplace: Option<LaplaceHead>,
+    /// What each row's cost counts for in the gradient.
+    pub(super) row_weights: Line,
+    pub(super) current: Record,
+    /// Every draw of the block, if a baseline needs all the costs before any gradient.
+    pub(super) history: Vec<Record>,
+    /// Laid out as the values are.
+    pub(super) gradients: Buffer,
+    /// For layers drawn locally, the gradients at their moments.
+    pub(super) sums: Buffer,
+    /// The weights of the layers that go by input, as [`prepare`](Self::prepare) last saw them.
+    pub(super) by_input: Buffer,
+    pub(super) scratch: Buffer,
+    /// For [`Loss::Outputs`], the mean of the activated outputs, `[output][row]`.
+    pub mean_outputs: Buffer,
+}
+
+/// All that one draw leaves for the way back.
+#[derive(Clone)]
+pub(super) struct Record {
+    pub(super) values: Buffer,
+    pub(super) kept: Buffer,
+    /// For each node that draws weights for each row, the noise as it stood before.
+    pub(super) replays: Vec<Option<NoiseStream>>,
+    pub(super) cost: Line,
+}
+
+impl Record {
+    /// Copies what differs between draws and is read on the way back.
+    pub(super) fn copy_draw(&mut self, from: &Self, steps: &[Step]) {
+        let drawn = steps[0].node.output.offset * BLOCK..;
+        self.values[drawn.clone()].copy_from_slice(&from.values[drawn]);
+        for Step { recalled, .. } in steps {
+            self.kept[recalled.clone()].copy_from_slice(&from.kept[recalled.clone()]);
+        }
+        self.replays.clone_from(&from.replays);
+        self.cost = from.cost;
+    }
+}
+
+impl Step {
+    pub(super) fn layer<'a>(&'a self, isa: Isa, variables: &'a Variables) -> Option<Layer<'a>> {
+        let draw = match self.route {
+            Route::Row(draw) => draw,
+            Route::Batch { .. } => Draw::None,
+        };
+        let (lanes, node, linear) = (Lanes::block(isa), &self.node, self.node.linear()?);
+        Some(Layer {
+            lanes,
+            node,
+            linear,
+            draw,
+            is_taped: true,
+            parameters: variables.parameters(node.output.id - 1),
+        })
+    }
+
+    /// The same with its weights by input, for the way forward.
+    pub(super) fn prepared_layer<'a>(
+        &'a self,
+        isa: Isa,
+        variables: &'a Variables,
+        by_input: &'a [f32],
+    ) -> Option<Layer<'a>> {
+        let mut layer = self.layer(isa, variables)?;
+        let own = Some(&by_input[self.by_input.clone()]);
+        layer.parameters.weight_by_input = own.filter(|own| !own.is_empty());
+        Some(layer)
+    }
+}
+
+impl Tape {
+    /// `nodes` end in a dense layer, and `scheme` has passed its checks on them.
+    pub(crate) fn new(
+        isa: Isa,
+        nodes: &[Node],
+        variables: &Variables,
+        scheme: Scheme,
+        loss: Loss,
+        draws: usize,
+    ) -> Self {
+        let scheme = scheme.simplified(nodes);
+        let mut steps = scheme.steps(nodes);
+        let (mut kept, mut sums, mut by_input) = (0..0, 0..0, 0..0);
+        let mut scratch = 0;
+        for step in &mut steps {
+            let Some(layer) = step.layer(isa, variables) else { continue };
+            let (kept_len, scratch_len) = match step.route {
+                Route::Row(_) => {
+                    (layer.kept_len(), layer.scratch_len().max(layer::scratch_len(&layer)))
+                }
+                Route::Batch { .. } => (batch::kept_len(&layer), batch::scratch_len(&layer)),
+            };
+            kept = kept.end..kept.end + kept_len.next_multiple_of(BLOCK);
+            sums = sums.end..sums.end + sums_len(&layer);
+            by_input = by_input.end..by_input.end + layer.by_input_len();
+            scratch = scratch.max(scratch_len).max(by_input.len());
+            let recalled = recalled(&layer, kept_len);
+            step.recalled = kept.start + recalled.start..kept.start + recalled.end;
+            step.kept = kept.start..kept.start + kept_len;
+            (step.sums, step.by_input) = (sums.clone(), by_input.clone());
+        }
+        let head = nodes[nodes.len() - 1];
+        let replayed = steps.iter().rposition(|step| step.route == Route::Row(Draw::Weights));
+        let current = Record {
+            values: Buffer::zeros(head.output.end() * BLOCK),
+            kept: Buffer::zeros(kept.end),
+            replays: vec![None; replayed.map_or(0, |last| last + 1)],
+            cost: [0.0; BLOCK],
+        };
+        let has_baseline = scheme.has_baseline() && draws > 1;
+        let chain = Chain::new(scheme.rule, nodes, draws);
+        let is_laplace = head.linear().is_some_and(|linear| linear.weights == Weights::Laplace);
+        let mut tape = Self {
+            isa,
+            scheme,
+            steps,
+            draws: if chain.is_some() { 1 } else { draws },
+            chain,
+            laplace: (scheme.aggregates && is_laplace)
+                .then(|| LaplaceHead::new(&variables.places[nodes.len() - 1], head.output.len())),
+            cost: Cost::new(loss, head.activation, head.output.len()),
+            row_weights: [0.0; BLOCK],
+            history: vec![current.clone(); if has_baseline { draws } else { 0 }],
+            gradients: current.values.clone(),
+            current,
+            sums: Buffer::zeros(sums.end),
+            by_input: Buffer::zeros(by_input.end),
+            scratch: Buffer::zeros(scratch),
+            mean_outputs: Buffer::zeros(head.output.len() * BLOCK),
+        };
+        tape.prepare(variables);
+        tape
+    }
+
+    /// Must follow every change to the variables.
+    pub(crate) fn prepare(&mut self, variables: &Variables) {
+        for step in &self.steps {
+            if let Some(layer) = step.layer(self.isa, variables) {
+                layer.write_by_input(&mut self.by_input[step.by_input.clone()], &mut self.scratch);
+            }
+        }
+    }
+
+    /// Takes up to a block of rows: the features, targets and weight in the gradient of each.
+    pub(crate) fn load<'r>(&mut self, rows: impl Iterator<Item = (&'r [f32], &'r [f32], f32)>) {
+        let mut features = [&[][..]; BLOCK];
+        self.row_weights = [0.0; BLOCK];
+        for (lane, (row, targets, weight)) in rows.take(BLOCK).enumerate() {
+            features[lane] = row;
+            let lines = self.cost.targets.chunks_exact_mut(BLOCK);
+            lines.zip(targets).for_each(|(line, &target)| line[lane] = target);
+            self.row_weights[lane] = weight / self.draws as f32;
+        }
+        let width = self.steps[0].node.output.offset;
+        gather_block(self.isa, &features, &mut self.current.values[..width * BLOCK]);
+    }
+}
+
+/// Room for the gradient at a local layer's deviations and, summed over draws, at its means.
+fn sums_len(layer: &Layer) -> usize {
+    match (layer.draw, layer.node.input.drawn) {
+        (Draw::Outputs, true) => layer.deviation_len(),
+        (Draw::Outputs, false) => layer.deviation_len() + layer.node.output.len() * BLOCK,
+        _ => 0,
+    }
+}
+
+/// Which of a layer's kept values differ between draws, and are read on the way back. A first
+/// layer's moments do not differ, and nothing reads the noise of signs.
+fn recalled(layer: &Layer, kept_len: usize) -> Range<usize> {
+    if layer.draw != Draw::Outputs {
+        return 0..kept_len;
+    }
+    let noise = kept_len - layer.node.output.len() * BLOCK;
+    let start = if layer.node.input.drawn { 0 } else { noise };
+    start..if layer.node.activation == Activation::Sign { noise } else { kept_len }
+}
+
+pub(super) fn span(value: Value) -> Range<usize> {
+    value.offset * BLOCK..value.end() * BLOCK
+}

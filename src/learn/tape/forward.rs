@@ -1,0 +1,76 @@
+//! One draw's way forward through the graph, to its cost.
+
+use super::arena::{Record, Tape, span};
+use super::batch::{self, Streams};
+use super::loss::Outputs;
+use super::plan::Route;
+use super::variables::Variables;
+use crate::math::kernel::{BLOCK, Line};
+use crate::math::noise::NoiseStream;
+use crate::runtime::graph::Activation;
+use crate::runtime::infer::Lanes;
+use crate::runtime::infer::layer::Draw;
+use crate::runtime::infer::operation::{self, Operands};
+
+impl Tape {
+    pub(super) fn forward(
+        &mut self,
+        variables: &Variables,
+        streams: &mut Streams,
+        is_first_draw: bool,
+    ) {
+        let (lanes, Record { values, kept, replays, .. }) =
+            (Lanes::block(self.isa), &mut self.current);
+        for (index, step) in self.steps.iter().enumerate() {
+            let is_head = index + 1 == self.steps.len();
+            let Operands { input, other, output } = Operands::new(lanes, &step.node, values);
+            let (kept, scratch) = (&mut kept[step.kept.clone()], &mut self.scratch[..]);
+            let activation = if is_head { Activation::Identity } else { step.node.activation };
+            match (step.prepared_layer(self.isa, variables, &self.by_input), step.route) {
+                (None, _) => {
+                    operation::forward(lanes, &step.node, Operands { input, other, output });
+                    activation.apply(self.isa, output);
+                }
+                (Some(layer), Route::Row(draw)) => {
+                    if draw == Draw::Weights {
+                        replays[index] = Some(streams.rows.clone());
+                    }
+                    layer.forward(input, output, kept, scratch, &mut streams.rows, is_first_draw);
+                    if !(is_head && self.scheme.aggregates) {
+                        layer.sample(activation, output, kept, &mut streams.rows);
+                    }
+                }
+                (Some(layer), Route::Batch { flips }) => {
+                    let spreads = &variables.spreads[variables.places[index].all()];
+                    batch::forward((&layer, spreads, flips), input, output, kept, scratch, streams);
+                    activation.apply(self.isa, output);
+                }
+            }
+        }
+    }
+
+    /// The cost of the current draw. Its gradients are left in `self.cost`.
+    pub(super) fn evaluate(&mut self, variables: &Variables, noise: &mut NoiseStream) -> Line {
+        if self.cost.takes_normals() && self.scheme.aggregates {
+            noise.normal(&mut self.cost.normals);
+        }
+        let head = &self.steps[self.steps.len() - 1];
+        if let Some(laplace) = &mut self.laplace {
+            let [input, mean] =
+                [head.node.input, head.node.output].map(|value| &self.current.values[span(value)]);
+            laplace.load(input, &variables.spreads[variables.places[self.steps.len() - 1].all()]);
+            return laplace.evaluate(self.isa, mean, &mut self.cost, noise);
+        }
+        let outputs = match head.layer(self.isa, variables) {
+            Some(layer) if self.scheme.aggregates => {
+                let moments = layer.moments(&mut self.current.kept[head.kept.clone()]);
+                Outputs { mean: moments.mean, deviation: moments.deviation }
+            }
+            _ => Outputs {
+                mean: &self.current.values[head.node.output.offset * BLOCK..],
+                deviation: &[],
+            },
+        };
+        self.cost.evaluate(self.isa, outputs)
+    }
+}

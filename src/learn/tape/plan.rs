@@ -1,0 +1,281 @@
+//! How each node of a graph is run and differentiated, decided once.
+
+use super::Loss;
+use crate::base::error::{Result, bail};
+use crate::base::named::named;
+use crate::runtime::graph::{Activation, Node, Weights};
+use crate::runtime::infer::layer::Draw;
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+named! {
+    /// How training draws Gaussian and Laplace weights.
+    ///
+    /// All give unbiased estimates. Certification and prediction always give each row its own draw.
+    pub enum Sampling {
+        /// Local reparameterisation: draws the pre-activations of dense Gaussian layers, and the
+        /// weights of others, for each row.
+        Local = (0, "local"),
+        /// Draws every weight for each row.
+        Direct = (1, "direct"),
+        /// Draws every weight once for the whole batch.
+        Shared = (2, "shared"),
+        /// Draws once for the batch, and flips signs for each row (Wen et al., 2018).
+        Flipout = (3, "flipout"),
+    }
+}
+
+/// Where a gradient comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rule {
+    /// The chain rule, with the noise held still.
+    Pathwise,
+    /// The cost times the score of every drawn weight.
+    WeightScores,
+    /// The cost times the score of each sign unit given its input; the chain rule elsewhere.
+    SignScores {
+        /// Subtracts the mean cost of the other draws.
+        baseline: bool,
+        /// Sums over both values of each unit in the last hidden layer.
+        summed: bool,
+    },
+    /// The sum over every pattern of a chain of sign layers.
+    Exact,
+    /// The same for PBGNet's tree, in which a layer's units are independent.
+    Tree {
+        /// If false, each layer's patterns are drawn.
+        is_exact: bool,
+    },
+}
+
+/// What sets one estimator apart from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Scheme {
+    /// Whether the last layer's weights are integrated out.
+    pub aggregates: bool,
+    pub rule: Rule,
+    pub sampling: Sampling,
+}
+
+/// How a linear node gets its noise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Route {
+    /// As in prediction.
+    Row(Draw),
+    /// From one draw of the weights for the batch.
+    Batch { flips: bool },
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub node: Node,
+    pub route: Route,
+    /// Whether the chain rule leads on from the node's input, and its other operand, to a weight.
+    pub feeds: [bool; 2],
+    /// Whether the node alone writes the gradient at its input, which then needs no clearing.
+    pub overwrites: bool,
+    /// Whether the gradient at the node's result is summed into, and so must be cleared.
+    pub is_cleared: bool,
+    /// Where its values lie among those that the tape keeps for a draw, a block and a step.
+    pub kept: Range<usize>,
+    pub sums: Range<usize>,
+    pub by_input: Range<usize>,
+    /// The part of `kept` that a baseline stores for each draw.
+    pub recalled: Range<usize>,
+}
+
+/// Beyond this, sums over the draws would lose their accuracy in `f32`.
+const MAX_DRAWS: usize = 1 << 20;
+/// A baseline, or a tree, keeps every draw of a block in memory.
+const MAX_KEPT_DRAWS: usize = 1 << 12;
+/// Two neighbouring layers of this width have a million pairs of patterns.
+pub(crate) const MAX_EXACT_WIDTH: usize = 10;
+
+impl Scheme {
+    /// With one hidden layer the tree is the ordinary network, for which drawing needs no score.
+    pub(super) fn simplified(self, nodes: &[Node]) -> Self {
+        let is_plain = self.rule == Rule::Tree { is_exact: false } && nodes.len() <= 2;
+        let summed = Rule::SignScores { baseline: false, summed: true };
+        Self { rule: if is_plain { summed } else { self.rule }, ..self }
+    }
+
+    /// How many independent copies of node `index` the estimated network has: 1, unless it is a tree.
+    pub(crate) fn copies(&self, nodes: &[Node], index: usize) -> f32 {
+        let above = nodes.get(index + 1..nodes.len() - 1).unwrap_or_default();
+        match self.rule {
+            Rule::Tree { .. } => above.iter().map(|node| node.output.len() as f32).product(),
+            _ => 1.0,
+        }
+    }
+
+    /// What the caller should know if training's network is not the one that is saved.
+    pub(crate) fn caveat(&self, layers: usize) -> Option<&'static str> {
+        (matches!(self.rule, Rule::Tree { .. }) && layers > 2).then_some(
+            "the model and its certificate are those of the ordinary network with the tree's weights, \
+             which is the tree only with one hidden layer; conditional-sign trains that network itself",
+        )
+    }
+
+    pub(super) fn has_baseline(&self) -> bool {
+        matches!(self.rule, Rule::SignScores { baseline: true, .. })
+    }
+
+    fn route(&self, node: &Node, is_head: bool) -> Route {
+        let Some(linear) = node.linear() else { return Route::Row(Draw::None) };
+        match self.sampling {
+            _ if is_head && self.aggregates && linear.weights == Weights::Laplace => {
+                Route::Row(Draw::None)
+            }
+            _ if !linear.weights.has_spread() || (is_head && self.aggregates) => {
+                Route::Row(Draw::exact(linear))
+            }
+            Sampling::Local => Route::Row(Draw::exact(linear)),
+            Sampling::Direct => Route::Row(Draw::Weights),
+            Sampling::Shared => Route::Batch { flips: false },
+            Sampling::Flipout => Route::Batch { flips: true },
+        }
+    }
+
+    pub(super) fn steps(&self, nodes: &[Node]) -> Vec<Step> {
+        let mut readers = vec![0; nodes.len() + 1];
+        let mut leads_to_weights = vec![false; nodes.len() + 1];
+        let mut steps: Vec<Step> = Vec::new();
+        for node in nodes {
+            let feeds = [node.input, node.other].map(|operand| leads_to_weights[operand.id]);
+            let leads = node.linear().is_some() || feeds.contains(&true);
+            let is_cleared =
+                leads && node.activation != Activation::Sign && self.rule != Rule::WeightScores;
+            leads_to_weights[node.output.id] = is_cleared;
+            readers[node.input.id] += 1;
+            readers[node.other.id] += usize::from(node.other.id != node.input.id);
+            let route = self.route(node, node.output.id == nodes.len());
+            let (kept, sums, by_input, recalled) = Default::default();
+            steps.push(Step {
+                node: *node,
+                route,
+                feeds,
+                overwrites: false,
+                is_cleared,
+                kept,
+                sums,
+                by_input,
+                recalled,
+            });
+        }
+        for index in 0..steps.len() {
+            let Step { node, route, feeds, .. } = steps[index];
+            let writes_once =
+                node.is_dense() && matches!(route, Route::Row(Draw::Outputs | Draw::None));
+            if feeds[0] && writes_once && readers[node.input.id] == 1 {
+                steps[index].overwrites = true;
+                steps[node.input.id - 1].is_cleared = false;
+            }
+        }
+        steps
+    }
+
+    /// Fails unless the scheme can estimate the loss's value with so many draws.
+    pub(crate) fn check_value(&self, nodes: &[Node], loss: Loss, draws: usize) -> Result<()> {
+        let keeps_draws = self.has_baseline() || self.rule == Rule::Tree { is_exact: false };
+        let most = if keeps_draws { MAX_KEPT_DRAWS } else { MAX_DRAWS };
+        if !(1..=most).contains(&draws) {
+            bail!(Settings, "the number of samples must be from 1 to {most}, not {draws}");
+        }
+        self.check_chain(nodes)?;
+        let Some(head) = nodes.last().filter(|_| self.aggregates) else { return Ok(()) };
+        let weights = head.linear().map_or(Weights::Fixed, |linear| linear.weights);
+        if matches!(loss, Loss::Softmax | Loss::Squared { .. }) {
+            bail!(Settings, "a likelihood has no aggregate; use the monte-carlo estimator");
+        } else if !weights.has_spread() {
+            let name = weights.name();
+            bail!(Settings, "{name} weights have no aggregate; use the monte-carlo estimator");
+        } else if matches!(head.activation, Activation::Sigmoid | Activation::Tanh) {
+            let name = head.activation;
+            bail!(
+                Settings,
+                "a {name} output has no aggregate; use probit, or the monte-carlo estimator"
+            );
+        }
+        Ok(())
+    }
+
+    /// Fails if the rule goes layer by layer, and the network is no chain of sign layers for it.
+    fn check_chain(&self, nodes: &[Node]) -> Result<()> {
+        let (name, most) = match self.rule {
+            Rule::Exact => ("exact", MAX_EXACT_WIDTH),
+            Rule::Tree { is_exact: true } => ("exact tree", MAX_EXACT_WIDTH),
+            Rule::Tree { is_exact: false } => ("tree", usize::MAX),
+            _ => return Ok(()),
+        };
+        for node in nodes {
+            let (width, is_hidden) = (node.output.len(), node.output.id < nodes.len());
+            if self.route(node, !is_hidden) != Route::Row(Draw::Outputs)
+                || (is_hidden && node.activation != Activation::Sign)
+            {
+                bail!(
+                    Settings,
+                    "the {name} estimator needs dense Gaussian layers with sign activations; use the \
+                     partial-aggregate or conditional-sign estimator"
+                );
+            } else if is_hidden && width > most {
+                bail!(
+                    Settings,
+                    "the {name} estimator sums over 2^width patterns, so a hidden layer may have at most \
+                     {most} units, not {width}; use the conditional-sign estimator"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The same scheme with the caller's way of drawing weights, if there is one.
+    pub(crate) fn sampled(self, sampling: Option<Sampling>) -> Result<Self> {
+        let sampling = sampling.unwrap_or(self.sampling);
+        if self.rule != Rule::Pathwise && sampling != self.sampling {
+            bail!(
+                Settings,
+                "{sampling} sampling needs the monte-carlo or partial-aggregate estimator"
+            );
+        }
+        Ok(Self { sampling, ..self })
+    }
+
+    /// Fails unless the scheme gives an unbiased gradient of the loss.
+    pub(crate) fn check_gradient(&self, nodes: &[Node], loss: Loss) -> Result<()> {
+        let Some((head, hidden)) = nodes.split_last() else { return Ok(()) };
+        let mut signs = hidden.iter().filter(|node| node.activation == Activation::Sign);
+        let is_step =
+            matches!(loss, Loss::Error | Loss::Outputs) && head.activation == Activation::Sign;
+        match self.rule {
+            Rule::Pathwise if signs.next().is_some() => bail!(
+                Settings,
+                "sign activations have no pathwise gradient; use the conditional-sign or reinforce estimator"
+            ),
+            Rule::Pathwise if is_step && !self.aggregates => bail!(
+                Settings,
+                "a sampled sign or argmax output has no pathwise gradient; use the partial-aggregate or \
+                 reinforce estimator"
+            ),
+            Rule::SignScores { .. }
+                if signs.any(|node| self.route(node, false) != Route::Row(Draw::Outputs)) =>
+            {
+                bail!(
+                    Settings,
+                    "conditional-sign needs its sign layers dense, Gaussian and sampled locally; use the \
+                     reinforce estimator"
+                )
+            }
+            Rule::WeightScores
+                if nodes.iter().filter_map(Node::linear).any(|l| !l.weights.has_spread()) =>
+            {
+                bail!(
+                    Settings,
+                    "reinforce needs Gaussian or Laplace weights, which have a density; use the \
+                     monte-carlo estimator"
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+}

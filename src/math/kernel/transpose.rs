@@ -1,0 +1,74 @@
+//! Transposition, by squares that fit in registers.
+
+#[cfg(feature = "alloc")]
+use super::BLOCK;
+use crate::math::simd::{Isa, Simd, View, ViewMut, dispatch};
+
+/// Writes the transpose of the `rows` × `columns` matrix `from` to `to`.
+///
+/// Both are row-major with the given strides. What lies between the rows of `to` is left alone.
+pub fn transpose(
+    isa: Isa,
+    [rows, columns]: [usize; 2],
+    from: &[f32],
+    from_stride: usize,
+    to: &mut [f32],
+    to_stride: usize,
+) {
+    let from = View::new(from, [rows, columns], [from_stride, 1]);
+    let matrices = from.zip(ViewMut::new(to, [columns, rows], [to_stride, 1]));
+    let done = matrices.and_then(|(from, to)| dispatch!(isa, |s| transpose_on(s, from, to)));
+    debug_assert!(done.is_some(), "a matrix reaches past its slice");
+}
+
+/// Lays scattered rows out as a block, `[feature][row]`. An empty row is taken as zeros.
+///
+/// It reads a little of every row at a time, so that their waits for main memory overlap.
+#[cfg(feature = "alloc")]
+pub fn gather_block(isa: Isa, rows: &[&[f32]; BLOCK], block: &mut [f32]) {
+    const BAND: usize = 32;
+    let mut staged = [[0.0; BAND]; BLOCK];
+    for (band, lines) in block.chunks_mut(BAND * BLOCK).enumerate() {
+        dispatch!(isa, |s| for (row, staged) in rows.iter().zip(&mut staged) {
+            let row = crate::math::simd::skip(row, band * BAND);
+            match row.first_chunk() {
+                Some(whole) => *staged = *whole,
+                None => staged.iter_mut().zip(row).for_each(|(to, from)| *to = *from),
+            }
+        });
+        transpose(isa, [BLOCK, lines.len() / BLOCK], staged.as_flattened(), BAND, lines, BLOCK);
+    }
+}
+
+/// [`transpose`] for a kernel that has a token. `None` if the matrices do not suit each other.
+#[inline(always)]
+pub fn transpose_on<S: Simd>(s: S, from: View, mut to: ViewMut) -> Option<()> {
+    let [rows, columns] = from.shape();
+    // Once this is known, no access in the loops needs a check.
+    if !(from.is_row_major() && to.is_row_major() && to.shape() == [columns, rows]) {
+        return None;
+    }
+    if rows < S::SQUARE || columns < S::SQUARE {
+        for column in 0..columns {
+            for (row, to) in to.row_mut(column).iter_mut().enumerate() {
+                *to = from.get(row, column);
+            }
+        }
+        return Some(());
+    }
+    // Within a band of columns, a line of `to` stays in cache until all of it is written.
+    const BAND: usize = 32;
+    let (squares_across, per_band) = (columns.div_ceil(S::SQUARE), BAND / S::SQUARE);
+    for band in 0..columns.div_ceil(BAND) {
+        for i in 0..rows.div_ceil(S::SQUARE) {
+            // A square that would cross an edge moves back, and overlaps its neighbour.
+            let top = (i * S::SQUARE).min(rows - S::SQUARE);
+            for j in band * per_band..squares_across.min((band + 1) * per_band) {
+                let left = (j * S::SQUARE).min(columns - S::SQUARE);
+                let square = from.part([top, left], [S::SQUARE; 2])?;
+                s.transpose_square(square, to.part_mut([left, top], [S::SQUARE; 2])?);
+            }
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,183 @@
+//! The claim about a model's error, as plain data.
+
+mod formula;
+#[cfg(feature = "alloc")]
+mod json;
+mod predictor;
+mod record;
+mod sentence;
+#[cfg(all(test, feature = "alloc"))]
+mod tests;
+
+pub use formula::Breakdown;
+#[cfg(feature = "alloc")]
+pub(crate) use json::JsonText;
+pub use predictor::Predictor;
+pub(crate) use record::{RECORD_LEN, bound_bits};
+pub use sentence::PercentUp;
+
+use crate::base::named::named;
+
+named! {
+    /// What a certificate bounds.
+    pub enum Claim {
+        /// The chance that a new row is classified wrongly.
+        Error = (0, "error"),
+        /// That chance for a new row of one class.
+        ClassError = (1, "class-error"),
+        /// The chance that a new row's target lies outside its interval.
+        Coverage = (2, "coverage"),
+    }
+}
+
+named! {
+    /// Where a certificate's evidence comes from.
+    pub enum Method {
+        /// The error on rows that the posterior trained on, and its distance from the prior.
+        PacBayes = (0, "pac-bayes"),
+        /// The error on rows that nothing was fitted or chosen on.
+        Holdout = (1, "holdout"),
+    }
+}
+
+named! {
+    /// The theorem that turns the evidence into a bound.
+    pub enum Inequality {
+        /// Maurer's PAC-Bayes-kl inequality: [`bound::maurer`](crate::math::bound::maurer).
+        Maurer = (0, "maurer"),
+        /// Catoni's PAC-Bayes inequality: [`bound::catoni`](crate::math::bound::catoni).
+        Catoni = (1, "catoni"),
+        /// The exact binomial limit, for held-out rows.
+        Binomial = (2, "binomial"),
+        /// The Chernoff limit, for held-out groups.
+        Chernoff = (3, "chernoff"),
+    }
+}
+
+/// "With probability at least 1 − δ, this predictor is wrong on at most this share of new rows
+/// from the same distribution."
+///
+/// It holds every input of its own formula, and displays as one plain sentence. Errors are
+/// fractions. One that was read from a file is only claimed until the model is verified.
+///
+/// ```
+/// use certinet::{Predictor, Trainer, data::Dataset};
+///
+/// let rows: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+/// let data = Dataset::classification(&rows, 2, &labels)?;
+/// let certificate = Trainer::new().draws(100).train(&data)?.certificate;
+///
+/// assert!(certificate.empirical_error() < certificate.bound());
+/// assert_eq!(certificate.bound_for(Predictor::Gibbs), Some(certificate.bound()));
+/// assert_eq!(certificate.bound_for(Predictor::MeanWeights), None);
+/// # Ok::<(), certinet::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Certificate {
+    pub(crate) claim: Claim,
+    pub(crate) method: Method,
+    pub(crate) inequality: Inequality,
+    pub(crate) predictor: Predictor,
+    pub(crate) grouped: bool,
+    pub(crate) from_new_rows: bool,
+    pub(crate) class: u32,
+    /// How many classes share δ: 1 unless each has a claim of its own.
+    pub(crate) classes: u32,
+    pub(crate) tries: u32,
+    pub(crate) draws: u32,
+    pub(crate) rows: u64,
+    pub(crate) delta: f64,
+    pub(crate) monte_carlo_delta: f64,
+    pub(crate) slack: f64,
+    pub(crate) kl: f64,
+    pub(crate) lambda: f64,
+    pub(crate) alpha: f64,
+    pub(crate) coverage: f64,
+    pub(crate) half_width: f64,
+    pub(crate) empirical_error: f64,
+    pub(crate) empirical_error_upper: f64,
+    pub(crate) bound: f64,
+}
+
+impl Certificate {
+    /// What is bounded.
+    pub fn claim(&self) -> Claim {
+        self.claim
+    }
+
+    /// The certified upper limit on the error, or on the share of targets outside their intervals.
+    pub fn bound(&self) -> f64 {
+        self.bound
+    }
+
+    /// The chance that the claim is false, in total over every step, try and class.
+    pub fn delta(&self) -> f64 {
+        self.delta
+    }
+
+    /// Where the evidence comes from.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// The theorem used.
+    pub fn inequality(&self) -> Inequality {
+        self.inequality
+    }
+
+    /// The predictor that [`bound`](Self::bound) is about.
+    pub fn predictor(&self) -> Predictor {
+        self.predictor
+    }
+
+    /// The number of independent rows that the bound counts, or of groups if it is grouped.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    /// Whether the claim is about the mean error within a new group of rows.
+    pub fn is_grouped(&self) -> bool {
+        self.grouped
+    }
+
+    /// Whether the rows were supplied after training, so that the claim holds for one attempt.
+    pub fn is_from_new_rows(&self) -> bool {
+        self.from_new_rows
+    }
+
+    /// The class of a [`Claim::ClassError`].
+    pub fn class(&self) -> Option<usize> {
+        (self.claim == Claim::ClassError).then_some(self.class as usize)
+    }
+
+    /// The draws per row with which the error was measured.
+    pub fn draws(&self) -> u32 {
+        self.draws
+    }
+
+    /// The number of runs that δ pays for.
+    pub fn tries(&self) -> u32 {
+        self.tries
+    }
+
+    /// The error measured on the bound's rows. For PAC-Bayes it is that of the Gibbs predictor.
+    pub fn empirical_error(&self) -> f64 {
+        self.empirical_error
+    }
+
+    /// That error after paying for Monte Carlo noise and rounding.
+    pub fn empirical_error_upper(&self) -> f64 {
+        self.empirical_error_upper
+    }
+
+    /// The divergence of the posterior from the prior in nats, for PAC-Bayes.
+    pub fn kl(&self) -> Option<f64> {
+        (self.method == Method::PacBayes).then_some(self.kl)
+    }
+
+    /// The share of new targets that the intervals are certified to cover.
+    pub fn coverage(&self) -> Option<f64> {
+        (self.claim == Claim::Coverage).then_some(self.coverage)
+    }
+}

@@ -1,0 +1,103 @@
+//! A certificate's fixed-size record in the model file.
+
+use super::{Certificate, Claim, Inequality, Method, Predictor};
+#[cfg(feature = "alloc")]
+use crate::base::bytes::Writer;
+use crate::base::bytes::{Reader, well_formed};
+use crate::base::error::ModelError;
+
+pub(crate) const RECORD_LEN: usize = 6 + 5 * 4 + 8 + 11 * 8;
+
+/// The bound ends a record. It is not negative, so its bits are in the order of its values.
+pub(crate) fn bound_bits(record: &[u8; RECORD_LEN]) -> Option<u64> {
+    record.last_chunk().copied().map(u64::from_le_bytes)
+}
+
+impl Predictor {
+    pub(crate) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+        match (reader.u8()?, reader.u32()?) {
+            (0, 1) => Ok(Self::Gibbs),
+            (1, draws @ 1..) => Ok(Self::Vote { draws }),
+            (2, draws @ 1..) => Ok(Self::Average { draws }),
+            (3, 1) => Ok(Self::MeanWeights),
+            _ => Err(ModelError::Malformed),
+        }
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(crate) fn write(self, writer: &mut Writer) {
+        let code = match self {
+            Self::Gibbs => 0,
+            Self::Vote { .. } => 1,
+            Self::Average { .. } => 2,
+            Self::MeanWeights => 3,
+        };
+        writer.u8(code).u32(self.draws());
+    }
+}
+
+impl Certificate {
+    pub(crate) fn read(record: &[u8]) -> Result<Self, ModelError> {
+        let reader = &mut Reader::new(record);
+        let certificate = Self {
+            claim: reader.choice()?,
+            method: reader.choice()?,
+            inequality: reader.choice()?,
+            predictor: Predictor::read(reader)?,
+            grouped: reader.flag()?,
+            from_new_rows: reader.flag()?,
+            class: reader.u32()?,
+            classes: reader.u32()?,
+            tries: reader.u32()?,
+            draws: reader.u32()?,
+            rows: reader.u64()?,
+            delta: amount(reader)?,
+            monte_carlo_delta: amount(reader)?,
+            slack: amount(reader)?,
+            kl: amount(reader)?,
+            lambda: amount(reader)?,
+            alpha: amount(reader)?,
+            coverage: amount(reader)?,
+            half_width: amount(reader)?,
+            empirical_error: amount(reader)?,
+            empirical_error_upper: amount(reader)?,
+            bound: amount(reader)?,
+        };
+        reader.finish()?;
+        well_formed(certificate.is_coherent())?;
+        Ok(certificate)
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(crate) fn write(&self, writer: &mut Writer) {
+        writer.u8(self.claim as u8).u8(self.method as u8).u8(self.inequality as u8);
+        self.predictor.write(writer);
+        writer.flag(self.grouped).flag(self.from_new_rows);
+        writer.u32(self.class).u32(self.classes).u32(self.tries).u32(self.draws).u64(self.rows);
+        writer.f64(self.delta).f64(self.monte_carlo_delta).f64(self.slack);
+        writer.f64(self.kl).f64(self.lambda).f64(self.alpha);
+        writer.f64(self.coverage).f64(self.half_width);
+        writer.f64(self.empirical_error).f64(self.empirical_error_upper).f64(self.bound);
+    }
+
+    /// Whether the inequality is one that the method, the predictor and the claim admit.
+    fn is_coherent(&self) -> bool {
+        let admitted = match (self.method, self.inequality) {
+            (Method::PacBayes, Inequality::Maurer | Inequality::Catoni) => {
+                matches!(self.predictor, Predictor::Gibbs | Predictor::Vote { .. })
+                    && self.claim != Claim::Coverage
+            }
+            (Method::Holdout, Inequality::Binomial) => !self.grouped,
+            (Method::Holdout, Inequality::Chernoff) => self.grouped,
+            _ => false,
+        };
+        admitted && self.class < self.classes && self.tries > 0 && self.draws > 0
+    }
+}
+
+/// A finite number that is not negative. Comparing bits spares a device the `f64` routines.
+fn amount(reader: &mut Reader) -> Result<f64, ModelError> {
+    let bits = reader.u64()?;
+    well_formed(bits < f64::INFINITY.to_bits())?;
+    Ok(f64::from_bits(bits))
+}

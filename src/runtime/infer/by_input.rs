@@ -1,0 +1,45 @@
+//! A layer's products with its weights laid out `[input][unit]`, which skip the inputs that are zero.
+//!
+//! An input then scales one line of weights. A dark pixel, an absent category, a dropped unit or a
+//! ReLU at rest costs nothing.
+
+use crate::math::kernel::{BLOCK, Start, Strided, density, gemm, is_wide, transpose};
+use crate::math::simd::{Isa, View};
+use crate::runtime::format::Values;
+
+/// Above this share of inputs that are not zero, it is faster to multiply by them all.
+const DENSEST: f32 = 0.45;
+
+/// The length of a line of so many units, padded so that every vector is aligned.
+pub(crate) fn stride(isa: Isa, units: usize) -> usize {
+    units.next_multiple_of(isa.lanes())
+}
+
+pub(super) fn scratch_len(isa: Isa, units: usize) -> usize {
+    if is_wide(isa, units) { BLOCK * stride(isa, units) } else { 0 }
+}
+
+/// Whether enough of a block's patch is zero.
+pub(super) fn pays(isa: Isa, patch: &[f32]) -> bool {
+    let lines = View::new(patch, [patch.len() / BLOCK, BLOCK], [BLOCK, 1]);
+    lines.is_some_and(|lines| density(isa, lines) < DENSEST)
+}
+
+/// `W·a + b` for a block's patch.
+pub(super) fn multiply(
+    isa: Isa,
+    (weights, biases): (&[f32], Values),
+    patch: &[f32],
+    output: &mut [f32],
+    scratch: &mut [f32],
+) {
+    let (fan_in, units) = (patch.len() / BLOCK, output.len() / BLOCK);
+    let width = stride(isa, units);
+    let by_row = &mut scratch[..BLOCK * width];
+    biases.decode(0, &mut by_row[..units]);
+    by_row[units..width].fill(0.0);
+    (1..BLOCK).for_each(|row| by_row.copy_within(..width, row * width));
+    let rows = Strided { data: patch, row_stride: 1, column_stride: BLOCK };
+    gemm(isa, [BLOCK, width, fan_in], rows, weights, width, by_row, width, Start::Keep);
+    transpose(isa, [BLOCK, units], by_row, width, output, BLOCK);
+}

@@ -1,0 +1,94 @@
+//! Prediction without a heap.
+
+use super::ensemble::Ensemble;
+use super::pass::Lengths;
+use super::{Lanes, Prediction};
+use crate::base::error::InputError;
+use crate::math::noise::{NoiseStream, Purpose, Seed};
+use crate::math::simd::Isa;
+use crate::runtime::certificate::Predictor;
+use crate::runtime::format::ModelView;
+use crate::runtime::preprocess::Row;
+
+/// Predicts one row at a time in scratch that you give it. It never allocates or panics.
+///
+/// A certificate holds only if every prediction has fresh noise. An engine counts its predictions
+/// and gives each its own stream, so give each engine a seed that no other has had.
+///
+/// ```
+/// use certinet::Field::{Missing, Number, Text};
+/// use certinet::{Engine, ModelView, Predictor};
+///
+/// # let flash = include_bytes!("../../../tests/released/format-1/int8.export.safetensors");
+/// # let entropy = [7; 32];
+/// let model = ModelView::new(flash)?;
+/// let mut scratch = [0.0; 1024];
+/// let mut engine = Engine::new(&model, entropy, &mut scratch)?;
+///
+/// let row = [Missing, Text("2025-03-01"), Text("vane"), Number(9.5), Number(80.0), Missing];
+/// let answer = engine.predict(&row, Predictor::Vote { draws: 101 })?;
+/// assert_eq!(answer.class().map(|class| class.label), Some("fault"));
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
+pub struct Engine<'a> {
+    model: ModelView<'a>,
+    isa: Isa,
+    lengths: Lengths,
+    scratch: &'a mut [f32],
+    seed: Seed,
+    predictions: u64,
+}
+
+impl<'a> Engine<'a> {
+    /// How many values of scratch an engine needs for `model`, with any predictor.
+    pub fn scratch_len(model: &ModelView) -> usize {
+        Ensemble::scratch_len(model, Lanes::one(Isa::scalar()))
+    }
+
+    /// Fails if `scratch` is shorter than [`scratch_len`](Self::scratch_len).
+    pub fn new(
+        model: &ModelView<'a>,
+        seed: impl Into<Seed>,
+        scratch: &'a mut [f32],
+    ) -> Result<Self, InputError> {
+        let needed = Self::scratch_len(model);
+        if scratch.len() < needed {
+            return Err(InputError::Scratch { needed });
+        }
+        let isa = Isa::best();
+        let lengths = Lengths::of(model, Lanes::one(isa));
+        Ok(Self { model: *model, isa, lengths, scratch, seed: seed.into(), predictions: 0 })
+    }
+
+    /// Predicts from a row of raw values, which the model's own preprocessing reads.
+    pub fn predict<'r>(
+        &mut self,
+        row: impl Into<Row<'r>>,
+        predictor: Predictor,
+    ) -> Result<Prediction<'_>, InputError> {
+        self.predict_row(row.into(), predictor)
+    }
+
+    /// One copy serves every kind of row, and its stack is free again between predictions.
+    #[inline(never)]
+    fn predict_row(
+        &mut self,
+        row: Row,
+        predictor: Predictor,
+    ) -> Result<Prediction<'_>, InputError> {
+        let mut noise =
+            NoiseStream::new(self.isa, self.seed, Purpose::Predict, 0, self.predictions);
+        self.predictions = self.predictions.wrapping_add(1);
+        let mut ensemble =
+            Ensemble::within(&self.model, Lanes::one(self.isa), self.lengths, self.scratch);
+        ensemble.pass.load(0, row)?;
+        ensemble.run(1, predictor, &[], &mut noise)?;
+        ensemble.into_answer(predictor)
+    }
+}
+
+impl core::fmt::Debug for Engine<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Engine").field("predictions", &self.predictions).finish_non_exhaustive()
+    }
+}

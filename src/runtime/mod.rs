@@ -1,0 +1,9 @@
+//! What a device needs: operations, preprocessing, the model file, the certificate, inference.
+
+pub(crate) mod certificate;
+pub(crate) mod format;
+pub(crate) mod graph;
+pub(crate) mod infer;
+#[cfg(feature = "alloc")]
+pub(crate) mod model;
+pub(crate) mod preprocess;

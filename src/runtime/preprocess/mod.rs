@@ -1,0 +1,133 @@
+//! Turns a raw row into a network's input, as a model's stored bytes prescribe.
+//!
+//! Nothing here allocates or panics. Only IEEE additions, multiplications and divisions are used,
+//! in a fixed order, so every target computes the same bits.
+
+pub(crate) mod date;
+mod dct;
+mod gradients;
+pub(crate) mod image;
+pub(crate) mod key;
+mod outcome;
+mod pixels;
+pub(crate) mod ramps;
+mod row;
+mod sizes;
+pub(crate) mod table;
+#[cfg(all(test, feature = "alloc"))]
+mod tests;
+pub(crate) mod vocabulary;
+
+pub use image::Features;
+pub(crate) use outcome::Outcome;
+pub use row::{Field, Row};
+#[cfg(feature = "alloc")]
+pub(crate) use sizes::MAX_WIDTH;
+pub(crate) use sizes::volume;
+pub use table::{Column, Reading};
+
+use crate::base::bytes::Reader;
+use crate::base::error::{InputError, ModelError};
+use image::Image;
+use table::Table;
+
+/// A checked view of stored preprocessing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Preprocess<'a> {
+    kind: Kind<'a>,
+    inputs: usize,
+    shape: [usize; 3],
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind<'a> {
+    Image(Image<'a>),
+    Table(Table<'a>),
+}
+
+impl<'a> Preprocess<'a> {
+    pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, ModelError> {
+        let mut reader = Reader::new(bytes);
+        let (kind, inputs, shape) = match reader.u8()? {
+            Image::TAG => {
+                let image = Image::read(&mut reader)?;
+                (Kind::Image(image), volume(image.size)?, image.output_shape())
+            }
+            Table::TAG => {
+                let (table, width) = Table::read(&mut reader)?;
+                (Kind::Table(table), table.count, [1, 1, width])
+            }
+            _ => return Err(ModelError::Malformed),
+        };
+        reader.finish()?;
+        volume(shape)?;
+        Ok(Self { kind, inputs, shape })
+    }
+
+    /// The stored form that passes `count` numbers on as they are.
+    #[cfg(all(test, feature = "alloc"))]
+    pub(crate) fn write_numbers(count: usize) -> alloc::vec::Vec<u8> {
+        Image::write([1, 1, count], 1.0, Features::Raw)
+    }
+
+    /// How many values a row has.
+    pub(crate) fn inputs(&self) -> usize {
+        self.inputs
+    }
+
+    /// How many features come out.
+    pub(crate) fn width(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// Height, width and channels of the features, the channel varying fastest.
+    pub(crate) fn shape(&self) -> [usize; 3] {
+        self.shape
+    }
+
+    /// How many `f32` values of scratch [`apply`](Self::apply) needs.
+    pub(crate) fn scratch_len(&self) -> usize {
+        match self.kind {
+            Kind::Image(image) => image.scratch_len(),
+            Kind::Table(_) => 0,
+        }
+    }
+
+    /// Height, width and channels of the input, and its features, if it is an image.
+    pub(crate) fn image(&self) -> Option<([usize; 3], Features)> {
+        match self.kind {
+            Kind::Image(image) => Some((image.size, image.features())),
+            Kind::Table(_) => None,
+        }
+    }
+
+    pub(crate) fn table(&self) -> Option<Table<'a>> {
+        match self.kind {
+            Kind::Table(table) => Some(table),
+            Kind::Image(_) => None,
+        }
+    }
+
+    /// A table's columns in input order. Images have none.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = Column<'a>> + use<'a> {
+        self.table().into_iter().flat_map(Table::columns)
+    }
+
+    /// Fills the first [`width`](Self::width) values of `out` with finite features.
+    pub(crate) fn apply(
+        &self,
+        row: Row<'_>,
+        out: &mut [f32],
+        scratch: &mut [f32],
+    ) -> Result<(), InputError> {
+        if row.len() != self.inputs {
+            return Err(InputError::Length { expected: self.inputs, found: row.len() });
+        }
+        let needed = self.width();
+        let out = out.get_mut(..needed).ok_or(InputError::Scratch { needed })?;
+        match self.kind {
+            Kind::Image(image) => image.apply(row, out, scratch),
+            Kind::Table(table) => table.apply(row, out),
+        }
+    }
+}

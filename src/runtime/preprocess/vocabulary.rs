@@ -1,0 +1,79 @@
+//! A stored list of categories or labels.
+
+use super::key::Key;
+#[cfg(feature = "alloc")]
+use crate::base::bytes::Writer;
+use crate::base::bytes::{Reader, well_formed};
+use crate::base::error::ModelError;
+#[cfg(feature = "alloc")]
+use alloc::{string::String, vec::Vec};
+
+/// Names in order, and a sorted index from keys to their positions.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vocabulary<'a> {
+    /// A key and a position each. A name that is a number is found as number and as text.
+    index: &'a [[u8; 12]],
+    /// Where each name ends in `names`.
+    ends: &'a [[u8; 4]],
+    names: &'a [u8],
+}
+
+fn entry(&[a, b, c, d, e, f, g, h, position @ ..]: &[u8; 12]) -> (Key, usize) {
+    (Key(u64::from_le_bytes([a, b, c, d, e, f, g, h])), u32::from_le_bytes(position) as usize)
+}
+
+impl<'a> Vocabulary<'a> {
+    /// Takes constant time; [`check`](Self::check) looks at the contents.
+    pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+        let (index, index_tail) = reader.section()?.as_chunks();
+        let (ends, ends_tail) = reader.section()?.as_chunks();
+        well_formed(index_tail.is_empty() && ends_tail.is_empty())?;
+        Ok(Self { index, ends, names: reader.section()? })
+    }
+
+    pub(super) fn check(&self) -> Result<(), ModelError> {
+        let mut previous = None;
+        for (key, position) in self.index.iter().map(entry) {
+            well_formed(previous < Some(key) && position < self.len())?;
+            previous = Some(key);
+        }
+        well_formed(self.names().count() == self.len())
+    }
+
+    /// Each name comes with the key of its value.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn write(writer: &mut Writer, entries: &[(String, Key)]) {
+        let (mut index, mut ends, mut names) = (Vec::new(), Writer::default(), String::new());
+        for (position, (name, key)) in entries.iter().enumerate() {
+            index.extend([(*key, false, position), (Key::of_text(name), true, position)]);
+            names.push_str(name);
+            ends.count(names.len());
+        }
+        index.sort_unstable();
+        index.dedup_by_key(|&mut (key, ..)| key);
+        writer.count(index.len() * 12);
+        for (key, _, position) in index {
+            writer.u64(key.0).count(position);
+        }
+        writer.section(&ends.finish()).text(&names);
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub(crate) fn find(&self, key: Key) -> Option<usize> {
+        let found = self.index.binary_search_by_key(&key, |bytes| entry(bytes).0).ok()?;
+        Some(entry(self.index.get(found)?).1)
+    }
+
+    pub(crate) fn name(&self, position: usize) -> Option<&'a str> {
+        let end = |position| self.ends.get(position).map(|&end| u32::from_le_bytes(end) as usize);
+        let start = position.checked_sub(1).map_or(Some(0), end)?;
+        core::str::from_utf8(self.names.get(start..end(position)?)?).ok()
+    }
+
+    pub(crate) fn names(self) -> impl Iterator<Item = &'a str> {
+        (0..self.len()).map_while(move |position| self.name(position))
+    }
+}
