@@ -1,13 +1,13 @@
 //! Fits preprocessing and the list of classes.
 //!
-//! A certificate rests on this file reading no row but the prior's. So every value comes through
-//! [`column`] or [`targets`], and nothing here asks how a table is stored, or where in it a row
-//! stands: in a sorted file that depends on the other rows.
+//! A certificate rests on this file reading no row but the prior's, and [`PriorRows`] offers no
+//! other. Nor does it tell how a table is stored, or where in it a row stands: in a sorted file
+//! that depends on the other rows.
 
-use super::cell::{Values, label, spelling};
+use super::cell::{label, spelling};
 use super::layout::Source;
 use super::profile::{self, Dates, Tally, is_whole, names_an_id, tally};
-use super::{Dataset, PriorRows, limits, quoted};
+use super::{PriorRows, limits, quoted};
 use crate::base::bytes::Writer;
 use crate::base::error::{Result, bail};
 use crate::math::real::sqrt;
@@ -38,9 +38,9 @@ pub(crate) struct EncodingOptions {
 
 impl EncodingOptions {
     /// Whether anything must be fitted. This depends on no row's contents.
-    pub(crate) fn needs_rows(&self, dataset: &Dataset) -> bool {
+    pub(crate) fn needs_rows(&self, has_byte_images: bool) -> bool {
         let fits_classes = !self.regress && self.positive.is_none() && self.classes.is_none();
-        fits_classes || self.regress || !has_byte_images(dataset)
+        fits_classes || self.regress || !has_byte_images
     }
 }
 
@@ -57,11 +57,11 @@ pub(crate) struct Encoding {
 
 impl Encoding {
     pub(crate) fn fit(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Self> {
-        if rows.len() == 0 && options.needs_rows(rows.dataset()) {
+        if rows.len() == 0 && options.needs_rows(rows.selection().has_byte_images()) {
             bail!(Data, "no rows are set aside to fit the scales and the list of classes on");
         }
         let outcome = fit_outcome(rows, options)?;
-        let preprocess = match rows.dataset().layout.image {
+        let preprocess = match rows.selection().layout().image {
             Some(size) => Image::write(size, divisor(rows), options.features),
             None => fit_table(rows, options.ramps)?,
         };
@@ -73,39 +73,22 @@ impl Encoding {
     }
 }
 
-fn column<'s>(rows: &PriorRows<'s>, column: usize) -> impl Iterator<Item = Field<'s>> {
-    let dataset = rows.dataset();
-    rows.indices().iter().map(move |&row| dataset.field(row as usize, column))
-}
-
-fn targets<'s>(rows: &PriorRows<'s>) -> impl Iterator<Item = Field<'s>> {
-    let dataset = rows.dataset();
-    rows.indices().iter().map(move |&row| dataset.target(row as usize))
-}
-
-/// Images are stored as bytes only if their source declares that type.
-fn has_byte_images(dataset: &Dataset) -> bool {
-    dataset.image_shape().is_some() && matches!(dataset.values, Values::Bytes(_))
-}
-
 /// 255 for bytes. Other images are divided by the largest magnitude, if that exceeds 1.
 fn divisor(rows: &PriorRows<'_>) -> f32 {
-    let dataset = rows.dataset();
-    if has_byte_images(dataset) {
+    if rows.selection().has_byte_images() {
         return 255.0;
     }
-    let pixels = |&row| (0..dataset.inputs()).map(move |x| dataset.field(row as usize, x));
-    let values = rows.indices().iter().flat_map(pixels).filter_map(Field::number);
+    let values = rows.selection().fields().filter_map(Field::number);
     values.fold(1.0, |most, x| x.abs().max(most)) as f32
 }
 
 fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8>> {
-    let name = &rows.dataset().layout.target.name;
+    let name = &rows.selection().layout().target.name;
     if options.regress {
         if options.positive.is_some() || options.classes.is_some() {
             bail!(Settings, "--regress predicts a number, so it takes no --positive or --classes");
         }
-        let values: Vec<f64> = targets(rows).filter_map(Field::number).collect();
+        let values: Vec<f64> = rows.selection().targets().filter_map(Field::number).collect();
         let (mean, spread) = moments(values.iter().copied());
         if !mean.is_finite() || !spread.is_finite() {
             bail!(Data, "the targets must be numbers of a size that can be squared");
@@ -119,7 +102,8 @@ fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8
     if let Some(labels) = &options.classes {
         return Ok(Outcome::write_classes(name, &listed_labels(labels, "--classes", 2)?));
     }
-    let labels: Vec<_> = tally(targets(rows).enumerate()).iter().map(Tally::entry).collect();
+    let labels: Vec<_> =
+        tally(rows.selection().targets().enumerate()).iter().map(Tally::entry).collect();
     match labels.len() {
         2..=limits::CLASSES => Ok(Outcome::write_classes(name, &labels)),
         0 | 1 => bail!(
@@ -155,12 +139,12 @@ pub(super) fn listed_labels(
 }
 
 fn fit_table(rows: &PriorRows<'_>, ramps: u8) -> Result<Vec<u8>> {
-    let layout = &rows.dataset().layout;
+    let layout = rows.selection().layout();
     let mut writer = Table::write(layout.inputs, layout.file_columns, layout.target.position);
     let mut any_used = false;
     for input in 0..layout.inputs {
         let source = layout.source(input);
-        let fields: Vec<_> = column(rows, input).collect();
+        let fields: Vec<_> = rows.selection().column(input).collect();
         let mut rule = Writer::default();
         let reading = fit_column(&source, &fields, ramps, &mut rule);
         let has_missing = fields.contains(&Field::Missing);

@@ -16,6 +16,7 @@ mod origin;
 pub(crate) mod predict;
 mod profile;
 mod sample;
+mod selection;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -25,6 +26,7 @@ pub(crate) use encoding::{Encoding, EncodingOptions};
 pub(crate) use identity::Identity;
 pub use layout::Layout;
 pub(crate) use sample::{RowSample, Shared};
+pub(crate) use selection::Selection;
 pub(crate) use split::{BoundRows, PriorRows, Split};
 
 use alloc::format;

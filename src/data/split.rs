@@ -1,12 +1,11 @@
 //! The split of a data set into the prior's rows and the bound's.
 
-use super::Dataset;
 use super::fingerprint::digest;
+use super::{Dataset, Selection};
 use crate::math::noise::{NoiseStream, Purpose, Seed};
 use crate::math::simd::Isa;
 use alloc::vec;
 use alloc::vec::Vec;
-use core::ops::Range;
 
 /// A seeded, uniform shuffle of units, cut in two. A unit is a row, or a whole group.
 ///
@@ -78,15 +77,6 @@ impl<'d> Split<'d> {
     }
 }
 
-impl Dataset {
-    /// Where each unit lies in a list of rows that keeps every group together, as a split does.
-    pub(crate) fn unit_spans(&self, rows: &[u32]) -> impl Iterator<Item = Range<usize>> {
-        let group = |row: &u32| self.group(*row as usize);
-        let units = rows.chunk_by(move |a, b| group(a).is_some() && group(a) == group(b));
-        units.scan(0, |end, unit| Some(core::mem::replace(end, *end + unit.len())..*end))
-    }
-}
-
 macro_rules! side_of_split {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -97,12 +87,12 @@ macro_rules! side_of_split {
         }
 
         impl<'s> $name<'s> {
-            pub(crate) fn dataset(&self) -> &'s Dataset {
-                self.split.dataset
+            /// The rows in shuffled order, those of a group next to each other.
+            pub(crate) fn selection(&self) -> Selection<'s> {
+                Selection::new(self.split.dataset, self.positions())
             }
 
-            /// The rows in shuffled order, those of a group next to each other.
-            pub(crate) fn indices(&self) -> &'s [u32] {
+            fn positions(&self) -> &'s [u32] {
                 &self.split.indices[self.starts[0] as usize..self.starts[self.units()] as usize]
             }
 
@@ -111,7 +101,7 @@ macro_rules! side_of_split {
             }
 
             pub(crate) fn len(&self) -> usize {
-                self.indices().len()
+                self.positions().len()
             }
 
             pub(crate) fn split_fingerprint(&self) -> u64 {
@@ -122,7 +112,8 @@ macro_rules! side_of_split {
 }
 
 side_of_split! {
-    /// The only rows that the prior and the preprocessing may be fitted on.
+    /// The only rows that the prior and the preprocessing may be fitted on. Nothing leads from
+    /// them to the data set, and so to the bound's rows.
     PriorRows
 }
 
@@ -131,14 +122,28 @@ side_of_split! {
     BoundRows
 }
 
-impl BoundRows<'_> {
+impl<'s> BoundRows<'s> {
+    pub(crate) fn dataset(&self) -> &'s Dataset {
+        self.split.dataset
+    }
+
+    /// Where the rows of the [selection](Self::selection) stand in the data set.
+    pub(crate) fn indices(&self) -> &'s [u32] {
+        self.positions()
+    }
+
     /// The first so many units, which are a uniform sample.
     pub(crate) fn first(&self, units: usize) -> Self {
         Self { starts: &self.starts[..=units], ..*self }
     }
 }
 
-impl PriorRows<'_> {
+impl<'s> PriorRows<'s> {
+    #[cfg(test)]
+    pub(crate) fn indices(&self) -> &'s [u32] {
+        self.positions()
+    }
+
     /// The rest, and the last `share` of the units, rounded to the nearest whole one.
     pub(crate) fn split_off(&self, share: f64) -> (Self, Self) {
         let cut = self.units().saturating_sub((self.units() as f64 * share + 0.5) as usize);

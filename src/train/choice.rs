@@ -92,10 +92,12 @@ fn work(fitting: Fitting, rows: &PriorRows) -> Result<f64> {
 /// Minus the log-likelihood of the `judges`, up to a constant. An open τ is set to minimise it.
 fn judge(fitting: Fitting, model: &Model, judges: &PriorRows, plan: &mut Plan) -> Result<f64> {
     let (view, predictor) = (model.view(), Predictor::Average { draws: JUDGING_DRAWS });
+    // `TRIAL_WORK` keeps this copy small.
+    let (data, all) = (judges.selection().to_dataset()?, Vec::from_iter(0..judges.len() as u32));
     let predictions = BatchEngine::with_purpose(view, Seed::from(fitting.seed), Purpose::Evaluate)
         .compute(fitting.compute)
-        .predict_rows(judges.dataset(), judges.indices(), predictor)?;
-    let targets = judges.indices().iter().map(|&row| judges.dataset().target(row as usize));
+        .predict_rows(&data, &all, predictor)?;
+    let targets = judges.selection().targets();
     let Some(precision) = plan.precision() else {
         return Ok(predictions.class_surprise(targets.map(|label| view.outcome.class_of(label))));
     };

@@ -1,10 +1,10 @@
 //! Rows as the network takes them, preprocessed once for all epochs.
 
 use crate::base::error::Result;
-use crate::data::{Dataset, Encoding};
+use crate::data::{Encoding, Selection};
 use crate::math::compute::Compute;
 use crate::math::kernel::BLOCK;
-use crate::runtime::preprocess::{Outcome, Preprocess};
+use crate::runtime::preprocess::{Field, Outcome, Preprocess};
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -25,29 +25,28 @@ pub(super) struct Examples {
 impl Examples {
     /// Every group counts alike, as it does in the bound, and so does every class if `per_class`.
     pub(super) fn new(
-        data: &Dataset,
-        rows: &[u32],
+        rows: Selection,
         encoding: &Encoding,
         per_class: bool,
         compute: &Compute,
     ) -> Result<Self> {
         let (preprocess, outcome) =
             (Preprocess::parse(&encoding.preprocess)?, Outcome::parse(&encoding.outcome)?);
-        let target = |row: u32| match (outcome.classes(), data.target(row as usize)) {
+        let target = |target: Field| match (outcome.classes(), target) {
             (0, target) => {
                 target.number().map(|number| ((number - outcome.shift()) / outcome.scale()) as f32)
             }
             (_, label) => outcome.class_of(label).map(|class| class as f32),
         };
-        let targets: Vec<_> = rows.iter().map(|&row| target(row)).collect();
+        let targets: Vec<_> = rows.targets().map(target).collect();
         let strata = if per_class { outcome.classes() } else { 1 };
         let stratum =
             |target: &Option<f32>| target.map(|class| if per_class { class as usize } else { 0 });
         let (weights, units) =
-            balance(data, rows, &targets.iter().map(stratum).collect::<Vec<_>>(), strata);
+            balance(rows, &targets.iter().map(stratum).collect::<Vec<_>>(), strata);
         Ok(Self {
             width: preprocess.width(),
-            features: features(data, rows, &preprocess, compute)?,
+            features: features(rows, &preprocess, compute)?,
             targets: targets.into_iter().map(Option::unwrap_or_default).collect(),
             weights,
             units,
@@ -69,31 +68,20 @@ impl Examples {
     }
 }
 
-fn features(
-    data: &Dataset,
-    rows: &[u32],
-    preprocess: &Preprocess,
-    compute: &Compute,
-) -> Result<Vec<f32>> {
+fn features(rows: Selection, preprocess: &Preprocess, compute: &Compute) -> Result<Vec<f32>> {
     let width = preprocess.width();
     let mut features = vec![0.0; rows.len() * width];
     let workers =
         compute.workers_for(rows.len() / BLOCK, features.len().saturating_mul(FEATURE_COST));
     let share = rows.len().div_ceil(workers).max(1);
-    let mut shares: Vec<_> = rows
-        .chunks(share)
+    let mut shares: Vec<_> = (0..rows.len())
+        .step_by(share)
+        .map(|first| rows.slice(first..rows.len().min(first + share)))
         .zip(features.chunks_mut(share * width))
         .map(|share| (share, Ok(())))
         .collect();
     compute.each(&mut shares, |_, ((rows, features), result)| {
-        let (mut fields, mut scratch) = (Vec::new(), vec![0.0; preprocess.scratch_len()]);
-        *result =
-            rows.iter().zip(features.chunks_exact_mut(width)).try_for_each(|(&row, features)| {
-                let row = row as usize;
-                preprocess
-                    .apply(data.row(row, &mut fields), features, &mut scratch)
-                    .map_err(|error| data.explain(row, error))
-            });
+        *result = rows.preprocess(preprocess, features);
     });
     shares.into_iter().try_for_each(|(_, result)| result)?;
     Ok(features)
@@ -101,15 +89,10 @@ fn features(
 
 /// Weights under which every stratum counts alike, and within it every unit; and the harmonic mean
 /// of the strata's numbers of units.
-fn balance(
-    data: &Dataset,
-    rows: &[u32],
-    stratum_of: &[Option<usize>],
-    strata: usize,
-) -> (Vec<f32>, u64) {
+fn balance(rows: Selection, stratum_of: &[Option<usize>], strata: usize) -> (Vec<f32>, u64) {
     let (mut shares, mut units, mut within) =
         (Vec::with_capacity(rows.len()), vec![0.0; strata], vec![0.0; strata]);
-    for span in data.unit_spans(rows) {
+    for span in rows.unit_spans() {
         let unit = &stratum_of[span];
         unit.iter().flatten().for_each(|&stratum| within[stratum] += 1.0);
         shares.extend(

@@ -18,10 +18,17 @@ use crate::runtime::model::Model;
 use crate::runtime::preprocess::Preprocess;
 use alloc::vec::Vec;
 
+/// Digests of all the rows, which fitting copies into the model and cannot learn from.
+pub(super) struct DataRecord {
+    pub identity: Identity,
+    pub sample: RowSample,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Fitting<'a> {
     pub plan: &'a Plan,
     pub encoding: &'a Encoding,
+    pub record: &'a DataRecord,
     pub quantizes: bool,
     pub seed: u64,
     pub compute: &'a Compute,
@@ -36,9 +43,14 @@ pub(super) struct Prior {
 }
 
 impl<'a> Fitting<'a> {
-    pub(super) fn new(trainer: &'a Trainer, plan: &'a Plan, encoding: &'a Encoding) -> Self {
+    pub(super) fn new(
+        trainer: &'a Trainer,
+        plan: &'a Plan,
+        encoding: &'a Encoding,
+        record: &'a DataRecord,
+    ) -> Self {
         let quantizes = trainer.quantize.is_some();
-        Self { plan, encoding, quantizes, seed: trainer.seed, compute: &trainer.compute }
+        Self { plan, encoding, record, quantizes, seed: trainer.seed, compute: &trainer.compute }
     }
 
     /// The network as it starts, if the plan can train and certify it.
@@ -59,12 +71,10 @@ impl<'a> Fitting<'a> {
     }
 
     pub(super) fn fit_prior(&self, rows: &PriorRows, watcher: &mut Watcher) -> Result<Prior> {
-        let data = rows.dataset();
         if self.encoding.split_fingerprint != rows.split_fingerprint() {
             bail!(Model, "the preprocessing was fitted under another split");
         }
         let seed = Provenance::seed_of_attempt(self.seed, watcher.attempt);
-        let preprocess = Preprocess::parse(&self.encoding.preprocess)?;
         let (mut network, mut history) = (self.network(watcher.attempt)?, Vec::new());
         let mut training = PriorTraining::of(self.plan);
         if let Some(training) = &mut training {
@@ -77,8 +87,8 @@ impl<'a> Fitting<'a> {
             seed: self.seed,
             attempt: watcher.attempt,
             instructions: self.compute.instruction_set(),
-            data: Identity::of(data),
-            sample: RowSample::of(data, &preprocess, self.seed),
+            data: self.record.identity.clone(),
+            sample: self.record.sample.clone(),
             prior_units: rows.units() as u64,
             split_fingerprint: rows.split_fingerprint(),
             encoding: self.encoding.options.clone(),
@@ -100,8 +110,7 @@ impl<'a> Fitting<'a> {
         let mut posterior = prior.network.clone();
         if let Some(schedule) = self.plan.posterior.as_ref().filter(|_| !watcher.is_stopped) {
             let Self { plan: Plan { terms, .. }, encoding, compute, .. } = *self;
-            let examples =
-                &Examples::new(rows.dataset(), rows.indices(), encoding, terms.per_class, compute)?;
+            let examples = &Examples::new(rows.selection(), encoding, terms.per_class, compute)?;
             let epochs = EpochLoop {
                 stage: Stage::Posterior,
                 schedule,

@@ -62,8 +62,7 @@ impl PriorTraining {
         history: &mut Vec<Epoch>,
     ) -> Result<Network> {
         let prior = &self.schedule.anchor.variables(&network)?;
-        let examples =
-            &Examples::new(rows.dataset(), rows.indices(), encoding, self.per_class, compute)?;
+        let examples = &Examples::new(rows.selection(), encoding, self.per_class, compute)?;
         let goal = Goal { units: examples.units, delta: self.delta, inequality: self.inequality };
         let (stage, schedule) = (Stage::Prior, &self.schedule);
         let epochs = EpochLoop {

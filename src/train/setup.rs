@@ -1,12 +1,12 @@
 //! What comes before any training: the checks, the split and the preprocessing.
 
 use super::choice;
-use super::fitting::Fitting;
+use super::fitting::{DataRecord, Fitting};
 use super::plan::Plan;
 use super::progress::Watcher;
 use super::recipe::Outline;
 use crate::base::error::Result;
-use crate::data::{Dataset, Encoding, Split, checks};
+use crate::data::{Dataset, Encoding, Identity, RowSample, Split, checks};
 use crate::runtime::preprocess::{Outcome, Preprocess};
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -15,6 +15,7 @@ pub(super) struct Setup<'a> {
     pub outline: Outline<'a>,
     pub split: Split<'a>,
     pub encoding: Encoding,
+    record: DataRecord,
     pub warnings: Vec<String>,
 }
 
@@ -23,8 +24,11 @@ impl<'a> Setup<'a> {
         let warnings = checks::training(data, &outline.encoding)?;
         let split = Split::new(data, outline.trainer.seed, outline.prior_units);
         let encoding = Encoding::fit(&split.prior(), &outline.encoding)?;
-        checks::row_numbers(data, &Preprocess::parse(&encoding.preprocess)?)?;
-        Ok(Self { outline, split, encoding, warnings })
+        let preprocess = Preprocess::parse(&encoding.preprocess)?;
+        checks::row_numbers(data, &preprocess)?;
+        let sample = RowSample::of(data, &preprocess, outline.trainer.seed);
+        let record = DataRecord { identity: Identity::of(data), sample };
+        Ok(Self { outline, split, encoding, record, warnings })
     }
 
     pub(super) fn preprocess(&self) -> Result<Preprocess<'_>> {
@@ -43,6 +47,6 @@ impl<'a> Setup<'a> {
     }
 
     pub(super) fn fitting<'p>(&'p self, plan: &'p Plan) -> Fitting<'p> {
-        Fitting::new(self.outline.trainer, plan, &self.encoding)
+        Fitting::new(self.outline.trainer, plan, &self.encoding, &self.record)
     }
 }

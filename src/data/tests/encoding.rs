@@ -171,7 +171,10 @@ fn byte_images_with_listed_labels_need_no_rows() {
         Split::new(&data, 0, 0),
         EncodingOptions { classes: labels(&["7", "3"]), ..EncodingOptions::default() },
     );
-    assert!(!options.needs_rows(&data) && EncodingOptions::default().needs_rows(&data));
+    assert!(
+        !options.needs_rows(data.has_byte_images())
+            && EncodingOptions::default().needs_rows(data.has_byte_images())
+    );
     assert!(Encoding::fit(&split.prior(), &EncodingOptions::default()).is_err());
     let encoding = Encoding::fit(&split.prior(), &options).unwrap();
     assert_eq!(features(&encoding, &[Number(51.0)]).unwrap(), [0.2]);

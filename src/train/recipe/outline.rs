@@ -76,7 +76,7 @@ impl<'a> Outline<'a> {
                     "the prior fraction must be at least 0 and less than 1, not {fraction}"
                 )
             }
-            0.0 if encoding.needs_rows(data) => {
+            0.0 if encoding.needs_rows(data.has_byte_images()) => {
                 (units / 30).clamp((units / 4).clamp(1, 100), MOST_SET_ASIDE)
             }
             0.0 => 0,
