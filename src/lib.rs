@@ -76,6 +76,8 @@ pub use runtime::preprocess::{Column, Features, Field, Reading, Row};
 #[cfg(feature = "alloc")]
 pub use {
     base::error::{Error, ErrorKind},
+    base::message::Message,
+    base::warning::{Warning, WarningKind},
     data::predict::{BatchEngine, ClassScore, Predictions, Score, ValueScore},
     guarantee::audit,
     learn::net::{Body, Handle, Layer, Network, Quantization},

@@ -97,8 +97,7 @@ pub(crate) use described::{Result, bail};
 #[cfg(feature = "alloc")]
 mod described {
     use super::{InputError, ModelError};
-    use alloc::format;
-    use alloc::string::{String, ToString};
+    use crate::base::message::{Message, message};
     use core::fmt;
 
     pub(crate) type Result<T, E = Error> = core::result::Result<T, E>;
@@ -117,12 +116,14 @@ mod described {
         Numeric,
         /// The operating system refused a read or a write.
         Io,
+        /// The rows cannot prove what was required of the model.
+        Unproven,
     }
 
     /// A failure, with a message that names its cause and place.
     ///
-    /// The message spells a setting as the command does: `--per-class` is
-    /// [`Trainer::per_class`](crate::Trainer::per_class).
+    /// The [`Message`] names a setting as its method does, such as
+    /// [`per_class`](crate::Trainer::per_class).
     ///
     /// ```
     /// use certinet::{ErrorKind, data::Dataset};
@@ -134,18 +135,23 @@ mod described {
     #[derive(Clone, Debug)]
     pub struct Error {
         kind: ErrorKind,
-        message: String,
+        message: Message,
         model_error: Option<ModelError>,
     }
 
     impl Error {
-        pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
-            Self { kind, message, model_error: None }
+        pub(crate) fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
+            Self { kind, message: message.into(), model_error: None }
         }
 
         /// What the error is about.
         pub fn kind(&self) -> ErrorKind {
             self.kind
+        }
+
+        /// Its sentence, which is also how it displays.
+        pub fn message(&self) -> &Message {
+            &self.message
         }
 
         /// Why a model's bytes could not be opened, if that is the failure.
@@ -155,13 +161,13 @@ mod described {
 
         /// Puts the place, such as a file or a row, before the message.
         pub(crate) fn at(self, place: impl fmt::Display) -> Self {
-            Self { message: format!("{place}: {}", self.message), ..self }
+            Self { message: message!("{place}: {}", self.message), ..self }
         }
     }
 
     impl fmt::Display for Error {
         fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str(&self.message)
+            self.message.fmt(f)
         }
     }
 
@@ -169,7 +175,7 @@ mod described {
 
     impl From<ModelError> for Error {
         fn from(error: ModelError) -> Self {
-            Self { kind: ErrorKind::Model, message: error.to_string(), model_error: Some(error) }
+            Self { kind: ErrorKind::Model, message: Message::new(error), model_error: Some(error) }
         }
     }
 
@@ -177,7 +183,7 @@ mod described {
         fn from(error: InputError) -> Self {
             let is_setting = matches!(error, InputError::Predictor | InputError::Scratch { .. });
             let kind = if is_setting { ErrorKind::Settings } else { ErrorKind::Data };
-            Self::new(kind, error.to_string())
+            Self::new(kind, Message::new(error))
         }
     }
 
@@ -186,7 +192,7 @@ mod described {
         ($kind:ident, $($message:tt)+) => {
             return Err($crate::base::error::Error::new(
                 $crate::base::error::ErrorKind::$kind,
-                alloc::format!($($message)+),
+                $crate::base::message::message!($($message)+),
             ))
         };
     }

@@ -1,6 +1,10 @@
-//! The floor under every room: errors, named choices, byte fields and slices.
+//! The floor under every room: errors, warnings, named choices, byte fields and slices.
 
 pub(crate) mod bytes;
 pub(crate) mod error;
+#[cfg(feature = "alloc")]
+pub(crate) mod message;
 pub(crate) mod named;
 pub(crate) mod slices;
+#[cfg(feature = "alloc")]
+pub(crate) mod warning;

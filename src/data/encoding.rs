@@ -10,6 +10,7 @@ use super::profile::{self, Dates, Tally, is_whole, names_an_id, tally};
 use super::{PriorRows, limits, quoted};
 use crate::base::bytes::Writer;
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
 use crate::math::real::sqrt;
 use crate::runtime::preprocess::date::Order;
 use crate::runtime::preprocess::image::Image;
@@ -86,7 +87,13 @@ fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8
     let name = &rows.selection().layout().target.name;
     if options.regress {
         if options.positive.is_some() || options.classes.is_some() {
-            bail!(Settings, "--regress predicts a number, so it takes no --positive or --classes");
+            bail!(
+                Settings,
+                "{regress} predicts a number, so it takes no {positive} or {classes}",
+                regress = Setting("regress"),
+                positive = Setting("positive"),
+                classes = Setting("classes")
+            );
         }
         let values: Vec<f64> = rows.selection().targets().filter_map(Field::number).collect();
         let (mean, spread) = moments(values.iter().copied());
@@ -97,10 +104,10 @@ fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8
         return Ok(Outcome::write_quantity(name, mean, if varies { spread } else { 1.0 }));
     }
     if let Some(labels) = &options.positive {
-        return Ok(Outcome::write_positive(name, &listed_labels(labels, "--positive", 1)?));
+        return Ok(Outcome::write_positive(name, &listed_labels(labels, Setting("positive"), 1)?));
     }
     if let Some(labels) = &options.classes {
-        return Ok(Outcome::write_classes(name, &listed_labels(labels, "--classes", 2)?));
+        return Ok(Outcome::write_classes(name, &listed_labels(labels, Setting("classes"), 2)?));
     }
     let labels: Vec<_> =
         tally(rows.selection().targets().enumerate()).iter().map(Tally::entry).collect();
@@ -108,30 +115,36 @@ fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8
         2..=limits::CLASSES => Ok(Outcome::write_classes(name, &labels)),
         0 | 1 => bail!(
             Data,
-            "the {} rows set aside for the prior hold one class only; list all with --classes",
-            rows.len()
+            "the {} rows set aside for the prior hold one class only; list all with {classes}",
+            rows.len(),
+            classes = Setting("classes")
         ),
         count => bail!(Data, "there are {count} classes; the limit is {}", limits::CLASSES),
     }
 }
 
-/// Checks the labels that `flag` lists.
+/// Checks the labels that `setting` lists.
 pub(super) fn listed_labels(
     labels: &[String],
-    flag: &str,
+    setting: Setting,
     least: usize,
 ) -> Result<Vec<(String, Key)>> {
     if !(least..=limits::CLASSES).contains(&labels.len()) {
-        bail!(Settings, "{flag} takes {least} to {} labels, not {}", limits::CLASSES, labels.len());
+        bail!(
+            Settings,
+            "{setting} takes {least} to {} labels, not {}",
+            limits::CLASSES,
+            labels.len()
+        );
     }
     let mut seen = BTreeSet::new();
     let entry = |text: &String| {
         let key = Key::of(label(text));
         if key.is_missing_label() {
-            bail!(Settings, "{flag} lists {}, which marks a missing value", quoted(text));
+            bail!(Settings, "{setting} lists {}, which marks a missing value", quoted(text));
         }
         if !seen.insert(key) {
-            bail!(Settings, "{flag} lists {} twice", quoted(text));
+            bail!(Settings, "{setting} lists {} twice", quoted(text));
         }
         Ok((spelling(Field::Text(text.trim())), key))
     };

@@ -6,9 +6,9 @@ use super::plan::Plan;
 use super::progress::Watcher;
 use super::recipe::Outline;
 use crate::base::error::Result;
+use crate::base::warning::Warning;
 use crate::data::{Dataset, Encoding, Identity, RowSample, Split, checks};
 use crate::runtime::preprocess::{Outcome, Preprocess};
-use alloc::string::String;
 use alloc::vec::Vec;
 
 pub(super) struct Setup<'a> {
@@ -16,7 +16,7 @@ pub(super) struct Setup<'a> {
     pub split: Split<'a>,
     pub encoding: Encoding,
     record: DataRecord,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl<'a> Setup<'a> {

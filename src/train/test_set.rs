@@ -4,6 +4,7 @@ use super::Trainer;
 use super::recipe::Outline;
 use super::setup::Setup;
 use crate::base::error::Result;
+use crate::base::warning::{Warning, sentences};
 use crate::data::{Dataset, Layout, checks};
 use alloc::string::String;
 use alloc::vec;
@@ -12,7 +13,7 @@ use alloc::vec::Vec;
 impl Trainer {
     /// Checks that a model trained on `data` could be scored on `test`: that the columns match, the
     /// values can be read and the labels are the same. It trains nothing, and returns warnings.
-    pub fn check_test_set(&self, data: &Dataset, test: &Dataset) -> Result<Vec<String>> {
+    pub fn test_set_warnings(&self, data: &Dataset, test: &Dataset) -> Result<Vec<Warning>> {
         let setup = Setup::new(Outline::new(self, data)?, data)?;
         let (preprocess, outcome) = (setup.preprocess()?, setup.outcome()?);
         let test = test.aligned(&Layout::of_model(&preprocess, &outcome))?;
@@ -27,5 +28,10 @@ impl Trainer {
             }
         }
         checks::test_targets(&test, &outcome)
+    }
+
+    /// The sentences of [`test_set_warnings`](Self::test_set_warnings).
+    pub fn check_test_set(&self, data: &Dataset, test: &Dataset) -> Result<Vec<String>> {
+        Ok(sentences(&self.test_set_warnings(data, test)?))
     }
 }

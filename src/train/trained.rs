@@ -3,13 +3,15 @@
 use super::plan::Plan;
 use super::setup::Setup;
 use crate::base::error::{Result, bail};
+use crate::base::message::{Setting, message};
+use crate::base::warning::{Warning, sentences, warning};
 use crate::data::{Dataset, checks};
 use crate::guarantee::certify::Certified;
 use crate::runtime::certificate::{Certificate, Claim, Method, PercentUp};
 use crate::runtime::model::Model;
 use alloc::string::String;
+use alloc::vec;
 use alloc::vec::Vec;
-use alloc::{format, vec};
 
 /// A certified model, with what its trainer should know about the run.
 #[derive(Clone, Debug)]
@@ -24,6 +26,8 @@ pub struct Trained {
     /// The recipe's choices and the caller's, in words.
     pub summary: String,
     /// What may make the certificate misleading or useless, and what to change.
+    pub typed_warnings: Vec<Warning>,
+    /// The sentences of those warnings.
     pub warnings: Vec<String>,
     /// Whether the caller stopped the run before its end.
     pub was_stopped: bool,
@@ -45,10 +49,21 @@ impl Trained {
         warnings.extend(checks::rare_class(data, outcome).filter(|_| !plan.terms.per_class));
         warnings.extend(no_better_than_guessing(&model, &certificate, data, plan.prior.is_some()));
         let layers = model.view().node_count();
-        warnings
-            .extend(plan.schedules().find_map(|stage| stage.scheme.caveat(layers)).map(Into::into));
+        warnings.extend(
+            plan.schedules()
+                .find_map(|stage| stage.scheme.caveat(layers))
+                .map(|caveat| warning!(EstimatorMismatch, "{caveat}")),
+        );
         let summary = setup.outline.summary(plan, &model.view());
-        Ok(Self { model, certificate, class_errors, summary, warnings, was_stopped })
+        Ok(Self {
+            model,
+            certificate,
+            class_errors,
+            summary,
+            warnings: sentences(&warnings),
+            typed_warnings: warnings,
+            was_stopped,
+        })
     }
 }
 
@@ -57,7 +72,7 @@ fn no_better_than_guessing(
     certificate: &Certificate,
     data: &Dataset,
     has_learnt_prior: bool,
-) -> Option<String> {
+) -> Option<Warning> {
     let outcome = model.view().outcome;
     let mut counts = vec![0; outcome.classes()];
     (0..data.len())
@@ -69,17 +84,22 @@ fn no_better_than_guessing(
         _ => ("always guessing the commonest class", 1.0 - commonest),
     };
     let parts = certificate.breakdown();
+    let (prior_fraction, method) = (Setting("prior_fraction"), Setting("method"));
     let advice = if parts.empirical_error >= 0.9 * error {
-        "The model has learnt little: check the target and the columns, or train for longer"
+        message!(
+            "The model has learnt little: check the target and the columns, or train for longer"
+        )
     } else if certificate.method == Method::Holdout {
-        "Too few rows are held out: supply more, or lower --prior-fraction"
+        message!("Too few rows are held out: supply more, or lower {prior_fraction}")
     } else if has_learnt_prior {
-        "Most of it is the price of having few rows: supply more, or try --method holdout"
+        message!("Most of it is the price of having few rows: supply more, or try {method} holdout")
     } else {
-        "Most of it is complexity: learn the prior with --prior-fraction 0.5, or try --method holdout"
+        message!(
+            "Most of it is complexity: learn the prior with {prior_fraction} 0.5, or try {method} holdout"
+        )
     };
     (certificate.bound >= error).then(|| {
         let (bound, error) = (PercentUp(certificate.bound), 100.0 * error);
-        format!("the bound of {bound} is no better than {guess}, which is wrong {error:.2} % of the time. {advice}")
+        warning!(NoBetterThanGuessing, "the bound of {bound} is no better than {guess}, which is wrong {error:.2} % of the time. {advice}")
     })
 }

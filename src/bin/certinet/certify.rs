@@ -79,7 +79,7 @@ impl Certify {
             .certify(&model, &data)?;
         let seconds = start.elapsed().as_secs_f64() - load;
         certified.model.save(&self.output)?;
-        output.warn(certified.warnings);
+        output.warn(certified.typed_warnings);
 
         let (view, saved) = (certified.model.view(), self.output.display().to_string());
         let object = json!({

@@ -1,6 +1,8 @@
 //! The ways a subcommand ends early, and their exit statuses.
 
 use crate::output::tell;
+use crate::text::with_flags;
+use certinet::ErrorKind;
 use std::io;
 use std::process::ExitCode;
 
@@ -41,6 +43,11 @@ impl Failure {
 
 impl From<certinet::Error> for Failure {
     fn from(error: certinet::Error) -> Self {
-        Self::input(error.to_string())
+        let message = with_flags(error.message());
+        if error.kind() == ErrorKind::Unproven {
+            Self::check(message)
+        } else {
+            Self::input(message)
+        }
     }
 }

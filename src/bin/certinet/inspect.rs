@@ -21,7 +21,7 @@ impl Inspect {
         destination::check_standard_output(std::slice::from_ref(&self.model))?;
         let model = Model::load(&self.model)?;
         let (view, inspection) = (model.view(), Inspection::of(&model)?);
-        output.warn(contradictions(&view, &inspection));
+        output.warn_in_words(contradictions(&view, &inspection));
         output.finish(&page(&view, &inspection), to_json(&view, &inspection))
     }
 }

@@ -1,7 +1,8 @@
 //! Results go to standard output, as text or JSON; all else goes to standard error.
 
 use crate::failure::{Failure, Result};
-use crate::text::{inert, inert_json};
+use crate::text::{inert, inert_json, with_flags};
+use certinet::Warning;
 use serde_json::Value;
 use std::io::{self, IsTerminal, Write};
 
@@ -31,7 +32,11 @@ impl Output {
     }
 
     /// Shows each warning now, once, and keeps it for the JSON.
-    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
+    pub fn warn(&mut self, warnings: impl IntoIterator<Item = Warning>) {
+        self.warn_in_words(warnings.into_iter().map(|warning| with_flags(warning.message())));
+    }
+
+    pub fn warn_in_words(&mut self, warnings: impl IntoIterator<Item = String>) {
         for warning in warnings {
             if !self.warnings.contains(&warning) {
                 tell(&format!("warning: {warning}"));

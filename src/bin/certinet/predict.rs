@@ -79,7 +79,7 @@ impl Predict {
             print(&text)?;
             text.clear();
         }
-        output.warn(engine.warnings());
+        output.warn(engine.typed_warnings());
         if output.is_json() {
             text += &format!("\n],\"warnings\":{}}}\n", inert_json(&output.warnings().into()));
         }
@@ -105,13 +105,14 @@ impl Predict {
 /// The bound that covers `predictor`. It says so if that is not the certificate's own.
 fn guarantee(model: &ModelView, predictor: Predictor, output: &mut Output) -> Option<f64> {
     let Some(certificate) = model.certificate() else {
-        output.warn(["the model has no certificate".into()]);
+        output.warn_in_words(["the model has no certificate".into()]);
         return None;
     };
     let (certified, bound) = (certificate.predictor(), certificate.bound_for(predictor));
     match bound {
-        None => output
-            .warn([format!("the certificate does not cover {predictor}; it is about {certified}")]),
+        None => output.warn_in_words([format!(
+            "the certificate does not cover {predictor}; it is about {certified}"
+        )]),
         Some(bound) if predictor != certified => {
             tell(&format!("note: the certificate bounds {predictor} by {}", PercentUp(bound)));
         }

@@ -1,6 +1,12 @@
 //! Keeps users' text from acting as a command, in a terminal or in a spreadsheet.
 
+use certinet::Message;
 use std::fmt::Write;
+
+/// A message of the library's, with its settings spelt as flags.
+pub fn with_flags(message: &Message) -> String {
+    message.spelt(|setting| format!("--{}", setting.replace('_', "-")))
+}
 
 /// Whether a character can move the cursor, start an escape sequence or reverse the text.
 fn is_active(character: char) -> bool {

@@ -68,7 +68,7 @@ impl Verify {
         export.iter().for_each(|export| found.check_export(&model, export));
         let seconds = start.elapsed().as_secs_f64() - load;
 
-        output.warn(found.warnings.iter().cloned());
+        output.warn(found.typed_warnings.iter().cloned());
         let mut object = to_json(&view, &found);
         object["seed"] = seed.into();
         object["seconds"] = json!({ "load": load, "verify": seconds });

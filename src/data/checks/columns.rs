@@ -1,13 +1,13 @@
 //! Mistakes in a table's inputs: stray cells, and columns that name or count the rows.
 
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
+use crate::base::warning::{Warning, warning};
 use crate::data::cell::Values;
 use crate::data::profile::{self, Dates, Tally, is_whole, names_an_id, tally};
 use crate::data::{Dataset, quoted};
 use crate::runtime::preprocess::date::Order;
 use crate::runtime::preprocess::{Field, Preprocess};
-use alloc::format;
-use alloc::string::String;
 use alloc::vec::Vec;
 
 /// Refuses to learn from a column that counts the rows: in a sorted file it tells the target.
@@ -26,9 +26,10 @@ pub(crate) fn row_numbers(dataset: &Dataset, preprocess: &Preprocess<'_>) -> Res
         None => Ok(()),
         Some((column, _)) => bail!(
             Data,
-            "{}: {} counts the rows, which says nothing of a new one; leave it out with --ignore",
+            "{}: {} counts the rows, which says nothing of a new one; leave it out with {ignore}",
             dataset.source(),
-            dataset.layout.describe(column)
+            dataset.layout.describe(column),
+            ignore = Setting("ignore")
         ),
     }
 }
@@ -36,7 +37,7 @@ pub(crate) fn row_numbers(dataset: &Dataset, preprocess: &Preprocess<'_>) -> Res
 pub(super) fn check_column(
     dataset: &Dataset,
     column: usize,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<()> {
     let fields = || (0..dataset.len()).map(|row| (row, dataset.field(row, column)));
     let has_text = matches!(dataset.values, Values::Cells(_))
@@ -59,21 +60,25 @@ pub(super) fn check_column(
         tallies.iter().find(|tally| tally.is_text()).filter(|_| numbers > 0 && !named_id)
     {
         let (word, place) = (quoted(&word.name()), dataset.place(word.first_row));
-        warnings.push(format!(
+        warnings.push(warning!(
+            MixedColumn,
             "{name} mixes numbers with text ({word} in {place}), so it is read as text"
         ));
     }
     match profile::dates(&tallies) {
-        Dates::Ambiguous => warnings.push(format!(
+        Dates::Ambiguous => warnings.push(warning!(
+            AmbiguousDates,
             "{name} is skipped, as its dates could begin with the day or the month; write them as \
              2024-01-31"
         )),
         Dates::None if !dataset.has_groups() && tallies.len() * 10 < rows * 9 => {
             if named_id && tallies.len() > 2 || tallies.len() >= 20 && are_codes(&tallies) {
-                warnings.push(format!(
+                warnings.push(warning!(
+                    SharedId,
                     "{name} looks like an ID, yet {rows} rows share {} values; if rows with the \
-                     same value belong together, the certificate is false without --group",
-                    tallies.len()
+                     same value belong together, the certificate is false without {group}",
+                    tallies.len(),
+                    group = Setting("group")
                 ));
             }
         }
@@ -107,9 +112,10 @@ fn refuse_strays(
         bail!(
             Data,
             "{}: {} is not a {kind} like {usual_rows} other values of the column; correct it, \
-             leave it empty, or leave the column out with --ignore",
+             leave it empty, or leave the column out with {ignore}",
             dataset.cell_place(first.first_row, column),
-            quoted(&first.name())
+            quoted(&first.name()),
+            ignore = Setting("ignore")
         );
     }
     Ok(())

@@ -2,48 +2,52 @@
 
 use super::targets::{numeric_targets, target_place, targets};
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
+use crate::base::warning::{Warning, warning};
 use crate::data::profile::{self, Tally};
 use crate::data::{Dataset, listed, quoted};
 use crate::runtime::preprocess::Outcome;
 use crate::runtime::preprocess::key::Key;
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::format;
-use alloc::string::String;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 /// A warning that names the classes which the prior's rows did not hold.
-pub(crate) fn missed_classes(dataset: &Dataset, outcome: &Outcome<'_>) -> Option<String> {
+pub(crate) fn missed_classes(dataset: &Dataset, outcome: &Outcome<'_>) -> Option<Warning> {
     let missed = unknown_labels(&targets(dataset).ok()?, outcome);
     (outcome.classes() > 0 && !missed.is_empty()).then(|| {
-        format!(
+        warning!(
+            UnknownLabel,
             "the model has no class for {}, so {} rows count as errors; list all labels with \
-             --classes",
+             {classes}",
             listed(missed.iter().map(Tally::name)),
-            profile::rows(&missed)
+            profile::rows(&missed),
+            classes = Setting("classes")
         )
     })
 }
 
 /// A warning if a class has under a tenth of the rows, in a task with few enough classes for that
 /// to be rare.
-pub(crate) fn rare_class(dataset: &Dataset, outcome: &Outcome<'_>) -> Option<String> {
+pub(crate) fn rare_class(dataset: &Dataset, outcome: &Outcome<'_>) -> Option<Warning> {
     let mut counts = alloc::vec![0; outcome.classes()];
     let classes = (0..dataset.len()).filter_map(|row| outcome.class_of(dataset.target(row)));
     classes.for_each(|class| counts[class] += 1);
     let (class, &count) = counts.iter().enumerate().min_by_key(|&(_, count)| count)?;
     let label = quoted(outcome.label(class)?);
     (count * counts.len().saturating_mul(2).max(10) < dataset.len()).then(|| {
-        format!(
+        warning!(
+            RareClass,
             "class {label} has only {:.1} % of the rows, so a model can miss it and still have a \
-             low error; --per-class certifies each class",
-            100.0 * count as f64 / dataset.len() as f64
+             low error; {per_class} certifies each class",
+            100.0 * count as f64 / dataset.len() as f64,
+            per_class = Setting("per_class")
         )
     })
 }
 
 /// Checks the targets of rows that a finished model is scored on, and returns warnings.
-pub(crate) fn test_targets(dataset: &Dataset, outcome: &Outcome<'_>) -> Result<Vec<String>> {
+pub(crate) fn test_targets(dataset: &Dataset, outcome: &Outcome<'_>) -> Result<Vec<Warning>> {
     let targets = targets(dataset)?;
     if outcome.classes() == 0 {
         return numeric_targets(dataset, &targets).map(|()| Vec::new());
@@ -70,14 +74,21 @@ pub(crate) fn test_targets(dataset: &Dataset, outcome: &Outcome<'_>) -> Result<V
             listed(known)
         );
     }
+    let source = dataset.source();
     let warning = if outcome.positive().is_some() {
-        let none = format!("no row has a positive label ({})", listed(known));
+        let none =
+            warning!(AbsentLabel, "{source}: no row has a positive label ({})", listed(known));
         (strangers.len() == targets.len()).then_some(none)
     } else {
         let (names, rows) = (listed(strangers.iter().map(Tally::name)), profile::rows(&strangers));
-        (rows > 0).then(|| format!("training never saw {names}, so {rows} rows count as errors"))
+        (rows > 0).then(|| {
+            warning!(
+                UnknownLabel,
+                "{source}: training never saw {names}, so {rows} rows count as errors"
+            )
+        })
     };
-    Ok(warning.map(|warning| format!("{}: {warning}", dataset.source())).into_iter().collect())
+    Ok(warning.into_iter().collect())
 }
 
 /// Labels that differ only in a full stop or quotes are one class, misspelt.
@@ -86,7 +97,7 @@ fn bare(label: &str) -> Key {
 }
 
 /// A warning for the first label that looks like a slip for a commoner one.
-pub(super) fn misspelt_label(dataset: &Dataset, targets: &[Tally<'_>]) -> Option<String> {
+pub(super) fn misspelt_label(dataset: &Dataset, targets: &[Tally<'_>]) -> Option<Warning> {
     let mut commonest_first: Vec<_> = targets.iter().collect();
     commonest_first.sort_by_key(|tally| (Reverse(tally.count), tally.first_row));
     let mut spellings = BTreeMap::new();
@@ -95,7 +106,8 @@ pub(super) fn misspelt_label(dataset: &Dataset, targets: &[Tally<'_>]) -> Option
         (usual.first_row != tally.first_row).then_some((tally, usual))
     });
     let (slip, usual) = slips.min_by_key(|(slip, _)| slip.first_row)?;
-    Some(format!(
+    Some(warning!(
+        MisspeltLabel,
         "{}: the label {} is not read as {}; correct it if they are one class",
         target_place(dataset, slip.first_row),
         quoted(&slip.name()),

@@ -9,15 +9,15 @@ pub(crate) use labels::{missed_classes, rare_class, test_targets};
 
 use super::{Dataset, EncodingOptions};
 use crate::base::error::{Result, bail};
-use alloc::format;
-use alloc::string::String;
+use crate::base::message::Setting;
+use crate::base::warning::{Warning, warning};
 use alloc::vec::Vec;
 use columns::check_column;
 use labels::misspelt_label;
 use targets::{check_classes, numeric_targets, targets};
 
 /// Checks rows before training on them, and returns warnings.
-pub(crate) fn training(dataset: &Dataset, options: &EncodingOptions) -> Result<Vec<String>> {
+pub(crate) fn training(dataset: &Dataset, options: &EncodingOptions) -> Result<Vec<Warning>> {
     let mut warnings = Vec::new();
     let targets = targets(dataset)?;
     if options.regress {
@@ -36,7 +36,7 @@ pub(crate) fn training(dataset: &Dataset, options: &EncodingOptions) -> Result<V
 
 /// Warnings about the rows of a finished model's certificate. What training would refuse does not
 /// matter here, and must not hide the signs of rows that are not independent.
-pub(crate) fn certified_rows(dataset: &Dataset) -> Vec<String> {
+pub(crate) fn certified_rows(dataset: &Dataset) -> Vec<Warning> {
     let mut warnings = Vec::new();
     table_columns(dataset).for_each(|column| _ = check_column(dataset, column, &mut warnings));
     warnings.extend(copies(dataset));
@@ -48,7 +48,7 @@ fn table_columns(dataset: &Dataset) -> core::ops::Range<usize> {
 }
 
 /// A warning if over a tenth of the rows repeat an earlier one.
-fn copies(dataset: &Dataset) -> Option<String> {
+fn copies(dataset: &Dataset) -> Option<Warning> {
     if dataset.has_groups() {
         return None;
     }
@@ -57,10 +57,12 @@ fn copies(dataset: &Dataset) -> Option<String> {
     fingerprints.dedup();
     let copies = dataset.len() - fingerprints.len();
     (copies * 10 > dataset.len()).then(|| {
-        format!(
+        warning!(
+            CopiedRows,
             "{copies} of {} rows are exact copies of others; unless they arose independently, the \
-             certificate is false: remove them, or use --group",
-            dataset.len()
+             certificate is false: remove them, or use {group}",
+            dataset.len(),
+            group = Setting("group")
         )
     })
 }

@@ -1,6 +1,8 @@
 //! Whether the targets are there, and of the kind that the task needs.
 
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
+use crate::base::warning::{Warning, warning};
 use crate::data::encoding::listed_labels;
 use crate::data::profile::{Tally, tally};
 use crate::data::{Dataset, EncodingOptions, limits, listed, quoted};
@@ -27,7 +29,12 @@ pub(super) fn targets(dataset: &Dataset) -> Result<Vec<Tally<'_>>> {
         bail!(Data, "{}: there are no rows", dataset.source());
     }
     if !dataset.has_targets() && dataset.image_shape().is_some() {
-        bail!(Data, "{}: the images have no labels; give them with --labels", dataset.source());
+        bail!(
+            Data,
+            "{}: the images have no labels; give them with {labels}",
+            dataset.source(),
+            labels = Setting("labels")
+        );
     }
     if !dataset.has_targets() {
         let name = dataset.layout.target_name().map(|name| format!(" {}", quoted(name)));
@@ -55,7 +62,7 @@ pub(super) fn check_classes(
     dataset: &Dataset,
     targets: &[Tally<'_>],
     options: &EncodingOptions,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<()> {
     let (source, names) = (dataset.source(), || listed(targets.iter().map(Tally::name)));
     if targets.len() == 1 {
@@ -67,21 +74,25 @@ pub(super) fn check_classes(
         absent.map(|(name, _)| name.clone()).collect()
     };
     if let Some(labels) = &options.positive {
-        let absent = absent(&listed_labels(labels, "--positive", 1)?);
+        let absent = absent(&listed_labels(labels, Setting("positive"), 1)?);
         if !absent.is_empty() {
             bail!(Data, "{source}: no row has the label {}; there are {}", listed(absent), names());
         }
         if labels.len() == targets.len() {
-            bail!(Data, "{source}: --positive lists every label, which leaves one class only");
+            bail!(
+                Data,
+                "{source}: {positive} lists every label, which leaves one class only",
+                positive = Setting("positive")
+            );
         }
     } else if let Some(labels) = &options.classes {
-        let absent = absent(&listed_labels(labels, "--classes", 2)?);
+        let absent = absent(&listed_labels(labels, Setting("classes"), 2)?);
         let all_listed = labels.len() - absent.len() == targets.len();
-        let message = format!("{source}: no row has the label {}", listed(&absent));
+        let warning = warning!(AbsentLabel, "{source}: no row has the label {}", listed(&absent));
         if !absent.is_empty() && !all_listed {
-            bail!(Data, "{message}; there are {}", names());
+            bail!(Data, "{warning}; there are {}", names());
         }
-        warnings.extend((!absent.is_empty()).then_some(message));
+        warnings.extend((!absent.is_empty()).then_some(warning));
     } else {
         check_discrete(dataset, targets, warnings)?;
     }
@@ -92,10 +103,10 @@ pub(super) fn check_classes(
 fn check_discrete(
     dataset: &Dataset,
     targets: &[Tally<'_>],
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<()> {
     let (source, count, rows) = (dataset.source(), targets.len(), dataset.len());
-    let target =
+    let column =
         target_column(dataset).map_or("the target".into(), |name| format!("the target, {name},"));
     let words: Vec<_> = targets.iter().filter(|tally| tally.is_text()).collect();
     let fractional = targets.iter().any(Tally::is_fraction);
@@ -104,16 +115,20 @@ fn check_discrete(
     if words.len() * 2 < count && (sparse || fractional && count > 10) {
         bail!(
             Data,
-            "{source}: {target} has {count} different numbers in {rows} rows; predict it with \
-             --regress, list its classes with --classes, or choose another with --target"
+            "{source}: {column} has {count} different numbers in {rows} rows; predict it with \
+             {regress}, list its classes with {classes}, or choose another with {target}",
+            regress = Setting("regress"),
+            classes = Setting("classes"),
+            target = Setting("target")
         );
     }
     if count > limits::CLASSES || count > 20 && count * 2 > rows {
         bail!(
             Data,
-            "{source}: {target} has {count} different labels in {rows} rows (the limit is {}); \
-             choose another column with --target",
-            limits::CLASSES.min(rows / 2)
+            "{source}: {column} has {count} different labels in {rows} rows (the limit is {}); \
+             choose another column with {target}",
+            limits::CLASSES.min(rows / 2),
+            target = Setting("target")
         );
     }
     if let [word] = words[..]
@@ -121,10 +136,18 @@ fn check_discrete(
         && count > 2
     {
         let (place, word) = (target_place(dataset, word.first_row), quoted(&word.name()));
-        bail!(Data, "{place}: {word} is the one word among numbers; correct it, or use --classes");
+        bail!(
+            Data,
+            "{place}: {word} is the one word among numbers; correct it, or use {classes}",
+            classes = Setting("classes")
+        );
     }
     if words.is_empty() && (count > 30 || fractional && count > 2) {
-        warnings.push(format!("the target's {count} numbers are read as classes; see --regress"));
+        warnings.push(warning!(
+            NumericClasses,
+            "the target's {count} numbers are read as classes; see {regress}",
+            regress = Setting("regress")
+        ));
     }
     Ok(())
 }

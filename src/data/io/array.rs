@@ -8,6 +8,7 @@ use super::plan::{Plan, Table};
 use super::rows::{Labels, Rows};
 use super::{idx, npy};
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
 use crate::data::cell::{Interner, Values, append};
 use crate::data::dataset::group_key;
 use crate::data::layout::Header;
@@ -201,7 +202,11 @@ impl<'a> ArrayRows<'a> {
         if options.target.is_some() || options.group.is_some() || !options.ignore.is_empty() {
             bail!(
                 Settings,
-                "images have no columns for --target, --group or --ignore; see --labels"
+                "images have no columns for {target}, {group} or {ignore}; see {labels}",
+                target = Setting("target"),
+                group = Setting("group"),
+                ignore = Setting("ignore"),
+                labels = Setting("labels")
             );
         }
         let layout = Layout::image(shape)?;

@@ -24,6 +24,7 @@ mod text;
 use super::origin::Hints;
 use super::{Dataset, Layout};
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
 use crate::math::compute::Compute;
 use array::{Array, ArrayRows};
 use input::{Format, Input};
@@ -181,7 +182,12 @@ impl Reader {
 
     fn read_folder(&self, path: &Path, part: Part) -> Result<Option<Dataset>> {
         if self.options.labels.is_some() || self.options.target.is_some() {
-            bail!(Settings, "a folder has its own labels, so it takes no --labels or --target");
+            bail!(
+                Settings,
+                "a folder has its own labels, so it takes no {labels} or {target}",
+                labels = Setting("labels"),
+                target = Setting("target")
+            );
         }
         let read = |[images, labels]: [PathBuf; 2]| {
             self.clone().labels(labels).read_input(Input::open(&images)?)
@@ -193,7 +199,12 @@ impl Reader {
         let purpose =
             if self.options.labels.is_some() { Purpose::Features } else { Purpose::Table };
         if self.options.labels.is_some() && self.options.target.is_some() {
-            bail!(Settings, "the targets come from --labels or from --target, not from both");
+            bail!(
+                Settings,
+                "the targets come from {labels} or from {target}, not from both",
+                labels = Setting("labels"),
+                target = Setting("target")
+            );
         }
         let mut dataset = self.open(input, purpose)?.take(usize::MAX)?;
         dataset.origin.hints = Hints {

@@ -7,6 +7,7 @@ use super::options::{Options, Part, Purpose};
 use super::rows::Rows;
 use super::source::Source;
 use crate::base::error::{Error, ErrorKind, Result, bail};
+use crate::base::message::Setting;
 use crate::data::{Dataset, listed, quoted};
 use std::boxed::Box;
 use std::format;
@@ -98,7 +99,11 @@ pub(super) fn read(input: Input<'_>, options: &Options, part: Part) -> Result<Op
     let has_labels = labels.is_some() || options.labels.is_some();
     if !has_labels && free.len() > 1 && options.target.is_none() && options.layout.is_none() {
         let (name, arrays) = (&archive.source.name, listed(&archive.arrays));
-        bail!(Data, "{name}: which of {arrays} holds the labels? Give it with --target");
+        bail!(
+            Data,
+            "{name}: which of {arrays} holds the labels? Give it with {target}",
+            target = Setting("target")
+        );
     }
     let purpose = if has_labels { Purpose::Features } else { Purpose::Table };
     let mut dataset = ArrayRows::new(archive.array(&rows)?, &options, purpose)?.take(usize::MAX)?;

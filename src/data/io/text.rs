@@ -11,6 +11,7 @@ use super::plan::{Plan, Table};
 use super::record::{Delimiter, Record};
 use super::rows::{Labels, Rows};
 use crate::base::error::{Error, ErrorKind, Result, bail};
+use crate::base::message::{Setting, message};
 use crate::data::cell::{Cell, Interner, append};
 use crate::data::dataset::group_key;
 use crate::data::layout::name_key;
@@ -161,7 +162,7 @@ fn first_fault(lines: &mut Lines<'_>, sample: &Sample, error: Error) -> Error {
         }
     }
     let is_blank = sample.records.is_empty();
-    if is_blank { Error::new(ErrorKind::Data, "there are no rows".into()) } else { error }
+    if is_blank { Error::new(ErrorKind::Data, "there are no rows") } else { error }
         .at(&lines.source.name)
 }
 
@@ -177,10 +178,11 @@ fn field(text: &str, marks: Marks) -> Option<Field<'_>> {
 
 #[cold]
 fn ambiguous(text: &str) -> Error {
-    let message = format!(
+    let message = message!(
         "{} could have a decimal mark or a thousands separator, and the file's other numbers do \
-         not tell; say which with --decimal point or --decimal comma",
-        quoted(text)
+         not tell; say which with {decimal} point or {decimal} comma",
+        quoted(text),
+        decimal = Setting("decimal")
     );
     Error::new(ErrorKind::Data, message)
 }

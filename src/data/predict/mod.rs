@@ -9,6 +9,7 @@ pub use predictions::Predictions;
 pub use score::{ClassScore, Score, ValueScore};
 
 use crate::base::error::Result;
+use crate::base::warning::{Warning, sentences};
 use crate::data::{Dataset, Layout};
 use crate::math::compute::Compute;
 use crate::math::kernel::BLOCK;
@@ -79,8 +80,13 @@ impl<'m> BatchEngine<'m> {
     }
 
     /// A warning for each column in which the rows so far had categories that the model lacks.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn typed_warnings(&self) -> Vec<Warning> {
         self.unknown_categories.warnings()
+    }
+
+    /// The sentences of [`typed_warnings`](Self::typed_warnings).
+    pub fn warnings(&self) -> Vec<String> {
+        sentences(&self.typed_warnings())
     }
 
     /// Predicts these rows of a data set whose columns are the model's.

@@ -3,6 +3,7 @@
 use super::Predictions;
 use super::calibration::{self, CalibrationBin};
 use crate::base::error::{Result, bail};
+use crate::base::warning::{Warning, sentences};
 use crate::data::{Dataset, checks};
 use crate::math::real;
 use crate::runtime::infer::{Prediction, ValuePrediction};
@@ -21,6 +22,8 @@ pub struct Score {
     /// For a regression model.
     pub regression: Option<ValueScore>,
     /// What the reader of these figures should know about the targets.
+    pub typed_warnings: Vec<Warning>,
+    /// The sentences of those warnings.
     pub warnings: Vec<String>,
 }
 
@@ -68,7 +71,8 @@ impl Predictions<'_> {
         Ok(Score {
             classification: is_classifier.then(|| self.score_classes(&data)),
             regression: (!is_classifier).then(|| self.score_values(&data)),
-            warnings,
+            warnings: sentences(&warnings),
+            typed_warnings: warnings,
         })
     }
 

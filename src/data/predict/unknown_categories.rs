@@ -1,5 +1,6 @@
 //! Counts categories that a model does not know, so that a respelt column does not pass unnoticed.
 
+use crate::base::warning::{Warning, warning};
 use crate::data::{Dataset, quoted};
 use crate::runtime::format::ModelView;
 use crate::runtime::preprocess::{Field, Reading};
@@ -37,9 +38,9 @@ impl UnknownCategories {
         }
     }
 
-    pub(super) fn warnings(&self) -> Vec<String> {
+    pub(super) fn warnings(&self) -> Vec<Warning> {
         let warning = |(first, rows): &(String, u64)| {
-            format!("{first}; rows read as unknown in this column: {rows}")
+            warning!(UnknownCategory, "{first}; rows read as unknown in this column: {rows}")
         };
         self.0.values().map(warning).collect()
     }

@@ -1,5 +1,6 @@
 use super::{fit_on_all, generated, labels, table};
 use crate::base::error::{InputError, Result};
+use crate::base::warning::{Warning, sentences};
 use crate::data::{Dataset, EncodingOptions, checks};
 use crate::runtime::preprocess::Outcome;
 use std::format;
@@ -7,10 +8,10 @@ use std::string::{String, ToString};
 use std::vec::Vec;
 
 #[track_caller]
-fn assert_says(result: Result<Vec<String>>, start: &str, cause: &str) {
+fn assert_says(result: Result<Vec<Warning>>, start: &str, cause: &str) {
     let said = result.map_or_else(
         |error| format!("error: {error}"),
-        |all| format!("warning: {}", all.join("; ")),
+        |all| format!("warning: {}", sentences(&all).join("; ")),
     );
     assert!(said.starts_with(start) && said.contains(cause), "{said}");
 }
@@ -23,7 +24,7 @@ fn column(name: &str, cell: impl Fn(usize) -> String) -> Dataset {
 #[test]
 fn clean_data_draw_no_remark() {
     let data = column("colour", |row| ["red", "blue", ""][row % 3].into());
-    assert_eq!(checks::training(&data, &EncodingOptions::default()).unwrap(), [""; 0]);
+    assert_eq!(checks::training(&data, &EncodingOptions::default()).unwrap(), []);
 }
 
 #[test]
@@ -57,7 +58,7 @@ fn signs_of_dependent_rows_are_warned_of_until_groups_are_given() {
     for (data, cause) in [(copies, "50 of 100 rows"), (numbered, "share 10"), (coded, "share 25")] {
         assert_says(checks::training(&data, &EncodingOptions::default()), "warning", cause);
         let grouped = data.with_groups(&(0..100).map(|row| row / 2).collect::<Vec<_>>()).unwrap();
-        assert_eq!(checks::training(&grouped, &EncodingOptions::default()).unwrap(), [""; 0]);
+        assert_eq!(checks::training(&grouped, &EncodingOptions::default()).unwrap(), []);
     }
 }
 
@@ -77,12 +78,12 @@ fn faults_in_targets_are_refused() {
         (
             generated("x,y", 500, |row| format!("1,{}.5", row % 30)),
             EncodingOptions::default(),
-            "--regress",
+            "`regress`",
         ),
         (
             generated("x,y", 50, |row| format!("1,name{row}")),
             EncodingOptions::default(),
-            "--target",
+            "`target`",
         ),
         (table(["x,y", "1,3", "2,3"]), regress.clone(), "always 3"),
         (table(["x,y", "1,3", "2,high"]), regress, "row 2, column \"y\": \"high\" is not a number"),
@@ -113,7 +114,7 @@ fn labels_that_the_model_never_saw_are_reported() {
     ] {
         let encoding = fit_on_all(&train, &options);
         let outcome = Outcome::parse(&encoding.outcome).unwrap();
-        assert_eq!(checks::test_targets(&train, &outcome).unwrap(), [""; 0]);
+        assert_eq!(checks::test_targets(&train, &outcome).unwrap(), []);
         let dotted = table(["x,y", "1,high.", "2,low."]);
         assert_says(
             checks::test_targets(&dotted, &outcome),
@@ -125,8 +126,13 @@ fn labels_that_the_model_never_saw_are_reported() {
     let outcome = Outcome::parse(&encoding.outcome).unwrap();
     let more = generated("x,y", 20, |row| format!("1,{}", ["mid", "high", "low"][row.min(2)]));
     assert_says(checks::test_targets(&more, &outcome), "warning", "\"mid\", so 1 rows");
-    assert!(checks::missed_classes(&more, &outcome).unwrap().contains("\"mid\""));
-    assert!(checks::rare_class(&more, &outcome).unwrap().contains("\"high\" has only 5.0 %"));
+    assert!(checks::missed_classes(&more, &outcome).unwrap().to_string().contains("\"mid\""));
+    assert!(
+        checks::rare_class(&more, &outcome)
+            .unwrap()
+            .to_string()
+            .contains("\"high\" has only 5.0 %")
+    );
     assert_eq!(
         (checks::missed_classes(&train, &outcome), checks::rare_class(&train, &outcome)),
         (None, None)

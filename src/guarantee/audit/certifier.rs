@@ -2,13 +2,14 @@
 
 use super::overlap;
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
+use crate::base::warning::{Warning, sentences, warning};
 use crate::data::{Dataset, checks};
 use crate::guarantee::certify::{Certified, Provenance, Terms, certify_on_new_rows};
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
 use crate::runtime::certificate::{Certificate, Claim, Inequality, Method, Predictor};
 use crate::runtime::model::Model;
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -54,6 +55,8 @@ pub struct Recertified {
     /// The error on the new rows of each class; `None` for a class that has none there.
     pub class_errors: Vec<Option<f64>>,
     /// What may make the certificate misleading.
+    pub typed_warnings: Vec<Warning>,
+    /// The sentences of those warnings.
     pub warnings: Vec<String>,
 }
 
@@ -113,16 +116,21 @@ impl Certifier {
         let data = &*data.relabelled(&view.layout())?;
         let mut warnings = checks::test_targets(data, &view.outcome)?;
         if let Err(cause) = overlap::check(&view, &provenance, data) {
+            if provenance.data.is_grouped && !data.has_groups() {
+                bail!(Data, "{cause}; name their column with {group}", group = Setting("group"));
+            }
             bail!(Data, "{cause}");
         }
         warnings.extend(checks::certified_rows(data));
         warnings.extend(checks::rare_class(data, &view.outcome).filter(|_| !terms.per_class));
         let earlier = provenance.measurement.as_ref().and_then(|old| old.new_rows.as_ref());
         if earlier.is_some_and(|rows| rows.fingerprint == data.fingerprint()) {
-            warnings.push(format!(
+            warnings.push(warning!(
+                SecondAttempt,
                 "the model was already certified on {}, so this is a second attempt; to choose \
-                 between attempts, divide --delta by their number",
-                data.source()
+                 between attempts, divide {delta} by their number",
+                data.source(),
+                delta = Setting("delta")
             ));
         }
         let seed = Seed::from(self.seed).derive(NOISE_LABEL);
@@ -131,7 +139,13 @@ impl Certifier {
         let Some(certificate) = model.view().certificate() else {
             bail!(Model, "the model has no certificate")
         };
-        Ok(Recertified { model, certificate, class_errors, warnings })
+        Ok(Recertified {
+            model,
+            certificate,
+            class_errors,
+            warnings: sentences(&warnings),
+            typed_warnings: warnings,
+        })
     }
 
     fn terms(&self, old: Option<Certificate>, regress: bool) -> Result<Terms> {

@@ -110,7 +110,7 @@ impl Lineage<'_> {
         found.trusts_prior = true;
         found.unchecked.push(format!(
             "that the {name} learnt from its own {} rows alone: a forger could have trained it on \
-             the bound's rows and made all else agree, and only --retrain can tell",
+             the bound's rows and made all else agree, and only retraining can tell",
             self.rows.len()
         ));
     }

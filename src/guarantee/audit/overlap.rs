@@ -15,8 +15,7 @@ pub(super) fn check(model: &ModelView, provenance: &Provenance, data: &Dataset) 
     let shared = provenance.sample.shared_with(data, &model.preprocess);
     if provenance.data.is_grouped && !data.has_groups() {
         return Err(format!(
-            "the model's training rows came in groups, so {} needs its groups too; name their \
-             column with --group",
+            "the model's training rows came in groups, so {} needs its groups too",
             data.source()
         ));
     }

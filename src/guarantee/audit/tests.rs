@@ -209,7 +209,7 @@ fn an_overwritten_learnt_prior_is_caught_by_its_digest_or_else_by_retraining() {
     let careful = certified_again(&careless, &data);
     let found = verify(&careful, &data);
     assert!(found.stands() && found.trusts_prior, "{found:#?}");
-    assert!(found.unchecked.concat().contains("only --retrain can tell"));
+    assert!(found.unchecked.concat().contains("only retraining can tell"));
     let found = Verifier::new(1).retrain(true).verify(&careful, &data).unwrap();
     assert_fails(&found, Topic::Prior, "gives another prior");
 }

@@ -2,6 +2,7 @@
 
 use super::Finding;
 use crate::base::named::named;
+use crate::base::warning::{Warning, sentences};
 use crate::runtime::model::Model;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -76,14 +77,21 @@ pub struct Verification {
     /// Whether one of those is the training of the prior, which retraining would check.
     pub trusts_prior: bool,
     /// What is no proof of a fault, but deserves a look.
+    pub typed_warnings: Vec<Warning>,
+    /// The sentences of those warnings.
     pub warnings: Vec<String>,
 }
 
 impl Verification {
     /// It would stand, so it is no `Default` that a caller could fall back on.
     pub(super) fn without_checks() -> Self {
-        let (checks, figures, unchecked, warnings) = Default::default();
-        Self { checks, figures, unchecked, trusts_prior: false, warnings }
+        let (checks, figures, unchecked, typed_warnings, warnings) = Default::default();
+        Self { checks, figures, unchecked, trusts_prior: false, typed_warnings, warnings }
+    }
+
+    pub(super) fn warn(&mut self, warnings: impl IntoIterator<Item = Warning>) {
+        self.typed_warnings.extend(warnings);
+        self.warnings = sentences(&self.typed_warnings);
     }
 
     /// Whether every check passed.

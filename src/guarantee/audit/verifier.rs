@@ -3,6 +3,7 @@
 use super::lineage::{self, Lineage, Retrain};
 use super::{Finding, Topic, Verification, arithmetic, overlap};
 use crate::base::error::{Result, bail};
+use crate::base::warning::warning;
 use crate::data::{Dataset, Identity, Split, checks, quoted};
 use crate::guarantee::certify::{Digests, Measurement, Provenance, Recheck, Terms};
 use crate::math::compute::Compute;
@@ -102,11 +103,11 @@ impl Verifier {
         if !found.record(Topic::Data, check_data(&split, &provenance, &measurement)) {
             return Ok(found);
         }
-        found.warnings = checks::certified_rows(data);
+        found.warn(checks::certified_rows(data));
         if measurement.new_rows.is_some() {
             let moot = "nothing was retrained: a certificate from new rows does not rest on how \
                         the model was trained";
-            found.warnings.extend(self.retrain.then(|| moot.into()));
+            found.warn(self.retrain.then(|| warning!(UnusedSetting, "{moot}")));
             found.record(Topic::Overlap, overlap::check(view, &provenance, data));
         } else {
             let (rows, compute) = (&split.prior(), &self.compute);
@@ -140,7 +141,7 @@ fn open(model: &ModelView) -> Result<(Provenance, Measurement, Certificate)> {
         (Some(measurement), Some(first)) => Ok((provenance, measurement, first)),
         _ => bail!(
             Model,
-            "the model has no certificate to verify; `certinet certify` gives it one from new rows"
+            "the model has no certificate to verify; certify it on new rows to give it one"
         ),
     }
 }

@@ -51,8 +51,8 @@ impl Report {
         let model = Model::load(&self.model)?;
         let (view, inspection) = (model.view(), Inspection::of(&model)?);
         let diagnosis = self.data.as_ref().map(|data| self.diagnose(&model, data)).transpose()?;
-        output.warn(inspect::contradictions(&view, &inspection));
-        output.warn(diagnosis.iter().flat_map(|diagnosis| diagnosis.score.warnings.clone()));
+        output.warn_in_words(inspect::contradictions(&view, &inspection));
+        output.warn(diagnosis.iter().flat_map(|diagnosis| diagnosis.score.typed_warnings.clone()));
 
         let warning =
             |warning: &String| element("p class=warning", text(format!("Warning: {warning}.")));

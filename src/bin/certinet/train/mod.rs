@@ -61,7 +61,7 @@ impl Train {
         let data = self.labelled.reader().compute(&compute).read(&self.data)?;
         let test = self.read_test(&data, &compute)?;
         if let Some(test) = &test {
-            output.warn(trainer.check_test_set(&data, test)?);
+            output.warn(trainer.test_set_warnings(&data, test)?);
         }
         let load = start.elapsed().as_secs_f64();
 
@@ -144,11 +144,11 @@ impl Run {
         compute: &Compute,
         output: &mut Output,
     ) -> std::result::Result<Self, certinet::Error> {
-        output.warn(trained.warnings.iter().cloned());
+        output.warn(trained.typed_warnings.iter().cloned());
         let predictor = trained.certificate.predictor();
         let mut engine = BatchEngine::new(&trained.model, DEFAULT_SEED).compute(compute);
         let score = test.map(|test| engine.predict(test, predictor)?.score(test)).transpose()?;
-        output.warn(score.iter().flat_map(|score| score.warnings.clone()));
+        output.warn(score.iter().flat_map(|score| score.typed_warnings.clone()));
         Ok(Self { trained, score, seconds })
     }
 
