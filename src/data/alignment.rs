@@ -45,6 +45,7 @@ impl Dataset {
             targets: target.map(|column| (0..self.len()).map(|row| cell(row, column)).collect()),
             texts: self.texts.clone(),
             groups: self.groups.clone(),
+            subgroups: self.subgroups.clone(),
             origin: self.origin.clone(),
             is_regression: self.is_regression,
         }))

@@ -161,6 +161,14 @@ pub(super) fn label(text: &str) -> Field<'_> {
     }
 }
 
+/// `7` and `7.0` are one group, but long serial numbers are not rounded into each other.
+pub(super) fn group_key(name: &str) -> Key {
+    match label(name) {
+        Field::Number(number) if number.abs() < 1e15 => Key::of_number(number),
+        _ => Some(Key::of_text(name)).filter(|key| !key.is_missing_label()).unwrap_or(Key::MISSING),
+    }
+}
+
 /// How a field is written in a model or a message.
 pub(super) fn spelling(field: Field<'_>) -> String {
     match field {

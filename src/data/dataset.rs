@@ -1,7 +1,8 @@
 //! Rows with their targets and groups.
 
-use super::cell::{Cell, Interner, Values, label};
+use super::cell::{Cell, Interner, Values, group_key};
 use super::origin::Origin;
+use super::subgroups::Subgroups;
 use super::{Layout, limits};
 use crate::base::error::{Result, bail};
 use crate::runtime::preprocess::key::Key;
@@ -32,6 +33,7 @@ pub struct Dataset {
     pub(super) texts: Vec<Box<str>>,
     /// Numbered from 0 in order of first appearance.
     pub(super) groups: Option<Vec<u32>>,
+    pub(super) subgroups: Option<Subgroups>,
     pub(super) origin: Origin,
     /// Whether its maker said that the targets are quantities.
     pub(crate) is_regression: bool,
@@ -114,6 +116,21 @@ impl Dataset {
         Ok(self)
     }
 
+    /// Names the part of the population that each row is from, such as its site, so that a claim
+    /// can be made for each part. The model does not see these names.
+    pub fn with_subgroups(self, names: &[impl Display]) -> Result<Self> {
+        self.with_named_subgroups(names.iter().map(ToString::to_string).collect())
+    }
+
+    pub(super) fn with_named_subgroups(mut self, subgroups: Subgroups) -> Result<Self> {
+        self.one_for_each_row(subgroups.of_row.len(), "subgroups")?;
+        if let Some(row) = (0..self.len()).find(|&row| subgroups.key(row) == Key::MISSING) {
+            bail!(Data, "{}: the subgroup is missing", self.place(row));
+        }
+        self.subgroups = Some(subgroups);
+        Ok(self)
+    }
+
     /// Declares each row to be an image of this `[height, width, channels]`.
     pub fn with_image_shape(mut self, shape: [usize; 3]) -> Result<Self> {
         if volume(shape) != Ok(self.inputs()) {
@@ -142,6 +159,10 @@ impl Dataset {
             targets: self.targets.as_ref().map(|all| rows.iter().map(|&row| all[row]).collect()),
             texts: self.texts.clone(),
             groups: None,
+            subgroups: self
+                .subgroups
+                .as_ref()
+                .map(|all| rows.iter().map(|&row| all.name(row)).collect()),
             origin: Origin { file, in_lines: *in_lines, numbers, group_names: Vec::new(), hints },
             is_regression: self.is_regression,
         };
@@ -203,6 +224,21 @@ impl Dataset {
         self.groups.as_ref()?.get(row).copied()
     }
 
+    /// A row's subgroup, as a position among the [`subgroup_names`](Self::subgroup_names).
+    pub fn subgroup(&self, row: usize) -> Option<u32> {
+        self.subgroups.as_ref()?.of_row.get(row).copied()
+    }
+
+    /// The subgroups in order of first appearance. There are none unless they were declared.
+    pub fn subgroup_names(&self) -> &[String] {
+        self.subgroups.as_ref().map_or(&[], |subgroups| &subgroups.names)
+    }
+
+    /// The column that a reader took the subgroups from.
+    pub fn subgroup_column(&self) -> Option<&str> {
+        self.origin.hints.subgroups.as_deref()
+    }
+
     /// A row's values. Pass the same `buffer` each time, and no call but the first allocates.
     ///
     /// # Panics
@@ -246,6 +282,7 @@ impl Dataset {
             targets: None,
             texts: Vec::new(),
             groups: None,
+            subgroups: None,
             origin,
             is_regression: false,
         })
@@ -303,14 +340,6 @@ fn whole_rows(values: usize, columns: usize) -> Result<()> {
         bail!(Data, "{values} values do not make whole rows of {columns}");
     }
     Ok(())
-}
-
-/// `7` and `7.0` are one group, but long serial numbers are not rounded into each other.
-pub(super) fn group_key(name: &str) -> Key {
-    match label(name) {
-        Field::Number(number) if number.abs() < 1e15 => Key::of_number(number),
-        _ => Some(Key::of_text(name)).filter(|key| !key.is_missing_label()).unwrap_or(Key::MISSING),
-    }
 }
 
 pub(super) fn number_groups<K: Ord>(keys: impl IntoIterator<Item = K>) -> Vec<u32> {

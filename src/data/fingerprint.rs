@@ -7,12 +7,14 @@ use crate::runtime::preprocess::{Field, Preprocess, Row};
 use alloc::vec::Vec;
 
 impl Dataset {
-    /// A digest of the rows, targets and groups, in order. It is the same for the same table in
+    /// A digest of the rows, targets, groups and subgroups, in order. It is the same for the same table in
     /// any file format, dialect or letter case. It detects accidents, not forgery.
     pub fn fingerprint(&self) -> u64 {
         let group = |row| self.group(row).map_or(u64::MAX, u64::from);
         let rows = self.row_fingerprints().enumerate();
-        digest(rows.flat_map(|(row, fingerprint)| [fingerprint, group(row)]))
+        let subgroups =
+            self.subgroups.iter().flat_map(|all| (0..self.len()).map(|row| all.key(row).0));
+        digest(rows.flat_map(|(row, fingerprint)| [fingerprint, group(row)]).chain(subgroups))
     }
 
     /// Every row's digest, in order.

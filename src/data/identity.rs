@@ -36,6 +36,7 @@ impl Identity {
             hints: Hints {
                 target: reader.optional(text)?,
                 group: reader.optional(text)?,
+                subgroups: None,
                 decimal_comma: reader.optional(Reader::flag)?,
             },
         })

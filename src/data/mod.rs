@@ -18,6 +18,7 @@ mod profile;
 mod sample;
 mod selection;
 mod split;
+mod subgroups;
 #[cfg(test)]
 mod tests;
 

@@ -29,5 +29,6 @@ pub(crate) struct Hints {
     /// Only for a target without a name, such as an array in an NPZ file.
     pub target: Option<String>,
     pub group: Option<String>,
+    pub subgroups: Option<String>,
     pub decimal_comma: Option<bool>,
 }

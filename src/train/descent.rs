@@ -205,19 +205,16 @@ impl Job<'_> {
         let blocks =
             self.rows.chunks(BLOCK).enumerate().skip(shard * len / BLOCK).take(len / BLOCK);
         let (share, mut total) = (1.0 / self.rows.len() as f32, 0.0);
+        let mut buffer = Vec::new();
         for (block, rows) in blocks {
-            let examples = rows.iter().map(|&row| self.examples.get(row));
+            let examples = self.examples.get(rows, &mut buffer);
             tape.load(
-                examples
-                    .clone()
-                    .map(|(features, target, weight)| (features, target, weight * share)),
+                examples.map(|(features, target, weight)| (features, target, weight * share)),
             );
             let mut streams = Streams::new(self.isa, seed, purpose, step, block);
             let costs = tape.run(self.variables, &mut streams, gradient.as_deref_mut());
-            total += examples
-                .zip(costs)
-                .map(|((.., weight), cost)| f64::from(weight * cost))
-                .sum::<f64>();
+            let weighted = |(&row, cost): (&u32, f32)| f64::from(self.examples.weight(row) * cost);
+            total += rows.iter().zip(costs).map(weighted).sum::<f64>();
         }
         total / self.rows.len() as f64
     }

@@ -1,5 +1,6 @@
 //! Rows as the network takes them, preprocessed once for all epochs.
 
+use super::feature_rows::{self, FeatureRows, FeatureRun, PackedRun};
 use crate::base::error::Result;
 use crate::data::{Encoding, Selection};
 use crate::math::compute::Compute;
@@ -11,9 +12,11 @@ use alloc::vec::Vec;
 /// About what preprocessing costs a feature, in multiplications.
 const FEATURE_COST: usize = 100;
 
+/// Up to this size, features are kept spread out, which is the quickest to read.
+const DENSE_BYTES: usize = 32 << 20;
+
 pub(super) struct Examples {
-    width: usize,
-    features: Vec<f32>,
+    features: FeatureRows,
     /// A class, or a number in the network's own units.
     targets: Vec<f32>,
     /// What each row counts for, with a mean of 1. A row of a class that the model lacks has 0.
@@ -45,8 +48,7 @@ impl Examples {
         let (weights, units) =
             balance(rows, &targets.iter().map(stratum).collect::<Vec<_>>(), strata);
         Ok(Self {
-            width: preprocess.width(),
-            features: features(rows, &preprocess, compute)?,
+            features: features(rows, &preprocess, DENSE_BYTES, compute)?,
             targets: targets.into_iter().map(Option::unwrap_or_default).collect(),
             weights,
             units,
@@ -57,34 +59,65 @@ impl Examples {
         self.targets.len()
     }
 
-    /// A row's features, target and weight.
-    pub(super) fn get(&self, row: u32) -> (&[f32], &[f32], f32) {
-        let row = row as usize;
-        (
-            &self.features[row * self.width..][..self.width],
-            &self.targets[row..=row],
-            self.weights[row],
-        )
+    /// The features, target and weight of each of these rows. `buffer` may be used to hold them.
+    pub(super) fn get<'a>(
+        &'a self,
+        rows: &'a [u32],
+        buffer: &'a mut Vec<f32>,
+    ) -> impl Iterator<Item = (&'a [f32], &'a [f32], f32)> {
+        let features = self.features.get(rows, buffer).zip(rows);
+        features.map(|(features, &row)| {
+            (features, &self.targets[row as usize..][..1], self.weight(row))
+        })
+    }
+
+    pub(super) fn weight(&self, row: u32) -> f32 {
+        self.weights[row as usize]
     }
 }
 
-fn features(rows: Selection, preprocess: &Preprocess, compute: &Compute) -> Result<Vec<f32>> {
+/// Packs the features if they would take over `dense_bytes`, and packing at least halves that.
+fn features(
+    rows: Selection,
+    preprocess: &Preprocess,
+    dense_bytes: usize,
+    compute: &Compute,
+) -> Result<FeatureRows> {
     let width = preprocess.width();
-    let mut features = vec![0.0; rows.len() * width];
+    let runs = preprocess.columns().flat_map(|column| column.runs());
+    let runs: Vec<_> = runs.map(|(len, before, after)| FeatureRun { len, before, after }).collect();
+    let (dense, packed) = (width * size_of::<f32>(), runs.len() * size_of::<PackedRun>());
+    if runs.is_empty() || dense.saturating_mul(rows.len()) <= dense_bytes || dense < 2 * packed {
+        let write = |rows: Selection, features: &mut [f32]| rows.preprocess(preprocess, features);
+        return Ok(FeatureRows::Dense { width, features: in_shares(rows, width, compute, write)? });
+    }
+    let places = in_shares(rows, runs.len(), compute, |rows, places| {
+        let write = |row, out: &mut [f32]| rows.slice(row..row + 1).preprocess(preprocess, out);
+        feature_rows::pack(&runs, places, write)
+    })?;
+    Ok(FeatureRows::Packed { width, runs, places })
+}
+
+/// `width` values for each row, which the threads `write` a share of each.
+fn in_shares<T: Clone + Default + Send>(
+    rows: Selection,
+    width: usize,
+    compute: &Compute,
+    write: impl Fn(Selection, &mut [T]) -> Result<()> + Sync,
+) -> Result<Vec<T>> {
+    let mut values = vec![T::default(); rows.len() * width];
     let workers =
-        compute.workers_for(rows.len() / BLOCK, features.len().saturating_mul(FEATURE_COST));
+        compute.workers_for(rows.len() / BLOCK, values.len().saturating_mul(FEATURE_COST));
     let share = rows.len().div_ceil(workers).max(1);
     let mut shares: Vec<_> = (0..rows.len())
         .step_by(share)
         .map(|first| rows.slice(first..rows.len().min(first + share)))
-        .zip(features.chunks_mut(share * width))
+        .zip(values.chunks_mut(share * width))
         .map(|share| (share, Ok(())))
         .collect();
-    compute.each(&mut shares, |_, ((rows, features), result)| {
-        *result = rows.preprocess(preprocess, features);
-    });
+    compute.each(&mut shares, |_, ((rows, values), result)| *result = write(*rows, values));
     shares.into_iter().try_for_each(|(_, result)| result)?;
-    Ok(features)
+    Ok(values)
 }
 
 /// Weights under which every stratum counts alike, and within it every unit; and the harmonic mean
@@ -112,4 +145,41 @@ fn balance(rows: Selection, stratum_of: &[Option<usize>], strata: usize) -> (Vec
         shares.into_iter().zip(stratum_of).map(weight).collect(),
         ((count / inverses + 0.5) as u64).max(1),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::{Dataset, EncodingOptions, Split};
+    use alloc::format;
+
+    #[test]
+    fn packed_rows_give_the_very_same_features() {
+        let words: Vec<_> = (0..40).map(|word| format!("w{word}")).collect();
+        let row = |row: usize| {
+            let or_missing = |field, every| if row % every == 3 { Field::Missing } else { field };
+            [
+                or_missing(Field::Text(&words[row * row % 37]), 11),
+                or_missing(Field::Number((row * 7 % 101) as f64 / 3.0), 13),
+                Field::Text(["2024-01-31", "2023-05-02 10:00"][row % 2]),
+                Field::Number(1.0),
+                Field::Number((row % 2) as f64),
+            ]
+        };
+        let fields: Vec<_> = (0..300).flat_map(row).collect();
+        let data = Dataset::table(&["word", "x", "date", "one", "y"], &fields, Some("y")).unwrap();
+        let split = Split::new(&data, 0, 100);
+        let options = EncodingOptions { ramps: 16, ..EncodingOptions::default() };
+        let encoding = Encoding::fit(&split.prior(), &options).unwrap();
+        let preprocess = Preprocess::parse(&encoding.preprocess).unwrap();
+
+        let all: Vec<u32> = (0..300).rev().collect();
+        let stored = |limit| {
+            features(Selection::new(&data, &all), &preprocess, limit, &Compute::default()).unwrap()
+        };
+        let (dense, packed) = (stored(usize::MAX), stored(0));
+        assert!(matches!(dense, FeatureRows::Dense { .. }));
+        assert!(matches!(packed, FeatureRows::Packed { .. }));
+        assert!(dense.get(&all, &mut Vec::new()).eq(packed.get(&all, &mut Vec::new())));
+    }
 }

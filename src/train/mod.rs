@@ -4,6 +4,7 @@ mod choice;
 mod descent;
 mod epoch_loop;
 mod examples;
+mod feature_rows;
 mod fitting;
 mod history;
 mod plan;

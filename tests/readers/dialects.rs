@@ -183,3 +183,18 @@ proptest! {
         prop_assert!(chunks.into_iter().flatten().flatten().all(|chunk| chunk.inputs() == 2));
     }
 }
+
+#[test]
+fn subgroups_are_named_and_are_no_input() {
+    let text = "site,v,y\nNorth,1,a\n7.0,2,b\n north ,3,a\n7,4,b\n";
+    let data = Reader::new().subgroups("site").read_from("f", text.as_bytes()).unwrap();
+    assert_eq!(shown(&data), ["1>'a'", "2>'b'", "3>'a'", "4>'b'"]);
+    assert_eq!(data.subgroup_names(), ["North", "7"]);
+    assert_eq!([0, 1, 2, 3].map(|row| data.subgroup(row).unwrap()), [0, 1, 0, 1]);
+    assert_eq!(data.select(&[3]).unwrap().subgroup_names(), ["7"]);
+
+    let without = Reader::new().ignore(["site"]).read_from("f", text.as_bytes()).unwrap();
+    assert_ne!(without.fingerprint(), data.fingerprint());
+    let declared = without.with_subgroups(&["north", "7", "north", "7"]).unwrap();
+    assert_eq!(declared.fingerprint(), data.fingerprint());
+}

@@ -9,10 +9,10 @@ use super::rows::{Labels, Rows};
 use super::{idx, npy};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
-use crate::data::cell::{Interner, Values, append};
-use crate::data::dataset::group_key;
+use crate::data::cell::{Interner, Values, append, group_key};
 use crate::data::layout::Header;
 use crate::data::origin::Origin;
+use crate::data::subgroups::Subgroups;
 use crate::data::{Dataset, Layout};
 use crate::runtime::preprocess::key::Key;
 use std::boxed::Box;
@@ -168,6 +168,16 @@ impl<'a> Array<'a> {
         Ok(Labels { name: self.input.source.name, cells, texts: texts.finish() })
     }
 
+    pub(super) fn subgroups(mut self) -> Result<Subgroups> {
+        self.check_single_column()?;
+        let mut subgroups = Subgroups::default();
+        self.for_each_block(usize::MAX, |Self { element, input, .. }, _, block| {
+            block.chunks(element.size).for_each(|bytes| subgroups.push(&element.text(bytes)));
+            input.source.afford(size_of_val(&subgroups.of_row[..]))
+        })?;
+        Ok(subgroups)
+    }
+
     pub(super) fn group_keys(mut self) -> Result<Vec<Key>> {
         self.check_single_column()?;
         let key = |element: &Description, bytes: &[u8], _: &mut _| group_key(&element.text(bytes));
@@ -199,12 +209,14 @@ impl<'a> ArrayRows<'a> {
     }
 
     fn images(shape: [usize; 3], options: &Options) -> Result<Contents> {
-        if options.target.is_some() || options.group.is_some() || !options.ignore.is_empty() {
+        let columns = [&options.target, &options.group, &options.subgroups];
+        if columns.iter().any(|column| column.is_some()) || !options.ignore.is_empty() {
             bail!(
                 Settings,
-                "images have no columns for {target}, {group} or {ignore}; see {labels}",
+                "images have no columns for {target}, {group}, {subgroups} or {ignore}; see {labels}",
                 target = Setting("target"),
                 group = Setting("group"),
+                subgroups = Setting("subgroups"),
                 ignore = Setting("ignore"),
                 labels = Setting("labels")
             );
@@ -240,7 +252,7 @@ impl Rows for ArrayRows<'_> {
                                 number,
                                 |column, texts| Ok(element.feature(at(column), texts)),
                                 |column, texts| Ok(element.target(at(column), texts)),
-                                |column| group_key(&element.text(at(column))),
+                                |column| element.text(at(column)),
                             )?;
                         }
                         table.append(&mut rows, &input.source)

@@ -170,8 +170,13 @@ fn cells(record: &Record) -> Vec<String> {
 
 /// Column names that the caller or the model expects. Numbers prove nothing.
 fn wanted_names(options: &Options) -> BTreeSet<Key> {
-    let given =
-        options.target.iter().chain(&options.group).chain(&options.ignore).map(String::as_str);
+    let given = options
+        .target
+        .iter()
+        .chain(&options.group)
+        .chain(&options.subgroups)
+        .chain(&options.ignore)
+        .map(String::as_str);
     let stored =
         options.layout.iter().flat_map(|layout| layout.names().chain(layout.target_name()));
     given.chain(stored).filter(|name| !is_number(name)).map(name_key).collect()

@@ -65,8 +65,8 @@ impl Reader {
     }
 
     /// A reader that is told what an earlier one was.
-    pub(crate) fn hinted(Hints { target, group, decimal_comma }: Hints) -> Self {
-        Self { options: Options { target, group, decimal_comma, ..Options::default() } }
+    pub(crate) fn hinted(Hints { target, group, subgroups, decimal_comma }: Hints) -> Self {
+        Self { options: Options { target, group, subgroups, decimal_comma, ..Options::default() } }
     }
 
     /// The column to predict. In an NPZ file it may also name an array.
@@ -90,6 +90,13 @@ impl Reader {
     /// The column that says which rows belong together. In an NPZ file it may also name an array.
     pub fn group(mut self, column: impl Into<String>) -> Self {
         self.options.group = Some(column.into());
+        self
+    }
+
+    /// The column that names each row's [subgroup](Dataset::with_subgroups). It is no input, unless
+    /// a model that the reader is aligned to takes it. In an NPZ file it may also name an array.
+    pub fn subgroups(mut self, column: impl Into<String>) -> Self {
+        self.options.subgroups = Some(column.into());
         self
     }
 
@@ -210,6 +217,7 @@ impl Reader {
         dataset.origin.hints = Hints {
             target: self.options.target.clone().filter(|_| dataset.layout.target_name().is_none()),
             group: self.options.group.clone(),
+            subgroups: self.options.subgroups.clone(),
             decimal_comma: self.options.decimal_comma,
         };
         if dataset.is_empty() {

@@ -71,19 +71,22 @@ fn damaged(name: &str, error: &zip::result::ZipError) -> Error {
 pub(super) fn read(input: Input<'_>, options: &Options, part: Part) -> Result<Option<Dataset>> {
     let mut archive = Archive::open(input)?;
     let mut options = options.clone();
-    // These two may name an array instead of a column.
+    // These may name an array instead of a column.
     let take_array = |option: &mut Option<String>| {
         let array = archive.find(&[option.as_deref()?])?;
         *option = None;
         Some(array)
     };
     let (target, group) = (take_array(&mut options.target), take_array(&mut options.group));
+    let subgroups = take_array(&mut options.subgroups).filter(|_| part == Part::Train);
     let [row_names, label_names] = if part == Part::Train { TRAIN } else { TEST };
     let (target, group) = if part == Part::Train { (target, group) } else { (None, None) };
     let has_other_target =
         options.target.is_some() || options.labels.is_some() && part == Part::Train;
     let labels = target.or_else(|| archive.find(label_names).filter(|_| !has_other_target));
-    let is_free = |array: &&String| ![labels.as_ref(), group.as_ref()].contains(&Some(*array));
+    let is_free = |array: &&String| {
+        ![labels.as_ref(), group.as_ref(), subgroups.as_ref()].contains(&Some(*array))
+    };
     let free: Vec<&String> = archive.arrays.iter().filter(is_free).collect();
     let rows = match (archive.find(row_names), &free[..], part) {
         (Some(rows), ..) => rows,
@@ -112,6 +115,9 @@ pub(super) fn read(input: Input<'_>, options: &Options, part: Part) -> Result<Op
     }
     if let Some(group) = group {
         dataset = dataset.with_group_keys(archive.array(&group)?.group_keys()?)?;
+    }
+    if let Some(subgroups) = subgroups {
+        dataset = dataset.with_named_subgroups(archive.array(&subgroups)?.subgroups()?)?;
     }
     Ok(Some(dataset))
 }

@@ -13,6 +13,7 @@ pub(super) struct Options {
     pub labels: Option<PathBuf>,
     pub ignore: Vec<String>,
     pub group: Option<String>,
+    pub subgroups: Option<String>,
     pub decimal_comma: Option<bool>,
     pub layout: Option<Layout>,
     /// `None` for the default, which would start threads that may never be used.

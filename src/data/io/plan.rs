@@ -3,9 +3,10 @@
 use super::options::{Options, Purpose};
 use super::source::Source;
 use crate::base::error::{Result, bail};
-use crate::data::cell::{Cell, Interner, Values, append};
+use crate::data::cell::{Cell, Interner, Values, append, group_key};
 use crate::data::layout::{Header, Selection};
 use crate::data::origin::Origin;
+use crate::data::subgroups::Subgroups;
 use crate::data::{Dataset, Layout};
 use crate::runtime::preprocess::key::Key;
 use std::vec::Vec;
@@ -15,6 +16,7 @@ pub(super) struct Plan {
     layout: Layout,
     selection: Selection,
     group: Option<usize>,
+    subgroups: Option<usize>,
 }
 
 impl Plan {
@@ -28,6 +30,7 @@ impl Plan {
         let find =
             |column: &Option<_>| column.as_deref().map(|name| find(header, name)).transpose();
         let (target, group) = (find(&options.target)?, find(&options.group)?);
+        let subgroups = find(&options.subgroups)?;
         if target.is_some() && target == group {
             bail!(Settings, "the target cannot also be the group");
         }
@@ -37,11 +40,11 @@ impl Plan {
                 bail!(Settings, "the column given as the target is one of the model's inputs");
             }
             selection.target = target.or(selection.target).filter(|_| purpose == Purpose::Table);
-            return Ok(Self { layout: layout.clone(), selection, group });
+            return Ok(Self { layout: layout.clone(), selection, group, subgroups });
         }
 
         let mut used = std::vec![true; header.len()];
-        padding.iter().chain(&group).for_each(|&column| used[column] = false);
+        padding.iter().chain(&group).chain(&subgroups).for_each(|&column| used[column] = false);
         for name in &options.ignore {
             let column = self::find(header, name)?;
             if Some(column) == target {
@@ -57,7 +60,7 @@ impl Plan {
         let target = target.or(last);
         let layout = header.layout(target, |column| used[column])?;
         let inputs = layout.sources.iter().map(|source| Some(source.position)).collect();
-        Ok(Self { layout, selection: Selection { inputs, target }, group })
+        Ok(Self { layout, selection: Selection { inputs, target }, group, subgroups })
     }
 }
 
@@ -80,14 +83,15 @@ pub(super) struct Table<'p> {
     values: Values,
     targets: Vec<Cell>,
     groups: Vec<Key>,
+    subgroups: Subgroups,
     texts: Interner,
     row: Vec<Cell>,
 }
 
 impl<'p> Table<'p> {
     pub(super) fn new(plan: &'p Plan) -> Self {
-        let (numbers, values, targets, groups, texts, row) = Default::default();
-        Self { plan, numbers, values, targets, groups, texts, row }
+        let (numbers, values, targets, groups, subgroups, texts, row) = Default::default();
+        Self { plan, numbers, values, targets, groups, subgroups, texts, row }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -95,12 +99,12 @@ impl<'p> Table<'p> {
     }
 
     /// Adds a row, given how to read a column of it in each role.
-    pub(super) fn push(
+    pub(super) fn push<S: AsRef<str>>(
         &mut self,
         number: u64,
         feature: impl Fn(usize, &mut Interner) -> Result<Cell>,
         target: impl FnOnce(usize, &mut Interner) -> Result<Cell>,
-        group: impl FnOnce(usize) -> Key,
+        text: impl Fn(usize) -> S,
     ) -> Result<()> {
         let inputs = &self.plan.selection.inputs;
         self.row.resize(inputs.len(), Cell::MISSING);
@@ -111,7 +115,11 @@ impl<'p> Table<'p> {
         }
         let target = self.plan.selection.target.map(|column| target(column, &mut self.texts));
         append(&mut self.targets, target.transpose()?.into_iter())?;
-        append(&mut self.groups, self.plan.group.map(group).into_iter())?;
+        let group = self.plan.group.map(|column| group_key(text(column).as_ref()));
+        append(&mut self.groups, group.into_iter())?;
+        if let Some(column) = self.plan.subgroups {
+            self.subgroups.push(text(column).as_ref());
+        }
         append(&mut self.numbers, [number].into_iter())?;
         self.values.extend(&self.row)
     }
@@ -125,6 +133,8 @@ impl<'p> Table<'p> {
         append(&mut self.numbers, later.numbers.drain(..))?;
         append(&mut self.targets, later.targets.drain(..))?;
         append(&mut self.groups, later.groups.drain(..))?;
+        let subgroups = std::mem::take(&mut later.subgroups);
+        (0..subgroups.of_row.len()).for_each(|row| self.subgroups.push(subgroups.name(row)));
         self.values.append(&mut later.values)
     }
 
@@ -140,6 +150,9 @@ impl<'p> Table<'p> {
         }
         if self.plan.selection.target.is_some() {
             dataset = dataset.with_targets(self.targets)?;
+        }
+        if self.plan.subgroups.is_some() {
+            dataset = dataset.with_named_subgroups(self.subgroups)?;
         }
         if self.plan.group.is_some() { dataset.with_group_keys(self.groups) } else { Ok(dataset) }
     }

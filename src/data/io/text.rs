@@ -13,7 +13,6 @@ use super::rows::{Labels, Rows};
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::base::message::{Setting, message};
 use crate::data::cell::{Cell, Interner, append};
-use crate::data::dataset::group_key;
 use crate::data::layout::name_key;
 use crate::data::origin::Origin;
 use crate::data::{Dataset, quoted};
@@ -87,7 +86,7 @@ impl Rules {
                 None => self.feature(record, column, texts),
             },
             |column, texts| Ok(texts.target(self.field(record, column)?)),
-            |column| group_key(record.cell(column)),
+            |column| record.cell(column),
         )
     }
 

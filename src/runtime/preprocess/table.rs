@@ -129,6 +129,19 @@ impl<'a> Column<'a> {
         matches!(self.rule, Rule::Category(list) if !is_marked && list.find(key).is_none())
     }
 
+    /// The features in order, as runs that have one value up to some place and another beyond it:
+    /// each run's length and those two values.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn runs(self) -> impl Iterator<Item = (usize, f32, f32)> {
+        let (singles, long) = match self.rule {
+            Rule::Number(_, ramps) => (1, (ramps.len(), 0.5, -0.5)),
+            Rule::Category(_) => (0, (self.width(), 0.0, 0.0)),
+            Rule::Skip | Rule::Date(..) => (self.width(), (0, 0.0, 0.0)),
+        };
+        let single = |count| core::iter::repeat_n((1, 0.0, 0.0), count);
+        single(singles).chain((long.0 > 0).then_some(long)).chain(single(self.marks_missing.into()))
+    }
+
     fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
         let (name, position) = (reader.section()?, reader.count()?);
         let (reading, marks_missing) = (reader.choice()?, reader.flag()?);

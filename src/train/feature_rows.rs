@@ -1,0 +1,80 @@
+//! The features of all training rows, in a form that stays small for tables with many categories.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+/// Neighbouring features that all equal `before` up to one place, and `after` beyond it.
+///
+/// That describes a one-hot category, the ramps of a number, and any single feature.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct FeatureRun {
+    pub len: usize,
+    pub before: f32,
+    pub after: f32,
+}
+
+pub(super) enum FeatureRows {
+    /// Every feature, row after row.
+    Dense { width: usize, features: Vec<f32> },
+    /// For each run of each row, its one place and the feature there.
+    Packed { width: usize, runs: Vec<FeatureRun>, places: Vec<PackedRun> },
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(2))]
+pub(super) struct PackedRun {
+    place: u16,
+    value: f32,
+}
+
+impl FeatureRows {
+    /// The features of these rows, in order. Packed rows are spread out in `buffer`.
+    pub(super) fn get<'a>(
+        &'a self,
+        rows: &'a [u32],
+        buffer: &'a mut Vec<f32>,
+    ) -> impl Iterator<Item = &'a [f32]> {
+        let (width, features, is_dense) = match self {
+            Self::Dense { width, features } => (*width, features, true),
+            Self::Packed { width, runs, places } => {
+                buffer.resize(rows.len() * width, 0.0);
+                for (&row, out) in rows.iter().zip(buffer.chunks_exact_mut(*width)) {
+                    unpack(runs, &places[row as usize * runs.len()..], out);
+                }
+                (*width, &*buffer, false)
+            }
+        };
+        rows.iter().enumerate().map(move |(lane, &row)| {
+            &features[if is_dense { row as usize } else { lane } * width..][..width]
+        })
+    }
+}
+
+/// Packs whole rows, which `write` spreads out one at a time given its position.
+pub(super) fn pack<E>(
+    runs: &[FeatureRun],
+    places: &mut [PackedRun],
+    mut write: impl FnMut(usize, &mut [f32]) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut features = vec![0.0; runs.iter().map(|run| run.len).sum()];
+    for (row, places) in places.chunks_exact_mut(runs.len()).enumerate() {
+        write(row, &mut features)?;
+        let mut rest = &features[..];
+        for (run, packed) in runs.iter().zip(places) {
+            let values;
+            (values, rest) = rest.split_at(run.len);
+            let place = values.iter().position(|&value| value != run.before).unwrap_or(run.len - 1);
+            *packed = PackedRun { place: place as u16, value: values[place] };
+        }
+    }
+    Ok(())
+}
+
+fn unpack(runs: &[FeatureRun], places: &[PackedRun], mut out: &mut [f32]) {
+    for (run, &PackedRun { place, value }) in runs.iter().zip(places) {
+        let (values, place) = (crate::base::slices::take(&mut out, run.len), usize::from(place));
+        values[..place].fill(run.before);
+        values[place] = value;
+        values[place + 1..].fill(run.after);
+    }
+}
