@@ -16,6 +16,8 @@ pub enum ModelError {
     Checksum,
     /// The checksum holds, but the contents contradict each other.
     Malformed,
+    /// The model uses an operation or a section that only a later release knows.
+    Unsupported,
 }
 
 impl fmt::Display for ModelError {
@@ -28,6 +30,7 @@ impl fmt::Display for ModelError {
             }
             Self::Checksum => f.write_str("the model's checksum fails: it changed after saving"),
             Self::Malformed => f.write_str("the model's contents contradict each other"),
+            Self::Unsupported => f.write_str("the model needs a later certinet to read it"),
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::guarantee::certify::Provenance;
 use crate::learn::net::{Grid, Network};
 use crate::math::compute::Compute;
 use crate::runtime::certificate::Method;
-use crate::runtime::format::Contents;
+use crate::runtime::format::{Contents, VERSION};
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::Preprocess;
 use alloc::vec::Vec;
@@ -83,6 +83,7 @@ impl<'a> Fitting<'a> {
         }
         let grid = self.quantizes.then(|| Grid::impose(&mut network, self.plan.prior.is_some()));
         let provenance = Provenance {
+            format: VERSION,
             release: Provenance::THIS_RELEASE.into(),
             seed: self.seed,
             attempt: watcher.attempt,
@@ -108,6 +109,7 @@ impl<'a> Fitting<'a> {
         watcher: &mut Watcher,
     ) -> Result<Model> {
         let mut posterior = prior.network.clone();
+        posterior.freeze_fixed_layers();
         if let Some(schedule) = self.plan.posterior.as_ref().filter(|_| !watcher.is_stopped) {
             let Self { plan: Plan { terms, .. }, encoding, compute, .. } = *self;
             let examples = &Examples::new(rows.selection(), encoding, terms.per_class, compute)?;
@@ -145,6 +147,7 @@ impl<'a> Fitting<'a> {
             certificates: Vec::new(),
             provenance: &prior.provenance.to_bytes(),
             history: &history::to_bytes(&prior.history),
+            sections: Default::default(),
         })
     }
 }

@@ -29,7 +29,7 @@ fn read(reader: &mut Reader) -> Result<Epoch, ModelError> {
 impl ModelView<'_> {
     /// The epochs that trained the model. An export has none.
     pub fn epochs(&self) -> Vec<Epoch> {
-        let mut reader = Reader::new(self.history);
+        let mut reader = Reader::new(self.history());
         (0..reader.count().unwrap_or(0)).map_while(|_| read(&mut reader).ok()).collect()
     }
 }

@@ -53,9 +53,11 @@ pub(super) enum Anchor {
 impl Anchor {
     /// The distribution from which the objective measures `network`'s divergence.
     pub(super) fn variables(self, network: &Network) -> Result<Variables> {
-        let mut families = network.nodes.iter().filter_map(|node| Some(node.linear()?.weights));
+        let mut families = network.nodes.iter().filter_map(Node::family);
         Ok(match self {
-            Self::Start if families.all(Weights::has_spread) => network.variables.clone(),
+            Self::Start if Weights::without_divergence(families.clone()).is_none() => {
+                network.variables.clone()
+            }
             Self::Start => decay_prior(network, |_| LENGTH_SCALE),
             Self::LengthScale(length_scale) => decay_prior(network, |_| length_scale),
             Self::WeightDecay(_) if families.any(Weights::has_spread) => bail!(

@@ -15,7 +15,7 @@ fn quick(layers: &str) -> Trainer {
 /// The shape of every tensor but the plan, which must come first.
 fn shapes(model: &Model) -> BTreeMap<String, Vec<usize>> {
     let (_, header) = SafeTensors::read_metadata(model.as_bytes()).unwrap();
-    assert_eq!(header.metadata().as_ref().unwrap()["certinet"], "1");
+    assert_eq!(header.metadata().as_ref().unwrap()["certinet"], "2");
     let mut tensors: BTreeMap<_, _> = header.tensors().into_iter().collect();
     let plan = tensors.remove("certinet.plan").unwrap();
     assert_eq!((plan.dtype, plan.data_offsets.0), (Dtype::U8, 0));
@@ -129,7 +129,7 @@ fn every_flipped_bit_is_refused() {
         let expected = match at.checked_sub(plan) {
             None if at < 9 => vec![NotAModel, Truncated],
             Some(0..8) => vec![NotAModel],
-            Some(byte @ 8..12) => vec![UnknownVersion(1 ^ 1 << (8 * (byte - 8) + bit))],
+            Some(byte @ 8..12) => vec![UnknownVersion(2 ^ 1 << (8 * (byte - 8) + bit))],
             Some(12..20) if bytes[at] >> bit & 1 == 0 => vec![Truncated],
             _ => vec![Checksum],
         };
@@ -143,8 +143,8 @@ fn every_flipped_bit_is_refused() {
 #[test]
 fn a_later_version_and_a_foreign_file_are_named() {
     let (mut bytes, plan) = small_file();
-    bytes[plan + 8] = 2;
-    assert!(Model::from_bytes(&bytes).unwrap_err().to_string().contains("format version 2"));
+    bytes[plan + 8] = 3;
+    assert!(Model::from_bytes(&bytes).unwrap_err().to_string().contains("format version 3"));
     let tensor = safetensors::tensor::TensorView::new(Dtype::U8, vec![64], &[1; 64]).unwrap();
     let foreign = safetensors::serialize([("weight", tensor)], None).unwrap();
     assert_eq!(ModelView::new(&foreign).unwrap_err(), ModelError::NotAModel);

@@ -1,11 +1,11 @@
 //! What a model file holds.
 
 use crate::base::error::Result;
-use crate::base::named::named;
 use crate::guarantee::certify::{Provenance, kl_of_node};
 use crate::math::simd::InstructionSet;
 use crate::runtime::format::ModelView;
-use crate::runtime::graph::{Activation, Linear, Node, Op, Pooling, Weights};
+pub use crate::runtime::graph::ops::Operation;
+use crate::runtime::graph::{Activation, Node, Weights};
 use crate::runtime::infer::Engine;
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::Features;
@@ -50,36 +50,16 @@ pub struct Inspection {
     pub training: Option<Training>,
 }
 
-named! {
-    /// A kind of operation in a network.
-    pub enum Operation {
-        /// A dense layer.
-        Dense = (0, "dense"),
-        /// A layer of filters.
-        Convolution = (1, "convolution"),
-        /// The largest value of each tile.
-        MaxPool = (2, "max-pool"),
-        /// The mean of each tile.
-        MeanPool = (3, "mean-pool"),
-        /// An activation on its own.
-        Activate = (4, "activate"),
-        /// The sum of two values.
-        Add = (5, "add"),
-        /// Their product, element by element.
-        Multiply = (6, "multiply"),
-        /// One value after another.
-        Concatenate = (7, "concatenate"),
-    }
-}
-
 /// One operation of a network.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LayerSummary {
     /// What it does.
     pub operation: Operation,
-    /// The side of a convolution's filters or of a pool's tiles, in pixels.
+    /// The longer side of a convolution's filters or of a pool's tiles, in pixels.
     pub window: Option<usize>,
+    /// Their height and width.
+    pub window_shape: Option<[usize; 2]>,
     /// The height, width and channels of its result.
     pub shape: [usize; 3],
     /// What is applied to that result.
@@ -127,7 +107,7 @@ impl Inspection {
             multiplications: view.multiplications(),
             file_bytes: model.as_bytes().len(),
             scratch_bytes: size_of::<f32>() * Engine::scratch_len(&view),
-            header_agrees: view.is_canonical(),
+            header_agrees: view.header_agrees(),
             training: provenance.transpose()?.map(Training::of),
         })
     }
@@ -143,34 +123,19 @@ impl Inspection {
     }
 }
 
-impl ModelView<'_> {
-    /// Whether these are the very bytes that certinet writes for these contents.
-    pub(super) fn is_canonical(&self) -> bool {
-        self.contents().to_bytes() == self.as_bytes()
-    }
-}
-
 impl LayerSummary {
     fn of(model: &ModelView, (index, node): (usize, Node)) -> Self {
         let (shape, stored) = (node.output.shape, model.posterior(index).unwrap_or_default());
-        let (operation, window) = match node.op {
-            Op::Linear(Linear { window: None, .. }) => (Operation::Dense, None),
-            Op::Linear(Linear { window, .. }) => (Operation::Convolution, window),
-            Op::Pool(Pooling::Max, window) => (Operation::MaxPool, Some(window)),
-            Op::Pool(Pooling::Mean, window) => (Operation::MeanPool, Some(window)),
-            Op::Activate => (Operation::Activate, None),
-            Op::Add => (Operation::Add, None),
-            Op::Multiply => (Operation::Multiply, None),
-            Op::Concatenate => (Operation::Concatenate, None),
-        };
+        let window_shape = node.op.window().map(|window| [window.height.size, window.width.size]);
         Self {
-            operation,
-            window: window.map(|window| window.size),
+            operation: node.op.kind(),
+            window: window_shape.map(|[height, width]| height.max(width)),
+            window_shape,
             shape: [shape.height, shape.width, shape.channels],
             activation: node.activation,
-            weights: node.linear().map(|linear| linear.weights),
+            weights: node.family(),
             parameters: stored.weight.mean.len() + stored.bias.mean.len(),
-            kl: node.linear().and_then(|_| kl_of_node(model, index).ok()),
+            kl: node.family().and_then(|_| kl_of_node(model, index).ok()),
         }
     }
 }

@@ -146,9 +146,8 @@ fn open(model: &ModelView) -> Result<(Provenance, Measurement, Certificate)> {
     }
 }
 
-/// The same contents always give the same bytes, so this covers every word of the header.
 fn check_header(model: &ModelView) -> Finding {
-    if model.is_canonical() {
+    if model.header_agrees() {
         return Ok("the checksum holds, and the header agrees with the contents".into());
     }
     Err("the header disagrees with the contents that certinet reads: one of them was edited".into())

@@ -4,12 +4,12 @@ use crate::base::error::{Result, bail};
 use crate::math::bound::after_roundings;
 use crate::math::real;
 use crate::runtime::format::{Distribution, ModelView};
-use crate::runtime::graph::{Node, Weights};
+use crate::runtime::graph::{Node, Values, Weights};
 
 /// Far more than the relative error of any one term's few operations.
 const TERM_ERROR: f64 = 32.0 * f64::EPSILON;
 
-/// The sum over every weight and bias.
+/// The sum over every random weight and bias.
 pub(super) fn of(model: &ModelView) -> Result<f64> {
     sum(model, model.nodes().enumerate())
 }
@@ -22,13 +22,24 @@ pub(crate) fn of_node(model: &ModelView, index: usize) -> Result<f64> {
 fn sum(model: &ModelView, nodes: impl IntoIterator<Item = (usize, Node)>) -> Result<f64> {
     let (mut total, mut terms) = (0.0, 0);
     for (index, node) in nodes {
-        let Some(linear) = node.linear() else { continue };
+        let Some(family) = node.family() else { continue };
         let (Some(posterior), Some(prior)) = (model.posterior(index), model.prior(index)) else {
             bail!(Model, "the model has no prior, so it has no PAC-Bayes bound");
         };
+        if family == Weights::Fixed {
+            let same = |(own, prior): (Values, Values)| own.iter().eq(prior.iter());
+            if posterior.tensors().into_iter().zip(prior.tensors()).all(same) {
+                continue;
+            }
+            let number = index + 1;
+            bail!(
+                Model,
+                "the fixed weights of operation {number} are not the prior's, so the KL divergence is infinite"
+            );
+        }
         for (posterior, prior) in [(posterior.weight, prior.weight), (posterior.bias, prior.bias)] {
             for index in 0..posterior.mean.len() {
-                total += one_weight(linear.weights, at(&posterior, index), at(&prior, index));
+                total += one_weight(family, at(&posterior, index), at(&prior, index));
                 terms += 1;
             }
         }

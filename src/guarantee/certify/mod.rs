@@ -80,6 +80,8 @@ fn measure(
     seed: Seed,
     compute: &Compute,
 ) -> Result<Certified> {
+    // The digests are of the bytes that will be stored, which are in the current format.
+    let model = &Model::from_contents(&model.view().contents())?;
     let view = model.view();
     let Evidence { mut certificates, class_errors } = match terms.method {
         Method::PacBayes => pac_bayes::certify(&view, rows, terms, seed, compute)?,

@@ -1,11 +1,11 @@
-//! A plain `f64` pass through a Gaussian or Laplace network, to measure the rounding of the real one.
+//! A plain `f64` pass through a Gaussian, Laplace or fixed network, to measure the rounding of the real one.
 //!
 //! It shares no arithmetic with [`infer`](crate::runtime::infer), and takes its noise in the same order.
 
 use crate::math::noise::NoiseStream;
 use crate::math::real;
 use crate::runtime::format::{ModelView, Parameters};
-use crate::runtime::graph::{Activation, Node, Op, Pooling, Value};
+use crate::runtime::graph::{Activation, Node, Op, Value};
 use crate::runtime::infer::layer::{Draw, draw_standard};
 use alloc::vec;
 use alloc::vec::Vec;
@@ -121,28 +121,31 @@ impl Reference {
     fn operation(&self, node: &Node) -> Vec<f64> {
         let (input, other) = (self.operand(node.input), self.operand(node.other));
         match node.op {
-            Op::Linear(_) | Op::Activate => input.to_vec(),
-            Op::Add => input.iter().zip(other).map(|(a, b)| a + b).collect(),
-            Op::Multiply => input.iter().zip(other).map(|(a, b)| a * b).collect(),
-            Op::Concatenate => [input, other].concat(),
-            Op::Pool(pooling, window) => {
-                let pixel_len = node.input.shape.channels * self.rows;
-                let pooled = |place: usize| {
-                    let tile = node.patches().runs(place / pixel_len).flat_map(|run| {
-                        input[run.in_input * self.rows + place % pixel_len..]
-                            .iter()
-                            .step_by(pixel_len)
-                            .take(window.size)
-                    });
-                    match pooling {
-                        Pooling::Max => tile.fold(f64::MIN, |top, &value| top.max(value)),
-                        Pooling::Mean => tile.sum::<f64>() / (window.size * window.size) as f64,
-                    }
-                };
-                (0..node.output.len() * self.rows).map(pooled).collect()
-            }
+            Op::Dense(_) | Op::Convolution(_) | Op::Activate(_) => input.to_vec(),
+            Op::Add(_) => input.iter().zip(other).map(|(a, b)| a + b).collect(),
+            Op::Multiply(_) => input.iter().zip(other).map(|(a, b)| a * b).collect(),
+            Op::Concatenate(_) => [input, other].concat(),
+            Op::MaxPool(_) => self.pool(node, |tile| tile.iter().copied().fold(f64::MIN, f64::max)),
+            Op::MeanPool(_) => self.pool(node, mean),
         }
     }
+
+    /// Reduces each channel of each patch, in each row, to one value.
+    fn pool(&self, node: &Node, reduce: fn(&[f64]) -> f64) -> Vec<f64> {
+        let (input, pixel_len) = (self.operand(node.input), node.input.shape.channels * self.rows);
+        let pooled = |place: usize| {
+            let tile = node.patches().runs(place / pixel_len).flat_map(|run| {
+                let line = &input[run.in_input * self.rows..][..run.len * self.rows];
+                line.iter().skip(place % pixel_len).step_by(pixel_len)
+            });
+            reduce(&tile.copied().collect::<Vec<_>>())
+        };
+        (0..node.output.len() * self.rows).map(pooled).collect()
+    }
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
 }
 
 /// The chance of a wrong class given the last layer's moments and, with several outputs, the

@@ -11,7 +11,7 @@ pub(super) const ROUNDING: f64 = 1e-5;
 /// The chance that an exact pass would draw from a tail that ours lacks, plus [`ROUNDING`].
 pub(super) fn of(model: &ModelView) -> f64 {
     let missing_mass = |node: Node| {
-        let is_laplace = node.linear().is_some_and(|linear| linear.weights == Weights::Laplace);
+        let is_laplace = node.family() == Some(Weights::Laplace);
         draws(&node) as f64 * if is_laplace { LAPLACE_MISSING_MASS } else { NORMAL_MISSING_MASS }
     };
     ROUNDING + model.nodes().map(missing_mass).sum::<f64>()
@@ -23,9 +23,9 @@ pub(super) fn draws_weights(node: &Node) -> bool {
 
 /// How many random numbers a node takes in one pass over one row.
 pub(super) fn draws(node: &Node) -> usize {
-    match node.linear() {
-        Some(linear) if draws_weights(node) => linear.units * (node.patches().len() + 1),
-        Some(linear) => linear.units,
+    match node.parameters().filter(|own| own.family != Weights::Fixed) {
+        Some(own) if draws_weights(node) => own.weights() + own.units,
+        Some(own) => own.units,
         None => 0,
     }
 }

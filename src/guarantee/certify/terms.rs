@@ -2,7 +2,7 @@
 
 use crate::base::error::{Result, bail};
 use crate::runtime::certificate::{Certificate, Claim, Inequality, Method, Predictor};
-use crate::runtime::graph::Node;
+use crate::runtime::graph::{Node, Weights};
 
 /// The Monte Carlo step gets this part of δ.
 const MONTE_CARLO_SHARE: f64 = 1.0 / 50.0;
@@ -85,8 +85,7 @@ impl Terms {
 
     /// Fails if the method cannot certify a network of these nodes.
     pub(crate) fn check_network(&self, nodes: impl IntoIterator<Item = Node>) -> Result<()> {
-        let mut families = nodes.into_iter().filter_map(|node| Some(node.linear()?.weights));
-        match families.find(|weights| !weights.has_spread()) {
+        match Weights::without_divergence(nodes.into_iter().filter_map(|node| node.family())) {
             Some(weights) if self.method == Method::PacBayes => bail!(
                 Settings,
                 "PAC-Bayes cannot certify {} weights, because their KL divergence from a prior is \

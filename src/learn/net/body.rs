@@ -2,9 +2,9 @@
 
 use super::{Init, Layer, Style};
 use crate::base::error::{Error, ErrorKind, Result, bail};
+use crate::runtime::graph::ops::{self, Convolution, Dense, Misfit};
 use crate::runtime::graph::{
-    Activation, Linear, MAX_NODES, MAX_VALUES, MAX_WEIGHTS, Misfit, Node, Op, Pooling, Shape,
-    Value, Window,
+    Activation, Axis, MAX_NODES, MAX_VALUES, MAX_WEIGHTS, Node, Op, Pooling, Shape, Value, Window,
 };
 use alloc::vec::Vec;
 use alloc::{format, vec};
@@ -68,27 +68,36 @@ impl Body {
 
     /// Pools each channel of an image over tiles of `size × size` pixels.
     pub fn pool(&mut self, input: Handle, pooling: Pooling, size: usize) -> Handle {
-        self.plain(Op::Pool(pooling, Window { size, stride: size, padding: 0 }), [input; 2])
+        self.pool_tiles(input, pooling, [size; 2])
+    }
+
+    /// The same over tiles of any `[height, width]`.
+    pub fn pool_tiles(&mut self, input: Handle, pooling: Pooling, size: [usize; 2]) -> Handle {
+        let [height, width] = size.map(|size| Axis { stride: size, ..Axis::of(size) });
+        match pooling {
+            Pooling::Max => self.plain(ops::MaxPool(Window { height, width }), [input; 2]),
+            Pooling::Mean => self.plain(ops::MeanPool(Window { height, width }), [input; 2]),
+        }
     }
 
     /// Applies an activation on its own.
     pub fn activate(&mut self, input: Handle, activation: Activation) -> Handle {
-        self.push(Part::Other(Op::Activate, activation), [input; 2])
+        self.push(Part::Other(ops::Activate.into(), activation), [input; 2])
     }
 
     /// Adds two values of one shape.
     pub fn add(&mut self, left: Handle, right: Handle) -> Handle {
-        self.plain(Op::Add, [left, right])
+        self.plain(ops::Add, [left, right])
     }
 
     /// Multiplies two values of one shape, element by element.
     pub fn multiply(&mut self, left: Handle, right: Handle) -> Handle {
-        self.plain(Op::Multiply, [left, right])
+        self.plain(ops::Multiply, [left, right])
     }
 
     /// Joins two values into one vector.
     pub fn concatenate(&mut self, left: Handle, right: Handle) -> Handle {
-        self.plain(Op::Concatenate, [left, right])
+        self.plain(ops::Concatenate, [left, right])
     }
 
     /// Adds `input + second(first(input))`, with two layers that keep its shape: dense ones on a
@@ -118,8 +127,8 @@ impl Body {
         self.layers().any(|layer| layer.window.is_some())
     }
 
-    fn plain(&mut self, op: Op, operands: [Handle; 2]) -> Handle {
-        self.push(Part::Other(op, Activation::Identity), operands)
+    fn plain(&mut self, op: impl Into<Op>, operands: [Handle; 2]) -> Handle {
+        self.push(Part::Other(op.into(), Activation::Identity), operands)
     }
 
     fn push(&mut self, part: Part, operands: [Handle; 2]) -> Handle {
@@ -144,7 +153,8 @@ impl Body {
                 bail!(Settings, "operation {number} reads a value of another body");
             }
             handles.iter().for_each(|handle| is_read[handle.0] = true);
-            if matches!(part, Part::Layer(Layer { window: Some(Window { size: 0, .. }), .. })) {
+            if matches!(part, Part::Layer(Layer { window: Some(window), .. }) if window.pixels() == 0)
+            {
                 bail!(
                     Settings,
                     "operation {number}: a stride or padding needs filters of a pixel or more"
@@ -168,7 +178,7 @@ impl Body {
                     "only the last layer can be a probit; use sigmoid in hidden layers"
                 );
             }
-            weights += node.linear().map_or(0, |linear| linear.units * (node.patches().len() + 1));
+            weights += node.parameters().map_or(0, |own| own.weights() + own.units);
             if weights > MAX_WEIGHTS {
                 return Err(explain(Misfit::TooLarge, operands));
             }
@@ -187,14 +197,17 @@ impl Body {
 }
 
 fn linear(layer: Layer, input: Shape, style: &Style) -> Op {
-    let same = Window { size: 3, stride: 1, padding: 1 };
+    let same = Window::square(Axis { padding: [1; 2], ..Axis::of(3) });
     let keeps_image = layer.units.is_none() && input.positions() > 1;
-    Op::Linear(Linear {
+    let dense = Dense {
         units: layer.units.unwrap_or(input.channels),
-        window: if keeps_image { Some(same) } else { layer.window },
         weights: layer.weights.unwrap_or(style.weights),
         biased: layer.biased,
-    })
+    };
+    match if keeps_image { Some(same) } else { layer.window } {
+        Some(window) => Convolution { filters: dense, window }.into(),
+        None => dense.into(),
+    }
 }
 
 fn explain(misfit: Misfit, operands: [Value; 2]) -> Error {

@@ -69,7 +69,7 @@ impl Scale {
             Self::Paper => [in_units(1.0, real::sqrt(0.05) as f32); 2],
             Self::BySpread { hidden_means } => {
                 let means = if is_head { 0.0 } else { hidden_means };
-                [if node.input.drawn { per_input } else { 1.0 }, 1.0]
+                [if node.input.is_learnt { per_input } else { 1.0 }, 1.0]
                     .map(|unit| in_units(unit, means))
             }
             Self::Ordinary => {

@@ -1,6 +1,6 @@
 //! The description of one layer.
 
-use crate::runtime::graph::{Activation, Weights, Window};
+use crate::runtime::graph::{Activation, Axis, Weights, Window};
 
 /// A dense or convolutional layer. What is not set here comes from the recipe, or from the paper.
 ///
@@ -31,7 +31,13 @@ impl Layer {
 
     /// `filters` filters of `size × size` pixels, with stride 1 and no padding.
     pub fn convolution(filters: usize, size: usize) -> Self {
-        Self { window: Some(Window { size, stride: 1, padding: 0 }), ..Self::dense(filters) }
+        Self::filters(filters, [size; 2])
+    }
+
+    /// The same with filters of any `[height, width]`. Those for a signal have height 1.
+    pub fn filters(filters: usize, size: [usize; 2]) -> Self {
+        let [height, width] = size.map(Axis::of);
+        Self { window: Some(Window { height, width }), ..Self::dense(filters) }
     }
 
     pub(super) fn shape_keeping() -> Self {
@@ -48,17 +54,29 @@ impl Layer {
 
     /// How many pixels a convolution moves at a time.
     pub fn stride(self, stride: usize) -> Self {
-        Self { window: Some(Window { stride, ..self.window() }), ..self }
+        self.strides([stride; 2])
+    }
+
+    /// The same, `[down, across]`.
+    pub fn strides(self, strides: [usize; 2]) -> Self {
+        self.with_axes(strides, |axis, stride| Axis { stride, ..axis })
     }
 
     /// The width of the border of zeros around a convolution's input.
     pub fn padding(self, padding: usize) -> Self {
-        Self { window: Some(Window { padding, ..self.window() }), ..self }
+        self.paddings([padding; 2])
     }
 
-    /// A dense layer's has size 0, which a body refuses.
-    fn window(self) -> Window {
-        self.window.unwrap_or(Window { size: 0, stride: 1, padding: 0 })
+    /// The same, `[above and below, left and right]`.
+    pub fn paddings(self, paddings: [usize; 2]) -> Self {
+        self.with_axes(paddings, |axis, padding| Axis { padding: [padding; 2], ..axis })
+    }
+
+    /// A dense layer gets a window without pixels, which a body refuses.
+    fn with_axes(self, [down, across]: [usize; 2], set: fn(Axis, usize) -> Axis) -> Self {
+        let Window { height, width } = self.window.unwrap_or(Window::square(Axis::of(0)));
+        let window = Window { height: set(height, down), width: set(width, across) };
+        Self { window: Some(window), ..self }
     }
 
     /// What follows the layer's sums.

@@ -5,7 +5,7 @@ use crate::base::error::{Result, bail};
 use crate::learn::tape::Variables;
 use crate::math::noise::Seed;
 use crate::runtime::format::{Distribution, Parameters};
-use crate::runtime::graph::{Activation, Node, Shape};
+use crate::runtime::graph::{Activation, Node, Shape, Weights};
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -129,12 +129,21 @@ impl Network {
         self.nodes.iter().map(Node::multiplications).sum()
     }
 
+    /// Keeps training from moving the fixed layers, as a posterior must.
+    pub(crate) fn freeze_fixed_layers(&mut self) {
+        for (node, init) in self.nodes.iter().zip(&mut self.inits) {
+            if node.family() == Some(Weights::Fixed) {
+                (init.weight.step, init.bias.step) = (0.0, 0.0);
+            }
+        }
+    }
+
     pub(crate) fn ends_in_sign(&self) -> bool {
         self.nodes.last().is_some_and(|node| node.activation == Activation::Sign)
     }
 
     fn layer_indices(&self) -> impl Iterator<Item = usize> {
-        (0..self.nodes.len()).filter(|&index| self.nodes[index].linear().is_some())
+        (0..self.nodes.len()).filter(|&index| self.nodes[index].parameters().is_some())
     }
 
     /// Every node's parameters, for the model file.

@@ -15,7 +15,7 @@ use crate::runtime::infer::activation::sign;
 pub(crate) fn decay_prior(network: &Network, length_scale: impl Fn(Weights) -> f32) -> Variables {
     let mut prior = Variables::new(&network.nodes, false);
     for (node, place) in network.nodes.iter().zip(&network.variables.places) {
-        let Some(family) = node.linear().map(|linear| linear.weights) else { continue };
+        let Some(family) = node.family() else { continue };
         let spread = 1.0 / length_scale(family);
         let bias_spread = spread / crate::math::real::sqrt(family.second_moment().into()) as f32;
         place.weights.clone().for_each(|index| prior.set_spread(index, spread));
@@ -41,7 +41,7 @@ pub(crate) fn divergence(
     let (mut terms, mut unused) = ([0.0; RUN], [0.0; RUN]);
     let (mean_gradients, spread_gradients) = gradient.split_at_mut(own.len());
     for (index, (node, place)) in network.nodes.iter().zip(&own.places).enumerate() {
-        let Some(family) = node.linear().map(|linear| linear.weights) else { continue };
+        let Some(family) = node.family() else { continue };
         let copies = scheme.copies(&network.nodes, index);
         let weight = weight * copies;
         for (range, second_moment) in

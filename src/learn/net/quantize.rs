@@ -109,7 +109,6 @@ impl Stored<'_> {
         for (parameters, RoundedLayer { steps, means, spreads }) in
             all.iter_mut().zip(&self.rounded)
         {
-            parameters.weight_variance = None;
             if !means.is_empty() {
                 parameters.weight.mean = Values::Int8(means, steps.mean);
             }

@@ -12,6 +12,7 @@ use core::str::FromStr;
 /// | `100` | a dense layer of 100 units |
 /// | `conv8x5`, `conv8x5s2p2` | 8 filters of 5×5 pixels; with stride 2 and padding 2 |
 /// | `pool2`, `meanpool2` | the largest value, or the mean, of each 2×2 tile |
+/// | `conv8x1x5s1x2p0x2`, `pool1x2` | the same, with a height and a width in place of one size |
 /// | `res` | a [residual block](Body::residual) |
 impl FromStr for Body {
     type Err = Error;
@@ -23,13 +24,13 @@ impl FromStr for Body {
         }
         for word in text.split(',').map(str::trim) {
             let input = body.output();
-            let size_after = |prefix| word.strip_prefix(prefix)?.parse().ok();
+            let size_after = |prefix| sides(word.strip_prefix(prefix)?);
             if let Some(layer) = word.parse().ok().map(Layer::dense).or_else(|| convolution(word)) {
                 body.layer(input, layer);
             } else if let Some(size) = size_after("pool") {
-                body.pool(input, Pooling::Max, size);
+                body.pool_tiles(input, Pooling::Max, size);
             } else if let Some(size) = size_after("meanpool") {
-                body.pool(input, Pooling::Mean, size);
+                body.pool_tiles(input, Pooling::Mean, size);
             } else if word == "res" {
                 body.residual(input);
             } else {
@@ -48,6 +49,12 @@ fn convolution(word: &str) -> Option<Layer> {
     let (filters, rest) = word.strip_prefix("conv")?.split_once('x')?;
     let (rest, padding) = rest.split_once('p').unwrap_or((rest, "0"));
     let (size, stride) = rest.split_once('s').unwrap_or((rest, "1"));
-    let layer = Layer::convolution(filters.parse().ok()?, size.parse().ok()?);
-    Some(layer.stride(stride.parse().ok()?).padding(padding.parse().ok()?))
+    let layer = Layer::filters(filters.parse().ok()?, sides(size)?);
+    Some(layer.strides(sides(stride)?).paddings(sides(padding)?))
+}
+
+/// A height and a width, as in `1x5`, or one number for both.
+fn sides(text: &str) -> Option<[usize; 2]> {
+    let (height, width) = text.split_once('x').unwrap_or((text, text));
+    Some([height.parse().ok()?, width.parse().ok()?])
 }

@@ -12,6 +12,7 @@ use crate::math::simd::Isa;
 use crate::math::tensor::Buffer;
 use crate::runtime::graph::{Activation, Node, Value, Weights};
 use crate::runtime::infer::Lanes;
+use crate::runtime::infer::affine::WeightCache;
 use crate::runtime::infer::layer::{Draw, Layer};
 use alloc::vec;
 use alloc::vec::Vec;
@@ -74,13 +75,15 @@ impl Step {
             Route::Batch { .. } => Draw::None,
         };
         let (lanes, node, linear) = (Lanes::block(isa), &self.node, self.node.linear()?);
+        let index = node.output.id - 1;
         Some(Layer {
             lanes,
             node,
             linear,
             draw,
             is_taped: true,
-            parameters: variables.parameters(node.output.id - 1),
+            parameters: variables.parameters(index),
+            cache: WeightCache { variance: variables.weight_variances(index), by_input: None },
         })
     }
 
@@ -93,7 +96,7 @@ impl Step {
     ) -> Option<Layer<'a>> {
         let mut layer = self.layer(isa, variables)?;
         let own = Some(&by_input[self.by_input.clone()]);
-        layer.parameters.weight_by_input = own.filter(|own| !own.is_empty());
+        layer.cache.by_input = own.filter(|own| !own.is_empty());
         Some(layer)
     }
 }
@@ -139,7 +142,7 @@ impl Tape {
         };
         let has_baseline = scheme.has_baseline() && draws > 1;
         let chain = Chain::new(scheme.rule, nodes, draws);
-        let is_laplace = head.linear().is_some_and(|linear| linear.weights == Weights::Laplace);
+        let is_laplace = head.family() == Some(Weights::Laplace);
         let mut tape = Self {
             isa,
             scheme,
@@ -188,7 +191,7 @@ impl Tape {
 
 /// Room for the gradient at a local layer's deviations and, summed over draws, at its means.
 fn sums_len(layer: &Layer) -> usize {
-    match (layer.draw, layer.node.input.drawn) {
+    match (layer.draw, layer.node.input.is_learnt) {
         (Draw::Outputs, true) => layer.deviation_len(),
         (Draw::Outputs, false) => layer.deviation_len() + layer.node.output.len() * BLOCK,
         _ => 0,
@@ -202,7 +205,7 @@ fn recalled(layer: &Layer, kept_len: usize) -> Range<usize> {
         return 0..kept_len;
     }
     let noise = kept_len - layer.node.output.len() * BLOCK;
-    let start = if layer.node.input.drawn { 0 } else { noise };
+    let start = if layer.node.input.is_learnt { 0 } else { noise };
     start..if layer.node.activation == Activation::Sign { noise } else { kept_len }
 }
 

@@ -8,6 +8,7 @@ use super::{Variables, batch, signs};
 use crate::math::kernel::{BLOCK, Line, add_row_dots, elementwise};
 use crate::math::simd::Simd;
 use crate::runtime::graph::Activation;
+use crate::runtime::graph::ops::{Pullback, Towards};
 use crate::runtime::infer::Lanes;
 use crate::runtime::infer::layer::Draw;
 use crate::runtime::infer::operation::{self, Operands};
@@ -43,26 +44,34 @@ impl Tape {
             if node.linear().is_some() {
                 self.backward_through_layer(variables, index, &weighted, gradient);
             } else {
-                self.backward_through_operation(index);
+                self.backward_through_operation(variables, index, gradient);
             }
         }
     }
 
-    fn backward_through_operation(&mut self, index: usize) {
+    fn backward_through_operation(
+        &mut self,
+        variables: &Variables,
+        index: usize,
+        into: &mut [f32],
+    ) {
         let (Step { node, feeds, .. }, lanes) = (&self.steps[index], Lanes::block(self.isa));
-        let values = Operands::new(lanes, node, &mut self.current.values);
+        let Operands { input, other, output } =
+            Operands::new(lanes, node, &mut self.current.values);
+        let parameters = &variables.parameters(index);
+        let call = &operation::call(lanes, node, [input, other], parameters);
         let (earlier, own) = self.gradients.split_at_mut(node.output.offset * BLOCK);
-        let own = &mut own[..node.output.len() * BLOCK];
-        for (position, operand) in [node.input, node.other].into_iter().enumerate() {
-            if feeds[position] && position < node.op.operands() {
-                operation::backward(
-                    lanes,
-                    node,
-                    &values,
-                    own,
-                    position == 1,
-                    &mut earlier[span(operand)],
-                );
+        let mut pull = |towards, sums: &mut [f32]| {
+            let gradient = &mut own[..output.len()];
+            node.op.backward(call, Pullback { output, gradient, towards, sums });
+        };
+        if node.parameters().is_some() {
+            pull(Towards::Parameters, variables.gradients(index, into).means);
+        }
+        let operands = [(Towards::Input, node.input), (Towards::Other, node.other)];
+        for ((towards, operand), &feeds) in operands.into_iter().zip(&feeds[..node.op.operands()]) {
+            if feeds {
+                pull(towards, &mut earlier[span(operand)]);
             }
         }
     }
@@ -115,7 +124,7 @@ impl Tape {
                 } else if back.needs_deviations() {
                     add_row_dots(isa, own, moments.noise, at_deviations);
                 }
-                if step.node.input.drawn {
+                if step.node.input.is_learnt {
                     back.through_moments(moments.deviation, own, at_deviations);
                 } else {
                     elementwise!(isa, |s| (d = own) -> (sum = at_means) [sum + d]);
@@ -131,7 +140,7 @@ impl Tape {
         gradient: &mut [f32],
     ) {
         let is_first =
-            |step: &&Step| step.route == Route::Row(Draw::Outputs) && !step.node.input.drawn;
+            |step: &&Step| step.route == Route::Row(Draw::Outputs) && !step.node.input.is_learnt;
         for step in self.steps.iter().filter(is_first) {
             let Some(layer) = step.layer(self.isa, variables) else { continue };
             let deviation = layer.moments(&mut self.current.kept[step.kept.clone()]).deviation;

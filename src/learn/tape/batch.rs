@@ -82,7 +82,7 @@ pub(super) fn forward(
     for signs in [&mut *kept.input_signs, &mut *kept.output_signs] {
         if flips { streams.rows.signs(signs) } else { signs.fill(1.0) }
     }
-    Affine::means(&layer.parameters).apply(lanes, layer.node, input, output, scratch);
+    Affine::means(&layer.parameters, layer.cache).apply(lanes, layer.node, input, output, scratch);
 
     kept.flipped_input.fill(0.0);
     add_flipped(isa, input, kept.input_signs, kept.flipped_input);

@@ -28,7 +28,9 @@ impl Tape {
             let activation = if is_head { Activation::Identity } else { step.node.activation };
             match (step.prepared_layer(self.isa, variables, &self.by_input), step.route) {
                 (None, _) => {
-                    operation::forward(lanes, &step.node, Operands { input, other, output });
+                    let parameters = &variables.parameters(index);
+                    let call = &operation::call(lanes, &step.node, [input, other], parameters);
+                    step.node.op.forward(call, output);
                     activation.apply(self.isa, output);
                 }
                 (Some(layer), Route::Row(draw)) => {

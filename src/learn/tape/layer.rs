@@ -115,7 +115,7 @@ impl<'a> Backward<'a> {
             gradient.iter_mut().for_each(|d| *d *= variance);
             gradient
         } else {
-            let variances = self.layer.parameters.weight_variance.unwrap_or_default();
+            let variances = self.layer.cache.variance.unwrap_or_default();
             InputGradient::blank(squares).add(isa, node, variances, gradient, scratch);
             squares
         };

@@ -143,7 +143,7 @@ impl Scheme {
         let mut steps: Vec<Step> = Vec::new();
         for node in nodes {
             let feeds = [node.input, node.other].map(|operand| leads_to_weights[operand.id]);
-            let leads = node.linear().is_some() || feeds.contains(&true);
+            let leads = node.parameters().is_some() || feeds.contains(&true);
             let is_cleared =
                 leads && node.activation != Activation::Sign && self.rule != Rule::WeightScores;
             leads_to_weights[node.output.id] = is_cleared;
@@ -184,7 +184,7 @@ impl Scheme {
         }
         self.check_chain(nodes)?;
         let Some(head) = nodes.last().filter(|_| self.aggregates) else { return Ok(()) };
-        let weights = head.linear().map_or(Weights::Fixed, |linear| linear.weights);
+        let weights = head.family().unwrap_or(Weights::Fixed);
         if matches!(loss, Loss::Softmax | Loss::Squared { .. }) {
             bail!(Settings, "a likelihood has no aggregate; use the monte-carlo estimator");
         } else if !weights.has_spread() {
@@ -267,7 +267,7 @@ impl Scheme {
                 )
             }
             Rule::WeightScores
-                if nodes.iter().filter_map(Node::linear).any(|l| !l.weights.has_spread()) =>
+                if nodes.iter().filter_map(Node::family).any(|family| !family.has_spread()) =>
             {
                 bail!(
                     Settings,

@@ -43,11 +43,11 @@ impl Variables {
     pub(crate) fn new(nodes: &[Node], learns_spreads: bool) -> Self {
         let mut len = 0;
         let mut place = |node: &Node| {
-            let linear = node.linear()?;
-            let weights = len..len + linear.units * node.patches().len();
-            let biases = weights.end..weights.end + if linear.biased { linear.units } else { 0 };
+            let own = node.parameters()?;
+            let weights = len..len + own.weights();
+            let biases = weights.end..weights.end + own.biases();
             len = biases.end;
-            Some(Place { weights, biases, has_spread: linear.weights.has_spread() })
+            Some(Place { weights, biases, has_spread: own.family.has_spread() })
         };
         let places: Vec<_> = nodes.iter().map(|node| place(node).unwrap_or_default()).collect();
         let learns_spreads = learns_spreads && places.iter().any(|place| place.has_spread);
@@ -108,12 +108,12 @@ impl Variables {
                 spread: Values::Native(&self.spreads[range.start..][..spreads]),
             }
         };
-        Parameters {
-            weight: distribution(&place.weights),
-            bias: distribution(&place.biases),
-            weight_variance: self.variances.get(place.weights.clone()),
-            weight_by_input: None,
-        }
+        Parameters { weight: distribution(&place.weights), bias: distribution(&place.biases) }
+    }
+
+    /// The squares of the spreads of a node's weights, if those are learnt.
+    pub(crate) fn weight_variances(&self, index: usize) -> Option<&[f32]> {
+        self.variances.get(self.places[index].weights.clone())
     }
 
     /// The part of `gradient` that belongs to node `index`.

@@ -13,7 +13,6 @@ pub use formula::Breakdown;
 #[cfg(feature = "alloc")]
 pub(crate) use json::JsonText;
 pub use predictor::Predictor;
-pub(crate) use record::{RECORD_LEN, bound_bits};
 pub use sentence::PercentUp;
 
 use crate::base::named::named;

@@ -1,17 +1,10 @@
-//! A certificate's fixed-size record in the model file.
+//! A certificate's record in the model file.
 
 use super::{Certificate, Claim, Inequality, Method, Predictor};
 #[cfg(feature = "alloc")]
 use crate::base::bytes::Writer;
 use crate::base::bytes::{Reader, well_formed};
 use crate::base::error::ModelError;
-
-pub(crate) const RECORD_LEN: usize = 6 + 5 * 4 + 8 + 11 * 8;
-
-/// The bound ends a record. It is not negative, so its bits are in the order of its values.
-pub(crate) fn bound_bits(record: &[u8; RECORD_LEN]) -> Option<u64> {
-    record.last_chunk().copied().map(u64::from_le_bytes)
-}
 
 impl Predictor {
     pub(crate) fn read(reader: &mut Reader) -> Result<Self, ModelError> {

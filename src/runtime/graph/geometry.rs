@@ -1,5 +1,7 @@
 //! Shapes of values, and the patches that a sliding window reads.
 
+use core::ops::Range;
+
 /// The extent of an image, channel varying fastest. A vector is one pixel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Shape {
@@ -17,7 +19,7 @@ impl Shape {
         self.height.wrapping_mul(self.width)
     }
 
-    /// For a shape that [`Node::new`](super::Node::new) has accepted.
+    /// For a shape that [`Node::new`](crate::runtime::graph::Node::new) has accepted.
     pub(crate) fn len(&self) -> usize {
         self.positions().wrapping_mul(self.channels)
     }
@@ -43,27 +45,81 @@ impl core::fmt::Display for Shape {
     }
 }
 
-/// A square window that slides over an image with a border of zeros.
+/// How a window moves along one side of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Window {
+pub(crate) struct Axis {
     pub size: usize,
     pub stride: usize,
-    pub padding: usize,
+    /// The width of the border of zeros before the image, and after it.
+    pub padding: [usize; 2],
+}
+
+impl Axis {
+    const MAX_SIZE: usize = 1 << 10;
+
+    /// One pixel at a time, without a border.
+    pub(crate) fn of(size: usize) -> Self {
+        Self { size, stride: 1, padding: [0; 2] }
+    }
+
+    /// How many places the window stops at, if it fits and always touches the image.
+    fn stops(self, extent: usize) -> Option<usize> {
+        let [before, after] = self.padding;
+        if before.max(after) >= self.size || self.size.max(self.stride) > Self::MAX_SIZE {
+            return None;
+        }
+        let travel = extent.checked_add(before + after)?.checked_sub(self.size)?;
+        Some(travel.checked_div(self.stride)? + 1)
+    }
+
+    /// Which of the window's places lie on the image at a stop, and the pixel under the first.
+    #[inline(always)]
+    fn overlap(self, stop: usize, extent: usize) -> (Range<usize>, usize) {
+        let (start, before) = (stop * self.stride, self.padding[0]);
+        let end = self.size.min((extent + before).saturating_sub(start));
+        (before.saturating_sub(start)..end, start.saturating_sub(before))
+    }
+}
+
+/// A window that slides over an image. A signal is an image, and has windows, of height 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Window {
+    pub height: Axis,
+    pub width: Axis,
 }
 
 impl Window {
-    const MAX_SIZE: usize = 1 << 10;
+    pub(crate) fn square(side: Axis) -> Self {
+        Self { height: side, width: side }
+    }
+
+    pub(crate) fn pixels(&self) -> usize {
+        self.height.size.saturating_mul(self.width.size)
+    }
+
+    pub(crate) fn is_padded(&self) -> bool {
+        self.height.padding != [0; 2] || self.width.padding != [0; 2]
+    }
 
     /// The shape of the result, if the window fits and always touches the image.
     pub(crate) fn slide(&self, over: Shape, channels: usize) -> Option<Shape> {
-        if self.padding >= self.size || self.size.max(self.stride) > Self::MAX_SIZE {
-            return None;
+        let (height, width) = (self.height.stops(over.height)?, self.width.stops(over.width)?);
+        Some(Shape { height, width, channels })
+    }
+
+    /// The form that a model file keeps.
+    pub(crate) fn to_words(self) -> [u32; 8] {
+        let Self { height: h, width: w } = self;
+        let [[top, bottom], [left, right]] = [h.padding, w.padding];
+        [h.size, w.size, h.stride, w.stride, top, left, bottom, right].map(|count| count as u32)
+    }
+
+    pub(crate) fn from_words(words: [u32; 8]) -> Self {
+        let [height, width, down, across, top, left, bottom, right] = words.map(|w| w as usize);
+        Self {
+            height: Axis { size: height, stride: down, padding: [top, bottom] },
+            width: Axis { size: width, stride: across, padding: [left, right] },
         }
-        let stops = |extent: usize| {
-            let travel = extent.checked_add(2 * self.padding)?.checked_sub(self.size)?;
-            Some(travel.checked_div(self.stride)? + 1)
-        };
-        Some(Shape { height: stops(over.height)?, width: stops(over.width)?, channels })
     }
 }
 
@@ -89,7 +145,7 @@ impl Patches {
             Some(window) => Self { input, window, output },
             None => Self {
                 input: Shape::flat(input.len()),
-                window: Window { size: 1, stride: 1, padding: 0 },
+                window: Window::square(Axis::of(1)),
                 output: Shape::flat(output.len()),
             },
         }
@@ -97,17 +153,16 @@ impl Patches {
 
     /// The number of values in a patch, which is a layer's fan-in.
     pub(crate) fn len(&self) -> usize {
-        (self.window.size * self.window.size).saturating_mul(self.input.channels)
+        self.window.pixels().saturating_mul(self.input.channels)
     }
 
-    #[cfg(feature = "alloc")]
     pub(crate) fn count(&self) -> usize {
         self.output.positions()
     }
 
     /// Whether the one patch is the input itself, so that nothing need be gathered.
     pub(crate) fn is_whole_input(&self) -> bool {
-        self.window.size == 1 && self.input.positions() == 1
+        self.window.pixels() == 1 && self.input.positions() == 1
     }
 
     /// Whether the patch at `position` reaches into the border.
@@ -118,17 +173,13 @@ impl Patches {
     /// The runs of the patch at `position`, one per line. What they skip is padding.
     #[inline(always)]
     pub(crate) fn runs(&self, position: usize) -> impl Iterator<Item = Run> + use<> {
-        let Self { input, window: Window { size, stride, padding }, output } = *self;
+        let Self { input, window, output } = *self;
         let width = output.width.max(1);
-        let (top, left) = (position / width * stride, position % width * stride);
-        let inside = |start: usize, extent: usize| {
-            padding.saturating_sub(start)..size.min((extent + padding).saturating_sub(start))
-        };
-        let columns = inside(left, input.width);
-        inside(top, input.height).map(move |line| Run {
-            in_patch: (line * size + columns.start) * input.channels,
-            in_input: ((top + line - padding) * input.width + left + columns.start - padding)
-                * input.channels,
+        let (lines, top) = window.height.overlap(position / width, input.height);
+        let (columns, left) = window.width.overlap(position % width, input.width);
+        lines.zip(top..).map(move |(line, image_line)| Run {
+            in_patch: (line * window.width.size + columns.start) * input.channels,
+            in_input: (image_line * input.width + left) * input.channels,
             len: columns.len() * input.channels,
         })
     }

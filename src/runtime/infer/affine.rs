@@ -8,12 +8,21 @@ use crate::math::kernel::multiply_row;
 #[cfg(feature = "alloc")]
 use crate::math::kernel::{BLOCK, Start, Strided, elementwise, gemm};
 use crate::math::simd::Isa;
-use crate::runtime::format::{Parameters, Values};
 use crate::runtime::graph::{Node, Patches};
+use crate::runtime::graph::{Parameters, Values};
 
 /// How many rows of `W` a block decodes at a time: a whole number of the product's tiles.
 #[cfg(feature = "alloc")]
 pub(super) const PANEL_ROWS: usize = 12;
+
+/// Forms of a layer's weights that save time, where a host has them at hand.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct WeightCache<'a> {
+    /// The squares of the spreads.
+    pub variance: Option<&'a [f32]>,
+    /// The transpose of the means, with padded rows.
+    pub by_input: Option<&'a [f32]>,
+}
 
 /// A matrix of weights and a vector of biases, as they are stored.
 #[derive(Clone, Copy)]
@@ -40,17 +49,17 @@ impl<'a> Affine<'a> {
     }
 
     /// The means of a layer's weights and biases.
-    pub(crate) fn means(parameters: &Parameters<'a>) -> Self {
+    pub(crate) fn means(parameters: &Parameters<'a>, cache: WeightCache<'a>) -> Self {
         Self {
             #[cfg(feature = "alloc")]
-            by_input: parameters.weight_by_input,
+            by_input: cache.by_input,
             ..Self::new(parameters.weight.mean, parameters.bias.mean)
         }
     }
 
     /// Their variances.
-    pub(crate) fn variances(parameters: &Parameters<'a>) -> Self {
-        let known = parameters.known_variance();
+    pub(crate) fn variances(parameters: &Parameters<'a>, cache: WeightCache<'a>) -> Self {
+        let known = cache.variance.map(Values::Native);
         let stored = Self::new(known.unwrap_or(parameters.weight.spread), parameters.bias.spread);
         Self { square_weight: known.is_none(), square_bias: true, ..stored }
     }
@@ -96,7 +105,6 @@ impl<'a> Affine<'a> {
     fn multiply_row(&self, isa: Isa, patch: &[f32], output: &mut [f32]) {
         let (square, mut step) = (self.square_weight, 1.0);
         match self.weight {
-            #[cfg(feature = "alloc")]
             Values::Native(weights) => multiply_row(isa, weights, square, patch, output),
             Values::LittleEndian(words) => multiply_row(isa, words, square, patch, output),
             Values::Int8(bytes, scale) => {

@@ -5,7 +5,7 @@
 
 use crate::math::kernel::{BLOCK, Start, Strided, density, gemm, is_wide, transpose};
 use crate::math::simd::{Isa, View};
-use crate::runtime::format::Values;
+use crate::runtime::graph::Values;
 
 /// Above this share of inputs that are not zero, it is faster to multiply by them all.
 const DENSEST: f32 = 0.45;

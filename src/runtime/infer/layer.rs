@@ -1,13 +1,13 @@
 //! Draws a layer's pre-activations, in each of the ways that give every row weights of its own.
 
 use super::Lanes;
-use super::affine::Affine;
+use super::affine::{Affine, WeightCache};
 use crate::base::slices::{part, part_mut, pieces_mut, take};
 use crate::math::kernel::{add_row_dots, elementwise, shift_and_scale};
 use crate::math::noise::NoiseStream;
 use crate::math::simd::{Scalar, Simd};
-use crate::runtime::format::{Parameters, Values};
 use crate::runtime::graph::{Activation, Linear, Node, Weights};
+use crate::runtime::graph::{Parameters, Values};
 
 /// How a layer's noise is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +45,7 @@ pub(crate) struct Layer<'a> {
     /// Whether a way back follows, which reads the factors of [`Draw::Inputs`].
     pub is_taped: bool,
     pub parameters: Parameters<'a>,
+    pub cache: WeightCache<'a>,
 }
 
 /// What [`Draw::Outputs`] keeps: the pre-activations are `mean + deviation · noise`.
@@ -112,7 +113,8 @@ impl Layer<'_> {
         noise: &mut NoiseStream,
         is_first_draw: bool,
     ) {
-        let (lanes, node, means) = (self.lanes, self.node, Affine::means(&self.parameters));
+        let (lanes, node, means) =
+            (self.lanes, self.node, Affine::means(&self.parameters, self.cache));
         match self.draw {
             Draw::Outputs if is_first_draw || node.input.drawn => {
                 let Moments { mean, deviation, .. } = self.moments(kept);
@@ -182,7 +184,8 @@ impl Layer<'_> {
         } else {
             let squares = take(&mut scratch, input.len());
             elementwise!(lanes.isa, |s| (a = input) -> (_ = squares) [a * a]);
-            Affine::variances(&self.parameters).apply(lanes, self.node, squares, variance, scratch);
+            Affine::variances(&self.parameters, self.cache)
+                .apply(lanes, self.node, squares, variance, scratch);
         }
     }
 

@@ -1,13 +1,15 @@
 //! Passes of a stored model over one row or one block.
 
 use super::Lanes;
+use super::affine::WeightCache;
 use super::layer::{Draw, Layer};
 use super::operation::{self, Operands};
 use crate::base::error::InputError;
 use crate::base::slices::{part, pieces_mut, take};
 use crate::math::kernel::transpose;
 use crate::math::noise::NoiseStream;
-use crate::runtime::format::{ModelView, Parameters};
+use crate::runtime::format::ModelView;
+use crate::runtime::graph::Parameters;
 use crate::runtime::graph::{Activation, Node};
 use crate::runtime::preprocess::Row;
 #[cfg(feature = "alloc")]
@@ -31,11 +33,16 @@ pub(crate) struct Pass<'a> {
 struct Step<'a> {
     node: Node,
     parameters: Parameters<'a>,
+    cache: WeightCache<'a>,
 }
 
 impl<'a> Step<'a> {
     fn read(model: &ModelView<'a>, index: usize) -> Option<Self> {
-        Some(Self { node: model.node(index)?, parameters: model.posterior(index)? })
+        Some(Self {
+            node: model.node(index)?,
+            parameters: model.posterior(index)?,
+            cache: WeightCache::default(),
+        })
     }
 
     fn all(model: &ModelView<'a>) -> impl Iterator<Item = Self> {
@@ -46,7 +53,15 @@ impl<'a> Step<'a> {
     fn layer(&self, lanes: Lanes, noisy: bool) -> Option<Layer<'_>> {
         let (node, linear) = (&self.node, self.node.linear()?);
         let draw = if noisy { Draw::exact(linear) } else { Draw::None };
-        Some(Layer { lanes, node, linear, draw, is_taped: false, parameters: self.parameters })
+        Some(Layer {
+            lanes,
+            node,
+            linear,
+            draw,
+            is_taped: false,
+            parameters: self.parameters,
+            cache: self.cache,
+        })
     }
 }
 
@@ -135,7 +150,7 @@ impl<'a> Pass<'a> {
         scratch: &mut [f32],
     ) -> Vec<Step<'a>> {
         let complete = |mut step: Step<'a>| {
-            step.parameters.weight_by_input = step.layer(lanes, true).and_then(|layer| {
+            step.cache.by_input = step.layer(lanes, true).and_then(|layer| {
                 layer.write_by_input(take(&mut by_input, layer.by_input_len()), scratch)
             });
             step
@@ -198,7 +213,9 @@ impl<'a> Pass<'a> {
             let (node, is_head) = (&step.node, index + 1 == count);
             let Operands { input, other, output } = Operands::new(self.lanes, node, self.values);
             let activation = if is_head { Activation::Identity } else { node.activation };
-            if let Some(layer) = step.layer(self.lanes, noisy) {
+            if !is_first_draw && !node.output.drawn {
+                // It has no noise, so the first draw's result stands.
+            } else if let Some(layer) = step.layer(self.lanes, noisy) {
                 let kept = take(&mut unused, layer.kept_len());
                 layer.forward(input, output, kept, self.scratch, noise, is_first_draw);
                 if sample_head || !is_head {
@@ -206,7 +223,10 @@ impl<'a> Pass<'a> {
                 }
                 moments = (layer.draw == Draw::Outputs).then(|| layer.moments(kept));
             } else {
-                operation::forward(self.lanes, node, Operands { input, other, output });
+                node.op.forward(
+                    &operation::call(self.lanes, node, [input, other], &step.parameters),
+                    output,
+                );
                 activation.apply(self.lanes.isa, output);
             }
             outputs = [node.output.offset * self.lanes.rows(), output.len()];

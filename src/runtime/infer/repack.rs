@@ -4,7 +4,7 @@ use super::affine::PANEL_ROWS;
 use super::by_input::stride;
 use super::layer::{Draw, Layer};
 use crate::math::kernel::{BLOCK, is_wide, transpose};
-use crate::runtime::format::Values;
+use crate::runtime::graph::Values;
 
 /// With fewer inputs, transposing the outputs costs more than skipping can save.
 const FEWEST_INPUTS: usize = 32;
@@ -29,7 +29,7 @@ impl Layer<'_> {
         len.next_multiple_of(BLOCK)
     }
 
-    /// Fills that room, and returns it as the layer's `weight_by_input`.
+    /// Fills that room, and returns it as the layer's cache takes it.
     pub(crate) fn write_by_input<'w>(
         &self,
         weights: &'w mut [f32],

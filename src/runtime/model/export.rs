@@ -2,8 +2,6 @@
 
 use super::Model;
 use crate::math::tensor::Buffer;
-use crate::runtime::format::Contents;
-use alloc::vec::Vec;
 
 impl Model {
     /// What a device needs: the model without its prior, its provenance and its training history.
@@ -27,8 +25,6 @@ impl Model {
     /// ```
     #[must_use]
     pub fn export(&self) -> Self {
-        let whole = self.view().contents();
-        let needed = Contents { prior: Vec::new(), provenance: &[], history: &[], ..whole };
-        Self(Buffer::copy_of(&needed.to_bytes()))
+        Self(Buffer::copy_of(&self.view().export_bytes()))
     }
 }

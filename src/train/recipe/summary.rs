@@ -12,7 +12,7 @@ impl Outline<'_> {
     pub(in crate::train) fn summary(&self, plan: &Plan, model: &ModelView) -> String {
         let widths = model
             .nodes()
-            .filter(|node| node.linear().is_some())
+            .filter(|node| node.parameters().is_some())
             .map(|node| format!(" → {}", node.output.shape));
         let features = model
             .preprocess

@@ -83,6 +83,7 @@ fn model(network: &Network, split: &Split) -> Model {
         certificates: Vec::new(),
         provenance: &provenance.to_bytes(),
         history: &[],
+        sections: Default::default(),
     })
     .unwrap()
 }
@@ -98,7 +99,7 @@ fn untrained(body: &Body, last: Layer, style: Style, split: &Split) -> Model {
 }
 
 fn provenance(model: &ModelView) -> Provenance {
-    Provenance::read(model.provenance).unwrap()
+    Provenance::of(model).unwrap()
 }
 
 /// Rows of normal numbers whose two labels take turns, and so cannot be predicted.

@@ -9,7 +9,7 @@ fn the_record_reads_back_what_was_asked_for() {
     let trainer = Trainer::new().body(Body::new()).epochs(1).draws(1).seed(9).classes([1, 0]);
     let model = trainer.train(&noise(8, 2)).unwrap().model;
     let record = provenance(&model.view());
-    assert_eq!(record.to_bytes(), model.view().provenance);
+    assert_eq!(record.to_bytes(), model.view().provenance());
     assert_eq!((record.seed, record.prior_units, record.data.rows), (9, 4, 8));
     assert_eq!(record.encoding.classes.unwrap(), ["1", "0"]);
     let measurement = record.measurement.unwrap();

@@ -45,7 +45,8 @@ fn network(family: Weights, outputs: usize, shares_spreads: bool) -> Network {
     let image = body.layer(Body::INPUT, with(filters, Activation::Relu));
     let [top, mean] = [Pooling::Max, Pooling::Mean].map(|pooling| body.pool(image, pooling, 2));
     let sum = body.add(top, mean);
-    let strided = Layer::convolution(2, 2).stride(2).padding(1).without_bias();
+    let sum = body.pool_tiles(sum, Pooling::Max, [1, 2]);
+    let strided = Layer::filters(2, [2, 3]).strides([2, 1]).paddings([1, 2]).without_bias();
     let coarse = body.layer(sum, with(strided, Activation::Tanh));
     let signs = body.layer(Body::INPUT, with(Layer::dense(13), Activation::Sign));
     let linear = body.layer(coarse, with(Layer::dense(13).without_bias(), Activation::Identity));
@@ -84,6 +85,7 @@ fn file(mut network: Network, quantizes: bool) -> Vec<u8> {
         certificates: Vec::new(),
         provenance: &[],
         history: &[],
+        sections: Default::default(),
     }
     .to_bytes()
 }

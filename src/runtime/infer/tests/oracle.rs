@@ -1,7 +1,8 @@
 //! A network from its definition, in `f64`. It shares only the order of its noise with `infer`.
 
 use crate::math::noise::NoiseStream;
-use crate::runtime::format::{ModelView, Parameters};
+use crate::runtime::format::ModelView;
+use crate::runtime::graph::Parameters;
 use crate::runtime::graph::{Activation, Linear, Node, Op, Pooling, Shape, Weights, Window};
 use std::vec;
 use std::vec::Vec;
@@ -32,14 +33,16 @@ pub fn outputs(model: &ModelView, row: &[f32], mut draws: Option<&mut Draws>) ->
     for (index, node) in model.nodes().enumerate() {
         let (input, other) = (&values[node.input.id], &values[node.other.id]);
         sums = match node.op {
-            Op::Linear(linear) => {
-                layer(&node, linear, model.posterior(index).unwrap(), input, draws.as_deref_mut())
+            Op::Dense(_) | Op::Convolution(_) => {
+                let (linear, stored) = (node.linear().unwrap(), model.posterior(index).unwrap());
+                layer(&node, linear, stored, input, draws.as_deref_mut())
             }
-            Op::Pool(pooling, window) => pool(&node, pooling, window, input),
-            Op::Activate => input.clone(),
-            Op::Add => input.iter().zip(other).map(|(a, b)| a + b).collect(),
-            Op::Multiply => input.iter().zip(other).map(|(a, b)| a * b).collect(),
-            Op::Concatenate => [&input[..], other].concat(),
+            Op::MaxPool(op) => pool(&node, Pooling::Max, op.0, input),
+            Op::MeanPool(op) => pool(&node, Pooling::Mean, op.0, input),
+            Op::Activate(_) => input.clone(),
+            Op::Add(_) => input.iter().zip(other).map(|(a, b)| a + b).collect(),
+            Op::Multiply(_) => input.iter().zip(other).map(|(a, b)| a * b).collect(),
+            Op::Concatenate(_) => [&input[..], other].concat(),
         };
         values.push(sums.iter().map(|&z| activate(node.activation, z)).collect());
     }
@@ -63,9 +66,10 @@ fn patches(node: &Node, window: Window, input: &[f64]) -> Vec<Vec<f64>> {
     let (Shape { height, width, channels }, across) = (node.input.shape, node.output.shape.width);
     let patch = |position: usize| {
         let mut patch = Vec::new();
-        for (dy, dx) in (0..window.size).flat_map(|dy| (0..window.size).map(move |dx| (dy, dx))) {
-            let y = (position / across * window.stride + dy).wrapping_sub(window.padding);
-            let x = (position % across * window.stride + dx).wrapping_sub(window.padding);
+        let Window { height: down, width: along } = window;
+        for (dy, dx) in (0..down.size).flat_map(|dy| (0..along.size).map(move |dx| (dy, dx))) {
+            let y = (position / across * down.stride + dy).wrapping_sub(down.padding[0]);
+            let x = (position % across * along.stride + dx).wrapping_sub(along.padding[0]);
             patch.extend((0..channels).map(|channel| {
                 if y < height && x < width {
                     input[(y * width + x) * channels + channel]
@@ -86,7 +90,7 @@ fn pool(node: &Node, pooling: Pooling, window: Window, input: &[f64]) -> Vec<f64
             let tile = patch.iter().copied().skip(channel).step_by(channels);
             match pooling {
                 Pooling::Max => tile.fold(f64::MIN, f64::max),
-                Pooling::Mean => tile.sum::<f64>() / window.size.pow(2) as f64,
+                Pooling::Mean => tile.sum::<f64>() / (patch.len() / channels) as f64,
             }
         }));
     }

@@ -1,0 +1,38 @@
+//! The provenance of format 1, which is frozen: its fields follow each other without tags.
+
+use super::record::{read_encoding, read_inits, read_instructions, read_seed};
+use super::{Digests, Measurement, Provenance};
+use crate::base::bytes::Reader;
+use crate::base::error::ModelError;
+use crate::data::{Identity, RowSample};
+
+pub(super) fn read(bytes: &[u8]) -> Result<Provenance, ModelError> {
+    let reader = &mut Reader::new(bytes);
+    let provenance = Provenance {
+        format: 1,
+        release: reader.text()?.into(),
+        seed: reader.u64()?,
+        attempt: reader.u32()?,
+        instructions: read_instructions(reader)?,
+        data: Identity::read(reader)?,
+        sample: RowSample::read(reader)?,
+        prior_units: reader.u64()?,
+        split_fingerprint: reader.u64()?,
+        encoding: read_encoding(reader)?,
+        inits: read_inits(reader)?,
+        training: reader.optional(|reader| Ok(reader.section()?.to_vec()))?,
+        is_quantized: reader.flag()?,
+        measurement: reader.optional(read_measurement)?,
+    };
+    reader.finish().map(|()| provenance)
+}
+
+fn read_measurement(reader: &mut Reader) -> Result<Measurement, ModelError> {
+    Ok(Measurement {
+        release: reader.text()?.into(),
+        seed: read_seed(reader)?,
+        instructions: read_instructions(reader)?,
+        new_rows: reader.optional(Identity::read)?,
+        digests: Digests { predictor: reader.u64()?, prior: reader.u64()? },
+    })
+}

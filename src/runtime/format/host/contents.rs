@@ -1,0 +1,110 @@
+//! Writing a model in the current format. The same contents always give the same bytes.
+
+use super::tensors::Tensors;
+use super::{file, header};
+use crate::base::bytes::{SectionWriter, Tag, Writer};
+use crate::runtime::certificate::Certificate;
+use crate::runtime::format::envelope::VERSION;
+use crate::runtime::format::node::ATTRIBUTES_OFFSET;
+use crate::runtime::format::{Likelihood, ModelView, tag};
+use crate::runtime::graph::{Node, Parameters, Value};
+use crate::runtime::preprocess::Outcome;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+/// Everything in a model file.
+#[derive(Clone)]
+pub(crate) struct Contents<'a> {
+    pub preprocess: &'a [u8],
+    pub outcome: &'a [u8],
+    pub likelihood: Likelihood,
+    pub noise_deviation: f32,
+    pub nodes: Vec<Node>,
+    /// One for each node.
+    pub posterior: Vec<Parameters<'a>>,
+    /// One for each node, or none.
+    pub prior: Vec<Parameters<'a>>,
+    pub certificates: Vec<Certificate>,
+    pub provenance: &'a [u8],
+    pub history: &'a [u8],
+    /// All further sections, with those that this release does not know.
+    pub sections: BTreeMap<Tag, &'a [u8]>,
+}
+
+/// The sections that have a field of their own above.
+const FIELDS: [Tag; 9] = [
+    tag::PREPROCESS,
+    tag::OUTCOME,
+    tag::LIKELIHOOD,
+    tag::NODES,
+    tag::POSTERIOR,
+    tag::PRIOR,
+    tag::CERTIFICATES,
+    tag::PROVENANCE,
+    tag::HISTORY,
+];
+
+impl<'a> ModelView<'a> {
+    /// The provenance stays in the layout of this file's format, so write it anew.
+    pub(crate) fn contents(&self) -> Contents<'a> {
+        let [posterior, prior] = self.distributions();
+        Contents {
+            preprocess: self.parts.preprocess,
+            outcome: self.parts.outcome,
+            likelihood: self.likelihood,
+            noise_deviation: self.noise_deviation,
+            nodes: self.nodes().collect(),
+            posterior,
+            prior,
+            certificates: self.certificates().collect(),
+            provenance: self.provenance(),
+            history: self.history(),
+            sections: self.parts.sections.iter().filter(|(tag, _)| !FIELDS.contains(tag)).collect(),
+        }
+    }
+}
+
+impl Contents<'_> {
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let tensors = Tensors::of([&self.posterior, &self.prior], &self.nodes);
+        let mut sections = SectionWriter::default();
+        let stored = [
+            (tag::PREPROCESS, self.preprocess),
+            (tag::OUTCOME, self.outcome),
+            (tag::POSTERIOR, &tensors.tables[0]),
+            (tag::PRIOR, &tensors.tables[1]),
+            (tag::PROVENANCE, self.provenance),
+            (tag::HISTORY, self.history),
+        ];
+        let stored = stored.into_iter().filter(|(_, bytes)| !bytes.is_empty());
+        for (tag, bytes) in self.sections.clone().into_iter().chain(stored) {
+            sections.start(tag).raw(bytes);
+        }
+        sections.start(tag::LIKELIHOOD).u8(self.likelihood as u8).f32(self.noise_deviation);
+        write_nodes(&self.nodes, sections.start(tag::NODES));
+        let list = sections.start(tag::CERTIFICATES);
+        for certificate in &self.certificates {
+            let mut record = Writer::default();
+            certificate.write(&mut record);
+            list.section(&record.finish());
+        }
+        let certificate =
+            header::certificate_json(&self.certificates, Outcome::parse(self.outcome).ok());
+        let metadata = header::metadata(VERSION, certificate.as_deref());
+        file::assemble(VERSION, &metadata, &file::plan_of(sections), &self.nodes, &tensors)
+    }
+}
+
+/// Every record is as long as the longest, whose last attribute is not 0.
+fn write_nodes(nodes: &[Node], writer: &mut Writer) {
+    let last_word = |node: &Node| node.op.encode().0.iter().rposition(|&word| word != 0);
+    let words = nodes.iter().filter_map(last_word).max().map_or(0, |last| last + 1);
+    writer.count(ATTRIBUTES_OFFSET + size_of::<u32>() * words);
+    for Node { op, activation, input, other, output } in nodes {
+        let Value { shape, offset, drawn, is_learnt, .. } = *output;
+        writer.count(shape.height).count(shape.width).count(shape.channels).count(offset);
+        writer.flag(drawn).flag(is_learnt).count(input.id).count(other.id);
+        writer.u8(*activation as u8).u8(op.kind() as u8);
+        op.encode().0[..words].iter().fold(&mut *writer, |writer, &word| writer.u32(word));
+    }
+}

@@ -1,0 +1,112 @@
+//! The operations: one file for each, and one line in the list below.
+
+mod activate;
+mod add;
+mod concatenate;
+mod convolution;
+mod dense;
+mod linear;
+mod max_pool;
+mod mean_pool;
+mod multiply;
+mod operator;
+
+pub(crate) use linear::Linear;
+#[cfg(feature = "alloc")]
+pub(crate) use operator::Towards;
+pub(crate) use operator::{Attributes, Call, Misfit, ParameterShape, Pullback};
+
+use super::{Shape, Window};
+use crate::base::named::named;
+use operator::Operator;
+
+/// Declares [`Operation`], and an [`Op`] that passes each call on to the operation's own file.
+macro_rules! operations {
+    ($($(#[$doc:meta])* $module:ident::$name:ident = ($code:literal, $text:literal),)+) => {
+        $(pub(crate) use $module::$name;)+
+
+        named! {
+            /// A kind of operation in a network.
+            pub enum Operation {
+                $($(#[$doc])* $name = ($code, $text),)+
+            }
+        }
+
+        /// An operation with its attributes. [`Operator`] explains the methods.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub(crate) enum Op {
+            $($name($name),)+
+        }
+
+        $(impl From<$name> for Op {
+            fn from(op: $name) -> Self {
+                Self::$name(op)
+            }
+        })+
+
+        impl Op {
+            pub(crate) fn kind(&self) -> Operation {
+                match self { $(Self::$name(_) => Operation::$name,)+ }
+            }
+
+            pub(crate) fn operands(&self) -> usize {
+                match self { $(Self::$name(_) => $name::OPERANDS,)+ }
+            }
+
+            pub(crate) fn shape(&self, input: Shape, other: Shape) -> Result<Shape, Misfit> {
+                match self { $(Self::$name(op) => op.shape(input, other),)+ }
+            }
+
+            #[inline]
+            pub(crate) fn window(&self) -> Option<Window> {
+                match self { $(Self::$name(op) => op.window(),)+ }
+            }
+
+            #[inline]
+            pub(crate) fn linear(&self) -> Option<Linear> {
+                match self { $(Self::$name(op) => op.linear(),)+ }
+            }
+
+            pub(crate) fn parameters(&self, input: Shape) -> Option<ParameterShape> {
+                match self { $(Self::$name(op) => op.parameters(input),)+ }
+            }
+
+            #[inline(never)]
+            pub(crate) fn forward(&self, call: &Call, output: &mut [f32]) {
+                match self { $(Self::$name(op) => op.forward(call, output),)+ }
+            }
+
+            pub(crate) fn backward(&self, call: &Call, pullback: Pullback) {
+                match self { $(Self::$name(op) => op.backward(call, pullback),)+ }
+            }
+
+            pub(crate) fn encode(&self) -> Attributes {
+                match self { $(Self::$name(op) => op.encode(),)+ }
+            }
+
+            pub(crate) fn decode(kind: Operation, attributes: &Attributes) -> Option<Self> {
+                match kind { $(Operation::$name => $name::decode(attributes).map(Self::$name),)+ }
+            }
+        }
+    };
+}
+
+// The codes are those of the model file.
+operations! {
+    /// A dense layer.
+    dense::Dense = (0, "dense"),
+    /// A layer of filters.
+    convolution::Convolution = (1, "convolution"),
+    /// The largest value of each tile.
+    max_pool::MaxPool = (2, "max-pool"),
+    /// The mean of each tile.
+    mean_pool::MeanPool = (3, "mean-pool"),
+    /// An activation on its own.
+    activate::Activate = (4, "activate"),
+    /// The sum of two values.
+    add::Add = (5, "add"),
+    /// Their product, element by element.
+    multiply::Multiply = (6, "multiply"),
+    /// One value after another.
+    concatenate::Concatenate = (7, "concatenate"),
+}
