@@ -1,12 +1,12 @@
 //! What the benchmarks and the command need. None of it is part of the API.
 
+pub use crate::base::replace::Replacement;
 pub use crate::guarantee::audit::diagnosis::{ClassDiagnosis, Diagnosis, Estimate};
 pub use crate::math::kernel::{
     AdamStep, BLOCK, Start, Strided, adam, erf, erfc, exp, gemm, ln, transpose,
 };
 pub use crate::math::noise::{NoiseStream, Purpose};
 pub use crate::math::simd::Isa;
-pub use crate::runtime::model::file::write_atomically;
 
 use core::hint::black_box;
 

@@ -31,6 +31,8 @@
 //! | `std` (default) | Run-time choice of instruction set, and model files |
 //! | `rayon` | Threads |
 //! | `io` | Readers for CSV, NPY, NPZ, IDX and gzip |
+//! | `present` | Results in words, JSON and CSV |
+//! | `report` | The HTML report |
 //! | `cli` | The `certinet` command |
 
 #![no_std]
@@ -61,6 +63,9 @@ mod guarantee;
 #[cfg(feature = "alloc")]
 mod train;
 
+#[cfg(feature = "present")]
+pub mod present;
+
 pub use base::error::{InputError, ModelError};
 pub use base::named::UnknownName;
 pub use math::bound;
@@ -78,7 +83,7 @@ pub use {
     base::error::{Error, ErrorKind},
     base::message::Message,
     base::warning::{Warning, WarningKind},
-    data::predict::{BatchEngine, ClassScore, Predictions, Score, ValueScore},
+    data::predict::{BatchEngine, ClassScore, Predictions, PredictorKind, Score, ValueScore},
     guarantee::audit,
     learn::net::{Body, Handle, Layer, Network, Quantization},
     learn::tape::Sampling,

@@ -5,6 +5,8 @@ pub(crate) mod error;
 #[cfg(feature = "alloc")]
 pub(crate) mod message;
 pub(crate) mod named;
+#[cfg(feature = "std")]
+pub(crate) mod replace;
 pub(crate) mod slices;
 #[cfg(feature = "alloc")]
 pub(crate) mod warning;

@@ -43,6 +43,15 @@ kinds! {
     /// Rows share the values of a column that looks like an ID, and so may not be independent.
     SharedId = "shared-id",
 
+    /// The rows are sorted, and so may not be drawn as those in use will be.
+    SortedRows = "sorted-rows",
+    /// The rows look like a series in time, and so may not be independent.
+    TimeSeries = "time-series",
+    /// Rows to predict lie far outside the range that training saw.
+    FarInputs = "far-inputs",
+    /// The error on these rows is higher than the certificate allows.
+    ContradictedBound = "contradicted-bound",
+
     /// A label that the settings or the model name is in no row.
     AbsentLabel = "absent-label",
     /// Some rows have a label that the model has no class for.
@@ -61,6 +70,8 @@ kinds! {
 
     /// The model was already certified on these rows.
     SecondAttempt = "second-attempt",
+    /// No certificate covers these predictions.
+    Uncertified = "uncertified",
     /// A setting had no effect.
     UnusedSetting = "unused-setting",
     /// What a model file records disagrees with what it holds.

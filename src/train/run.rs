@@ -46,16 +46,17 @@ impl Trainer {
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Trained> {
         let watcher = &mut Watcher::new(&mut watch);
-        let setup = Setup::new(Outline::new(self, data)?, data)?;
+        let trainer = self.resolved()?;
+        let setup = Setup::new(Outline::new(&trainer, data)?, data)?;
         let plan = setup.plan(watcher)?;
-        let best = self.best_try(&setup, &plan, watcher)?;
+        let best = trainer.best_try(&setup, &plan, watcher)?;
         Trained::new(best, &setup, &plan, watcher.is_stopped)
     }
 
     /// Trains on every row, as a hold-out's model is trained on its share. No row is left to
     /// certify with, so the model has no certificate and no intervals.
     pub fn train_uncertified(&self, data: &Dataset) -> Result<Model> {
-        let (trainer, mut unwatched) = (self.clone().method(Method::Holdout), go_on);
+        let (trainer, mut unwatched) = (self.resolved()?.method(Method::Holdout), go_on);
         let mut outline = Outline::new(&trainer, data)?;
         outline.prior_units = data.units();
         let (setup, watcher) = (Setup::new(outline, data)?, &mut Watcher::new(&mut unwatched));

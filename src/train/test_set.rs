@@ -14,7 +14,8 @@ impl Trainer {
     /// Checks that a model trained on `data` could be scored on `test`: that the columns match, the
     /// values can be read and the labels are the same. It trains nothing, and returns warnings.
     pub fn test_set_warnings(&self, data: &Dataset, test: &Dataset) -> Result<Vec<Warning>> {
-        let setup = Setup::new(Outline::new(self, data)?, data)?;
+        let trainer = self.resolved()?;
+        let setup = Setup::new(Outline::new(&trainer, data)?, data)?;
         let (preprocess, outcome) = (setup.preprocess()?, setup.outcome()?);
         let test = test.aligned(&Layout::of_model(&preprocess, &outcome))?;
         // Rows that are images were found to be finite when they were read.

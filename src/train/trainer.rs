@@ -1,7 +1,12 @@
 //! The settings of a run.
 
+mod by_name;
+
 use super::{Annealing, Objective};
+use crate::base::error::{Error, ErrorKind, Result, bail};
+use crate::base::message::{Setting, message};
 use crate::base::named::named;
+use crate::data::predict::PredictorKind;
 use crate::learn::dropout::Noise;
 use crate::learn::estimator::Estimator;
 use crate::learn::net::{Body, Quantization};
@@ -13,6 +18,7 @@ use crate::runtime::preprocess::Features;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::Display;
+use core::str::FromStr;
 
 named! {
     /// A set of defaults.
@@ -26,73 +32,124 @@ named! {
     }
 }
 
-/// Trains a network and certifies it. Whatever is not set comes from the [`Recipe`], which
-/// chooses by the size of the data; [`Trained::summary`](crate::Trained::summary) says how.
-///
-/// The certificate holds if the settings were chosen without looking at results on these rows. To
-/// take the best of several runs, pay for them with [`tries`](Self::tries).
-///
-/// ```
-/// use certinet::{Trainer, data::Dataset};
-///
-/// let rows: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
-/// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
-/// let trained = Trainer::new().train(&Dataset::classification(&rows, 2, &labels)?)?;
-/// println!("{}", trained.certificate);
-/// assert!(trained.certificate.bound() < 0.1);
-/// # Ok::<(), certinet::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct Trainer {
-    pub(super) recipe: Option<Recipe>,
-    pub(super) seed: u64,
-    pub(super) compute: Compute,
+/// Declares the [`Trainer`]. Each plain setting gets a field, a method and a name for `set`.
+macro_rules! settings {
+    ($($(#[$doc:meta])* $name:ident: $type:ty,)*) => {
+        /// Trains a network and certifies it. Whatever is not set comes from the [`Recipe`], which
+        /// chooses by the size of the data; [`Trained::summary`](crate::Trained::summary) says how.
+        ///
+        /// The certificate holds if the settings were chosen without looking at results on these rows. To
+        /// take the best of several runs, pay for them with [`tries`](Self::tries).
+        ///
+        /// ```
+        /// use certinet::{Trainer, data::Dataset};
+        ///
+        /// let rows: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
+        /// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
+        /// let trained = Trainer::new().train(&Dataset::classification(&rows, 2, &labels)?)?;
+        /// println!("{}", trained.certificate);
+        /// assert!(trained.certificate.bound() < 0.1);
+        /// # Ok::<(), certinet::Error>(())
+        /// ```
+        #[derive(Clone, Debug, Default)]
+        #[must_use]
+        pub struct Trainer {
+            pub(super) seed: u64,
+            pub(super) compute: Compute,
+            pub(super) positive: Option<Vec<String>>,
+            pub(super) classes: Option<Vec<String>>,
+            pub(super) scheme: Option<Scheme>,
+            pub(super) weights: Option<Weights>,
+            pub(super) predictor: Option<Predictor>,
+            predictor_kind: Option<PredictorKind>,
+            $(pub(super) $name: Option<$type>,)*
+        }
 
-    pub(super) positive: Option<Vec<String>>,
-    pub(super) classes: Option<Vec<String>>,
-    pub(super) regress: Option<bool>,
+        impl Trainer {
+            $(
+                $(#[$doc])*
+                pub fn $name(self, $name: $type) -> Self {
+                    Self { $name: Some($name), ..self }
+                }
+            )*
 
-    pub(super) features: Option<Features>,
-    pub(super) body: Option<Body>,
-    pub(super) activation: Option<Activation>,
-    pub(super) output_activation: Option<Activation>,
-    pub(super) weights: Option<Weights>,
-    pub(super) noise: Option<Noise>,
-    pub(super) learn_spreads: Option<bool>,
-    pub(super) quantize: Option<Quantization>,
-    pub(super) tau: Option<f64>,
-
-    pub(super) objective: Option<Objective>,
-    pub(super) scheme: Option<Scheme>,
-    pub(super) sampling: Option<Sampling>,
-    pub(super) samples: Option<usize>,
-    pub(super) epochs: Option<usize>,
-    pub(super) learning_rate: Option<f32>,
-    pub(super) batch: Option<usize>,
-    pub(super) lambda: Option<f64>,
-    pub(super) annealing: Option<Annealing>,
-    pub(super) length_scale: Option<f64>,
-    pub(super) weight_decay: Option<f64>,
-
-    pub(super) method: Option<Method>,
-    pub(super) inequality: Option<Inequality>,
-    pub(super) prior_fraction: Option<f64>,
-    pub(super) delta: Option<f64>,
-    pub(super) predictor: Option<Predictor>,
-    pub(super) draws: Option<u32>,
-    pub(super) tries: Option<u32>,
-    pub(super) per_class: Option<bool>,
-    pub(super) coverage: Option<f64>,
+            fn set_plain(self, name: &str, value: &str) -> Result<Self> {
+                match name {
+                    $(stringify!($name) => Ok(self.$name(parse(name, value)?)),)*
+                    _ => bail!(Settings, "there is no setting named {name:?}"),
+                }
+            }
+        }
+    };
 }
 
-macro_rules! setters {
-    ($($(#[$doc:meta])* $name:ident: $type:ty,)*) => {$(
-        $(#[$doc])*
-        pub fn $name(self, $name: $type) -> Self {
-            Self { $name: Some($name), ..self }
-        }
-    )*};
+settings! {
+    /// The defaults that the other settings override.
+    recipe: Recipe,
+    /// Whether to predict a number, with certified intervals, and not a class. It is the
+    /// default for a [`Dataset::regression`](crate::data::Dataset::regression).
+    regress: bool,
+    /// The fixed features that an image becomes.
+    features: Features,
+    /// The hidden layers. The last layer is added to suit the classes.
+    body: Body,
+    /// The activation of hidden layers that do not name their own.
+    activation: Activation,
+    /// For two classes, a smooth output whose linear loss is minimised in place of the error.
+    /// The class is still the sign of the last layer's sum.
+    output_activation: Activation,
+    /// Unless [`weights`](Self::weights) is set, the noise to use, at a rate that trials on the
+    /// prior's rows choose.
+    noise: Noise,
+    /// The probability of dropping, from 0 to below 1. On its own it selects dropout.
+    drop_rate: f32,
+    /// Whether each Gaussian or Laplace weight learns a spread of its own.
+    learn_spreads: bool,
+    /// Stores the weights in fewer bits. They are rounded first and certified afterwards.
+    quantize: Quantization,
+    /// For regression, τ: the inverse variance of the noise, in the target's own units.
+    /// By default, trials on the prior's rows choose it.
+    #[doc(alias = "precision")]
+    tau: f64,
+    /// What training minimises.
+    objective: Objective,
+    /// How a pathwise estimator draws Gaussian and Laplace weights, whatever it says itself.
+    sampling: Sampling,
+    /// The draws a row in training: the paper's `T`.
+    samples: usize,
+    /// The passes over the rows, in each stage.
+    epochs: usize,
+    /// Adam's first learning rate.
+    learning_rate: f32,
+    /// The rows in a step.
+    batch: usize,
+    /// The λ of [`Objective::FixLambda`], or where that of [`Objective::OptimLambda`] starts.
+    lambda: f64,
+    /// How the learning rate falls.
+    annealing: Annealing,
+    /// For [`Objective::Elbo`] and a hold-out, ℓ: the weights' prior is `N(0, 1/ℓ²)`.
+    length_scale: f64,
+    /// The factor of the squared weights in [`Objective::L2`], which setting it selects. See
+    /// [`dropout::weight_decay`](crate::learn::dropout::weight_decay).
+    weight_decay: f64,
+    /// Where the certificate's evidence comes from.
+    method: Method,
+    /// Maurer's or Catoni's, for PAC-Bayes.
+    inequality: Inequality,
+    /// The share of the rows that the prior learns from, and the bound does not count. With 0
+    /// the prior's weights see no data. A hold-out's model learns from this share alone.
+    prior_fraction: f64,
+    /// The chance that the certificate is false. The default is 0.05.
+    delta: f64,
+    /// The draws a row in certification. PAC-Bayes measures the error with them, by default
+    /// about three million in all. A hold-out that sets no predictor may average over them.
+    draws: u32,
+    /// Keeps the best of so many runs, and divides δ among them.
+    tries: u32,
+    /// Whether to certify each class's error, and to train on their mean.
+    per_class: bool,
+    /// For regression, the share of new targets that the intervals cover. The default is 0.95.
+    coverage: f64,
 }
 
 impl Trainer {
@@ -126,80 +183,35 @@ impl Trainer {
         Self { scheme: Some(estimator.kind().0), ..self }
     }
 
-    setters! {
-        /// The defaults that the other settings override.
-        recipe: Recipe,
-        /// Whether to predict a number, with certified intervals, and not a class. It is the
-        /// default for a [`Dataset::regression`](crate::data::Dataset::regression).
-        regress: bool,
-        /// The fixed features that an image becomes.
-        features: Features,
-        /// The hidden layers. The last layer is added to suit the classes.
-        #[doc(alias = "layers")]
-        body: Body,
-        /// The activation of hidden layers that do not name their own.
-        activation: Activation,
-        /// For two classes, a smooth output whose linear loss is minimised in place of the error.
-        /// The class is still the sign of the last layer's sum.
-        output_activation: Activation,
-        /// The distribution of the weights in layers that do not name their own.
-        weights: Weights,
-        /// Unless [`weights`](Self::weights) is set, the noise to use, at a rate that trials on the
-        /// prior's rows choose.
-        noise: Noise,
-        /// Whether each Gaussian or Laplace weight learns a spread of its own.
-        #[doc(alias = "learn_std")]
-        learn_spreads: bool,
-        /// Stores the weights in fewer bits. They are rounded first and certified afterwards.
-        quantize: Quantization,
-        /// For regression, τ: the inverse variance of the noise, in the target's own units.
-        /// By default, trials on the prior's rows choose it.
-        #[doc(alias = "precision")]
-        tau: f64,
-        /// What training minimises.
-        objective: Objective,
-        /// How a pathwise estimator draws Gaussian and Laplace weights, whatever it says itself.
-        sampling: Sampling,
-        /// The draws a row in training: the paper's `T`.
-        samples: usize,
-        /// The passes over the rows, in each stage.
-        epochs: usize,
-        /// Adam's first learning rate.
-        learning_rate: f32,
-        /// The rows in a step.
-        batch: usize,
-        /// The λ of [`Objective::FixLambda`], or where that of [`Objective::OptimLambda`] starts.
-        lambda: f64,
-        /// How the learning rate falls.
-        annealing: Annealing,
-        /// For [`Objective::Elbo`] and a hold-out, ℓ: the weights' prior is `N(0, 1/ℓ²)`.
-        length_scale: f64,
-        /// The factor of the squared weights in [`Objective::L2`], which setting it selects. See
-        /// [`dropout::weight_decay`](crate::learn::dropout::weight_decay).
-        weight_decay: f64,
-        /// Where the certificate's evidence comes from.
-        method: Method,
-        /// Maurer's or Catoni's, for PAC-Bayes.
-        inequality: Inequality,
-        /// The share of the rows that the prior learns from, and the bound does not count. With 0
-        /// the prior's weights see no data. A hold-out's model learns from this share alone.
-        prior_fraction: f64,
-        /// The chance that the certificate is false. The default is 0.05.
-        delta: f64,
-        /// The predictor to certify.
-        predictor: Predictor,
-        /// The draws a row in certification. PAC-Bayes measures the error with them, by default
-        /// about three million in all. A hold-out that sets no predictor may average over them.
-        draws: u32,
-        /// Keeps the best of so many runs, and divides δ among them.
-        tries: u32,
-        /// Whether to certify each class's error, and to train on their mean.
-        per_class: bool,
-        /// For regression, the share of new targets that the intervals cover. The default is 0.95.
-        coverage: f64,
+    /// The distribution of the weights in layers that do not name their own.
+    pub fn weights(self, weights: Weights) -> Self {
+        Self { weights: Some(weights), ..self }
+    }
+
+    /// The predictor to certify.
+    pub fn predictor(self, predictor: Predictor) -> Self {
+        Self { predictor: Some(predictor), predictor_kind: None, ..self }
+    }
+
+    /// The same as [`body`](Self::body).
+    pub fn layers(self, layers: Body) -> Self {
+        self.body(layers)
+    }
+
+    /// The same as [`learn_spreads`](Self::learn_spreads).
+    pub fn learn_std(self, learn_std: bool) -> Self {
+        self.learn_spreads(learn_std)
     }
 }
 
 fn texts(labels: impl IntoIterator<Item = impl Display>) -> Vec<String> {
     labels.into_iter().map(|label| label.to_string()).collect()
+}
+
+fn parse<T: FromStr<Err: Display>>(name: &str, value: &str) -> Result<T> {
+    value.parse().map_err(|why| invalid(name, value, why))
+}
+
+fn invalid(name: &str, value: &str, why: impl Display) -> Error {
+    Error::new(ErrorKind::Settings, message!("{} cannot be {value:?}: {why}", Setting(name)))
 }

@@ -105,7 +105,9 @@ fn json_members_and_their_types() {
         let quick = if subcommand == "train" && !run.contains("--layers") { QUICK } else { "" };
         let mut object = folder.run(&format!("{run} {quick} --json")).json();
         assert!(object["warnings"].is_array(), "{run}");
-        object["warnings"].take();
+        let typed = object["typed_warnings"].take();
+        let messages = typed.as_array().unwrap().iter().map(|warning| warning["message"].clone());
+        assert_eq!(messages.collect::<Value>(), object["warnings"].take(), "{run}");
         members(&format!("{subcommand} "), &object, &mut found);
     }
     assert_promised("json", &found);

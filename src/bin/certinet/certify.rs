@@ -1,14 +1,14 @@
 //! `certinet certify`
 
 use crate::failure::{Failure, Result};
-use crate::flags::{Predicting, Running, Targets, With};
-use crate::output::{Output, Page};
-use crate::{describe, destination};
+use crate::flags::{Predicting, Running, TargetFlags, With};
+use crate::output::Output;
+use crate::{destination, save};
 use certinet::Model;
 use certinet::audit::Certifier;
 use certinet::data::io::Reader;
+use certinet::present::Description;
 use clap::Args;
-use serde_json::json;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -47,7 +47,7 @@ pub struct Certify {
     #[command(flatten)]
     predicting: Predicting,
     #[command(flatten)]
-    targets: Targets,
+    targets: TargetFlags,
     #[command(flatten)]
     running: Running,
 }
@@ -62,38 +62,22 @@ impl Certify {
 
         let start = Instant::now();
         let model = Model::load(&self.model)?;
-        let in_file = |error| Failure::input(format!("{}: {error}", self.model.display()));
-        let reader = Certifier::reader(&model).map_err(in_file)?;
+        let reader = Certifier::reader(&model).map_err(Failure::in_file(&self.model))?;
         let reader = reader.compute(&compute).with(self.group.as_ref(), Reader::group);
         let data = self.targets.read_new(reader, &self.data)?;
         let load = start.elapsed().as_secs_f64();
 
-        let old = model.certificate().map(|certificate| certificate.predictor());
         let certified = Certifier::new()
             .seed(self.running.seed)
             .compute(&compute)
-            .predictor(self.predicting.choose(old)?)
+            .predictor(self.predicting.choose(&model)?)
             .with(self.delta, Certifier::delta)
             .with(self.per_class, Certifier::per_class)
             .with(self.coverage, Certifier::coverage)
             .certify(&model, &data)?;
         let seconds = start.elapsed().as_secs_f64() - load;
-        certified.model.save(&self.output)?;
-        output.warn(certified.typed_warnings);
-
-        let (view, saved) = (certified.model.view(), self.output.display().to_string());
-        let object = json!({
-            "certificate": describe::certificate_json(&view),
-            "breakdown": describe::breakdown_json(&certified.certificate),
-            "class_errors": describe::errors_by_class_json(&view, &certified.class_errors),
-            "seconds": { "load": load, "certify": seconds },
-            "seed": self.running.seed,
-            "model": saved,
-        });
-        let mut page = Page::default();
-        describe::certificate(&mut page, &view);
-        describe::errors_by_class(&mut page, &view, &[("new rows", certified.class_errors)]);
-        page.heading(&format!("Saved {saved}"));
-        output.finish(&page, object)
+        let description = Description::of_recertified(&certified, self.running.seed);
+        let description = description.seconds("load", load).seconds("certify", seconds);
+        save::model(&self.output, &certified.model, Ok(description), output)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Arguments;
 use crate::failure::Result;
-use crate::output::{Output, Page, print};
+use crate::output::{Output, print};
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 use serde_json::json;
@@ -27,8 +27,8 @@ impl Completions {
         clap_complete::generate(self.shell, &mut Arguments::command(), "certinet", &mut script);
         let script = String::from_utf8_lossy(&script);
         if output.is_json() {
-            let object = json!({ "shell": self.shell.to_string(), "script": script });
-            return output.finish(&Page::default(), object);
+            let object = json!({ "shell": self.shell.to_string(), "script": script, "warnings": [], "typed_warnings": [] });
+            return print(&format!("{object}\n"));
         }
         print(&script)
     }

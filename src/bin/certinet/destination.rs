@@ -1,25 +1,27 @@
 //! Finds out, before any work is done, whether an output may be written.
 
 use crate::failure::{Failure, Result};
+use certinet::internals::Replacement;
 use same_file::Handle;
-use std::fs::{self, File};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf, is_separator};
-use std::{io, process};
 
 /// Refuses an output file that cannot be written, or that is one of `inputs` under any name.
 pub fn check(path: &Path, inputs: &[PathBuf]) -> Result {
-    let refusal =
-        |cause: String| Failure::input(format!("cannot write {}: {cause}", path.display()));
     if path == Path::new("-") {
-        return Err(refusal("the output must be a file".into()));
+        return Err(Failure::writing(path, "the output must be a file"));
     }
     if let Some(input) = regular_file(path).and_then(|file| find(&file, inputs)) {
-        return Err(refusal(format!("that would overwrite the input {}", input.display())));
+        return Err(Failure::writing(
+            path,
+            format!("that would overwrite the input {}", input.display()),
+        ));
     }
     // With a handler, a file-size limit is an error to report and tidy up after, not a kill.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
-    probe(path).map_err(|error| refusal(error.to_string()))
+    probe(path).map_err(|error| Failure::writing(path, error))
 }
 
 /// Refuses standard output if the shell has pointed it at one of `inputs`.
@@ -49,21 +51,16 @@ fn is_regular(file: &Handle) -> bool {
     file.as_file().metadata().is_ok_and(|metadata| metadata.is_file())
 }
 
-/// An atomic write makes a new file beside the old one, so this makes one too.
+/// Goes as far towards replacing the file as can be undone.
 fn probe(path: &Path) -> io::Result<()> {
     if path.is_dir() || path.to_string_lossy().ends_with(is_separator) {
         return Err(io::Error::other("it is a folder; name a file"));
     }
-    let path = match fs::metadata(path) {
-        Ok(existing) if !existing.is_file() => return Ok(()),
-        Ok(existing) if existing.permissions().readonly() => {
-            return Err(io::Error::other("it is read-only"));
+    match fs::metadata(path) {
+        Ok(existing) if existing.is_file() && existing.permissions().readonly() => {
+            Err(io::Error::other("it is read-only"))
         }
-        Ok(_) => fs::canonicalize(path)?,
-        Err(error) if error.kind() == io::ErrorKind::NotFound => path.into(),
-        Err(error) => return Err(error),
-    };
-    let probe = path.with_file_name(format!(".certinet-{}.probe", process::id()));
-    File::create(&probe)?;
-    fs::remove_file(probe)
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => Replacement::stage(path, &[]).map(drop),
+    }
 }

@@ -1,9 +1,10 @@
 //! The ways a subcommand ends early, and their exit statuses.
 
 use crate::output::tell;
-use crate::text::with_flags;
-use certinet::ErrorKind;
+use certinet::{ErrorKind, Message};
+use std::fmt::Display;
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
@@ -11,18 +12,27 @@ pub type Result<T = ()> = std::result::Result<T, Failure>;
 #[derive(Debug)]
 pub struct Failure {
     status: u8,
-    message: Option<String>,
+    message: Option<Message>,
 }
 
 impl Failure {
     /// A check failed.
-    pub fn check(message: String) -> Self {
-        Self { status: 1, message: Some(message) }
+    pub fn check(message: impl Display) -> Self {
+        Self { status: 1, message: Some(Message::new(message)) }
     }
 
     /// Bad usage or input.
-    pub fn input(message: impl Into<String>) -> Self {
-        Self { status: 2, message: Some(message.into()) }
+    pub fn input(message: impl Display) -> Self {
+        Self { status: 2, message: Some(Message::new(message)) }
+    }
+
+    /// The library's error about a file, which it does not know by name.
+    pub fn in_file(path: &Path) -> impl Fn(certinet::Error) -> Self {
+        move |error| Self::input(format_args!("{}: {error}", path.display()))
+    }
+
+    pub fn writing(path: &Path, cause: impl Display) -> Self {
+        Self::input(format_args!("cannot write {}: {cause}", path.display()))
     }
 
     /// Standard output refused a write. If its reader has merely had enough, that is no fault.
@@ -33,9 +43,20 @@ impl Failure {
         }
     }
 
+    /// What went wrong, if anything did.
+    pub fn message(&self) -> Option<&Message> {
+        self.message.as_ref()
+    }
+
+    /// Adds a clause to the message.
+    pub fn and(self, more: impl Display) -> Self {
+        let message = self.message.map(|message| Message::new(format_args!("{message}; {more}")));
+        Self { message, ..self }
+    }
+
     pub fn report(self) -> ExitCode {
         if let Some(message) = self.message {
-            tell(&format!("error: {message}"));
+            tell(format_args!("error: {message}"));
         }
         self.status.into()
     }
@@ -43,11 +64,9 @@ impl Failure {
 
 impl From<certinet::Error> for Failure {
     fn from(error: certinet::Error) -> Self {
-        let message = with_flags(error.message());
-        if error.kind() == ErrorKind::Unproven {
-            Self::check(message)
-        } else {
-            Self::input(message)
+        match error.kind() {
+            ErrorKind::Unproven => Self::check(error),
+            _ => Self::input(error),
         }
     }
 }

@@ -3,15 +3,13 @@
 use crate::failure::{Failure, Result};
 use certinet::data::Dataset;
 use certinet::data::io::Reader;
-use certinet::{Compute, InstructionSet, Predictor};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use certinet::{Compute, InstructionSet, Model, Predictor, PredictorKind};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, ValueEnum};
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-
-pub const DEFAULT_SEED: u64 = 0;
 
 /// Parses one of a library enum's `names`, and lists them in the help and in completions.
 pub fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
@@ -26,13 +24,13 @@ where
 #[command(next_help_heading = "Running")]
 pub struct Running {
     /// A whole number, or `random`. The same seed gives the same result
-    #[arg(long, default_value_t = DEFAULT_SEED, value_parser = seed)]
+    #[arg(long, default_value_t = 0, value_parser = seed)]
     pub seed: u64,
     /// How many threads to use. Results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", hide_short_help = true)]
     threads: Option<usize>,
-    /// Force a back end [default: the fastest]
-    #[arg(long, value_name = "NAME", env = "CERTINET_INSTRUCTION_SET", hide_short_help = true)]
+    /// Force a back end [default: CERTINET_INSTRUCTION_SET if that is set, or the fastest]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
     #[arg(value_parser = one_of::<InstructionSet>(InstructionSet::NAMES))]
     instruction_set: Option<InstructionSet>,
 }
@@ -40,8 +38,19 @@ pub struct Running {
 impl Running {
     pub fn compute(&self) -> Result<Compute> {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        let instructions = self.instruction_set.unwrap_or_else(InstructionSet::best);
+        let instructions = self.instruction_set.map_or_else(instruction_set_by_default, Ok)?;
         Ok(Compute::new(instructions, self.threads.unwrap_or_else(cores))?)
+    }
+}
+
+/// An empty variable counts as unset, which clap's `env` does not allow.
+fn instruction_set_by_default() -> Result<InstructionSet> {
+    const VARIABLE: &str = "CERTINET_INSTRUCTION_SET";
+    match &*std::env::var_os(VARIABLE).unwrap_or_default().to_string_lossy() {
+        "" => Ok(InstructionSet::best()),
+        name => name
+            .parse()
+            .map_err(|choices| Failure::input(format!("{VARIABLE} is {name:?}; {choices}"))),
     }
 }
 
@@ -116,7 +125,7 @@ impl Labelled {
 /// Where the targets are in a file for a finished model, which knows its own columns.
 #[derive(Args)]
 #[command(next_help_heading = "Data")]
-pub struct Targets {
+pub struct TargetFlags {
     /// The column with the targets, if it is not where the training data had it
     #[arg(long, value_name = "COLUMN", conflicts_with = "labels", requires = "data")]
     #[arg(hide_short_help = true)]
@@ -128,7 +137,7 @@ pub struct Targets {
     dialect: Dialect,
 }
 
-impl Targets {
+impl TargetFlags {
     pub fn apply(&self, reader: Reader) -> Reader {
         let reader = self.dialect.apply(reader);
         reader.with(self.target.as_ref(), Reader::target).with(self.labels.as_ref(), Reader::labels)
@@ -157,64 +166,37 @@ pub trait With: Sized {
 
 impl<Builder> With for Builder {}
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum PredictorName {
-    /// Fresh weights for every prediction
-    Gibbs,
-    /// The class that most of --draws Gibbs predictions name [default: 101]
-    Vote,
-    /// The mean of --draws outputs, as in Monte Carlo dropout [default: 100]
-    Average,
-    /// Every weight at its mean, with no noise
-    MeanWeights,
-}
-
-impl PredictorName {
-    /// The predictor, which takes `draws` if it is a vote or an average.
-    pub fn with_draws(self, draws: Option<u32>) -> Predictor {
-        match self {
-            Self::Gibbs => Predictor::Gibbs,
-            Self::Vote => Predictor::Vote { draws: draws.unwrap_or(101) },
-            Self::Average => Predictor::Average { draws: draws.unwrap_or(100) },
-            Self::MeanWeights => Predictor::MeanWeights,
-        }
-    }
-}
-
-/// Whether `--draws` is this predictor's size.
-pub fn has_size(predictor: Predictor) -> bool {
-    matches!(predictor, Predictor::Vote { .. } | Predictor::Average { .. })
+/// Parses the name of a predictor, and explains each in the help.
+pub fn predictor_kind() -> impl TypedValueParser<Value = PredictorKind> {
+    let choices = [
+        (PredictorKind::Gibbs, "Fresh weights for every prediction"),
+        (
+            PredictorKind::Vote,
+            "The class that most of --draws Gibbs predictions name [default: 101]",
+        ),
+        (
+            PredictorKind::Average,
+            "The mean of --draws outputs, as in Monte Carlo dropout [default: 100]",
+        ),
+        (PredictorKind::MeanWeights, "Every weight at its mean, with no noise"),
+    ];
+    let choices = choices.map(|(kind, help)| PossibleValue::new(kind.name()).help(help));
+    PossibleValuesParser::new(choices).try_map(|name| name.parse::<PredictorKind>())
 }
 
 /// For subcommands that run a finished model.
 #[derive(Args)]
 pub struct Predicting {
     /// How the network answers [default: as its certificate says]
-    #[arg(long, value_name = "NAME")]
-    predictor: Option<PredictorName>,
+    #[arg(long, value_name = "NAME", value_parser = predictor_kind())]
+    predictor: Option<PredictorKind>,
     /// The size of a vote or an average
     #[arg(long, value_name = "T", value_parser = clap::value_parser!(u32).range(1..))]
     draws: Option<u32>,
 }
 
 impl Predicting {
-    /// What the flags leave open is taken from the `certified` predictor.
-    pub fn choose(&self, certified: Option<Predictor>) -> Result<Predictor> {
-        let certified = certified.unwrap_or(Predictor::Gibbs);
-        let named = self.predictor.map(|name| name.with_draws(None));
-        match (
-            named.filter(|named| named.name() != certified.name()).unwrap_or(certified),
-            self.draws,
-        ) {
-            (predictor, None) => Ok(predictor),
-            (Predictor::Vote { .. }, Some(draws)) => Ok(Predictor::Vote { draws }),
-            (Predictor::Average { .. }, Some(draws)) => Ok(Predictor::Average { draws }),
-            (predictor, Some(1)) => Ok(predictor),
-            (predictor, Some(_)) => Err(Failure::input(format!(
-                "--draws is the size of a vote or an average, and the predictor is {}; add \
-                 --predictor vote or --predictor average",
-                predictor.name()
-            ))),
-        }
+    pub fn choose(&self, model: &Model) -> Result<Predictor> {
+        Ok(model.choose_predictor(self.predictor, self.draws)?)
     }
 }

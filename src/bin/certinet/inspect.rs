@@ -1,12 +1,11 @@
 //! `certinet inspect`
 
+use crate::destination;
 use crate::failure::Result;
-use crate::output::{Output, Page};
-use crate::{describe, destination};
-use certinet::audit::{Inspection, LayerSummary, Training};
-use certinet::{Model, ModelView};
+use crate::output::Output;
+use certinet::Model;
+use certinet::present::Description;
 use clap::Args;
-use serde_json::{Value, json};
 use std::path::PathBuf;
 
 /// Show a model's layers, preprocessing, certificate and sizes
@@ -20,159 +19,6 @@ impl Inspect {
     pub fn run(self, output: &mut Output) -> Result {
         destination::check_standard_output(std::slice::from_ref(&self.model))?;
         let model = Model::load(&self.model)?;
-        let (view, inspection) = (model.view(), Inspection::of(&model)?);
-        output.warn_in_words(contradictions(&view, &inspection));
-        output.finish(&page(&view, &inspection), to_json(&view, &inspection))
+        output.finish(Description::of_model(&model)?)
     }
-}
-
-/// What shows without any data that a file was edited.
-pub fn contradictions(model: &ModelView, inspection: &Inspection) -> Vec<String> {
-    let mut all = Vec::new();
-    if !inspection.header_agrees {
-        all.push("the file's header disagrees with its contents, so it has been edited".into());
-    }
-    if let Some((claimed, own)) = model.certificate().and_then(|one| one.kl()).zip(inspection.kl())
-        && (claimed - own).abs() > 1e-6 * own
-    {
-        all.push(format!("the certificate claims a KL of {claimed}, but the weights give {own}"));
-    }
-    all
-}
-
-/// Such as `dense 200, relu`.
-pub fn layer_name(layer: &LayerSummary) -> String {
-    let size = match layer.shape {
-        [1, 1, units] => units.to_string(),
-        [height, width, channels] => format!("→ {height}×{width}×{channels}"),
-    };
-    let window = layer.window.map(|side| format!(" {side}×{side}")).unwrap_or_default();
-    format!("{}{window} {size}, {}", layer.operation, layer.activation)
-}
-
-/// Lines on the data and the split that a model claims.
-pub fn training(training: &Training) -> Vec<(&'static str, String)> {
-    let column = training.group_column.as_ref().map(|name| format!(" by {name}"));
-    let groups = training.groups.map(|count| format!(" in {count} groups"));
-    let units = if groups.is_some() { "groups" } else { "rows" };
-    let (groups, column) = (groups.unwrap_or_default(), column.unwrap_or_default());
-    let aside = match (training.prior_units, training.prior_is_learnt) {
-        (0, _) => "none".into(),
-        (count, false) => format!("{count} {units}, for the preprocessing alone"),
-        (count, true) => format!("{count} {units}, for the preprocessing and the first training"),
-    };
-    vec![
-        ("data", format!("{} rows{groups}{column}", training.rows)),
-        ("fingerprint", format!("{:016x}", training.fingerprint)),
-        ("set aside", aside),
-        ("seed", format!("{} ({})", training.seed, training.instruction_set)),
-    ]
-}
-
-fn page(model: &ModelView, inspection: &Inspection) -> Page {
-    let mut page = Page::default();
-    let (inputs, features) = (model.inputs(), inspection.features);
-    page.heading(&match model.image_shape().zip(inspection.image_features) {
-        Some(([height, width, channels], kind)) => {
-            format!("Input: images of {height}×{width}×{channels}, as {features} {kind} features")
-        }
-        None => format!("Input: {inputs} columns, as {features} features"),
-    });
-    describe::columns(&mut page, model);
-
-    let layout = model.layout();
-    page.heading(&layout.target_name().map_or("Target".into(), |name| format!("Target: {name}")));
-    let labels: Vec<_> = (0..model.classes()).map(|class| describe::label(model, class)).collect();
-    page.line(&match &inspection.positive {
-        Some(positive) => format!("class 1 is {}; class 0 is the rest", positive.join(", ")),
-        None => match model.tau() {
-            Some(tau) => format!("a number, with tau {}", describe::quantity(tau)),
-            None => format!("{} classes: {}", labels.len(), labels.join(", ")),
-        },
-    });
-
-    let line = |layer: &LayerSummary| {
-        let weights = layer.weights.map(|weights| {
-            let rate = weights.drop_rate().map(|rate| format!(", drop rate {rate}"));
-            format!(
-                "{:>9} {} weights{}",
-                layer.parameters,
-                weights.name(),
-                rate.unwrap_or_default()
-            )
-        });
-        let kl = layer.kl.map(|kl| format!(", KL {kl:.3} (recomputed)"));
-        (layer_name(layer), weights.unwrap_or_default() + &kl.unwrap_or_default())
-    };
-    page.heading("Layers").pairs(inspection.layers.iter().map(line));
-    page.heading("Sizes").pairs([
-        ("weights and biases", inspection.parameters().to_string()),
-        ("multiplications a draw", inspection.multiplications.to_string()),
-        ("file", format!("{} bytes", inspection.file_bytes)),
-        ("scratch for predicting", format!("{} bytes", inspection.scratch_bytes)),
-    ]);
-
-    match &inspection.training {
-        Some(claimed) => {
-            let epochs = ("epochs", model.epochs().len().to_string());
-            page.heading("Training (claimed)").pairs(training(claimed).into_iter().chain([epochs]))
-        }
-        None => page.heading("This is an export: verify the full model file that it came from."),
-    };
-    if model.certificate().is_some() {
-        page.heading(
-            "Every figure below is claimed, not recomputed. `certinet verify` checks them.",
-        );
-        describe::certificate(&mut page, model);
-    } else {
-        page.heading("The model has no certificate. `certinet certify` gives it one.");
-    }
-    page
-}
-
-fn to_json(model: &ModelView, inspection: &Inspection) -> Value {
-    let layer = |layer: &LayerSummary| {
-        json!({
-            "operation": layer.operation.name(),
-            "window": layer.window,
-            "shape": layer.shape,
-            "activation": layer.activation.name(),
-            "weights": layer.weights.map(|weights| weights.name()),
-            "drop_rate": layer.weights.and_then(|weights| weights.drop_rate()),
-            "parameters": layer.parameters,
-            "kl": layer.kl,
-        })
-    };
-    let training = |training: &Training| {
-        json!({
-            "rows": training.rows,
-            "groups": training.groups,
-            "group_column": training.group_column,
-            "fingerprint": format!("{:016x}", training.fingerprint),
-            "prior_units": training.prior_units,
-            "prior_is_learnt": training.prior_is_learnt,
-            "seed": training.seed,
-            "instruction_set": training.instruction_set.name(),
-            "epochs": model.epochs().len(),
-        })
-    };
-    json!({
-        "certificate": describe::certificate_json(model),
-        "training": inspection.training.as_ref().map(training),
-        "claimed": ["certificate", "training"],
-        "inputs": model.inputs(),
-        "features": inspection.features,
-        "image": describe::image_json(model, inspection),
-        "columns": describe::columns_json(model),
-        "target": model.layout().target_name(),
-        "classes": (0..model.classes()).map(|class| describe::label(model, class)).collect::<Value>(),
-        "positive": inspection.positive,
-        "tau": model.tau(),
-        "layers": inspection.layers.iter().map(layer).collect::<Value>(),
-        "kl": inspection.kl(),
-        "parameters": inspection.parameters(),
-        "multiplications": inspection.multiplications,
-        "file_bytes": inspection.file_bytes,
-        "scratch_bytes": inspection.scratch_bytes,
-    })
 }

@@ -1,13 +1,12 @@
-//! The `certinet` command: flags, progress and printing. The mathematics is the library's.
+//! The `certinet` command: flags, progress and printing. All else is the library's.
 
 // What the subcommands share.
-mod describe;
 mod destination;
 mod failure;
 mod flags;
 mod output;
 mod progress;
-mod text;
+mod save;
 
 // One module for each subcommand.
 mod certify;
@@ -52,7 +51,7 @@ enum Command {
     Certify(certify::Certify),
     Verify(verify::Verify),
     Inspect(inspect::Inspect),
-    Report(report::Report),
+    Report(report::WriteReport),
     Export(export::Export),
     Completions(completions::Completions),
 }

@@ -1,14 +1,21 @@
 //! Results go to standard output, as text or JSON; all else goes to standard error.
 
 use crate::failure::{Failure, Result};
-use crate::text::{inert, inert_json, with_flags};
-use certinet::Warning;
-use serde_json::Value;
+use certinet::present::{Description, Style};
+use certinet::{Message, Warning};
+use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
+/// Settings are spelt as flags. A terminal gets prose in lines, and a program gets it on one.
+pub fn style() -> Style {
+    const WIDTH: usize = 78;
+    let style = Style::new().spell(|setting| format!("--{}", setting.replace('_', "-")));
+    if io::stdout().is_terminal() { style.width(WIDTH) } else { style }
+}
+
 /// Writes one line to standard error. If that is closed, there is nobody left to tell.
-pub fn tell(message: &str) {
-    let _ = writeln!(io::stderr(), "{}", inert(message));
+pub fn tell(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", style().line(&Message::new(message)));
 }
 
 /// Writes to standard output as it is.
@@ -19,7 +26,7 @@ pub fn print(text: &str) -> Result {
 
 pub struct Output {
     is_json: bool,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl Output {
@@ -33,78 +40,31 @@ impl Output {
 
     /// Shows each warning now, once, and keeps it for the JSON.
     pub fn warn(&mut self, warnings: impl IntoIterator<Item = Warning>) {
-        self.warn_in_words(warnings.into_iter().map(|warning| with_flags(warning.message())));
-    }
-
-    pub fn warn_in_words(&mut self, warnings: impl IntoIterator<Item = String>) {
         for warning in warnings {
             if !self.warnings.contains(&warning) {
-                tell(&format!("warning: {warning}"));
+                tell(format_args!("warning: {warning}"));
                 self.warnings.push(warning);
             }
         }
     }
 
-    pub fn warnings(&self) -> &[String] {
+    pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
 
-    /// Prints a subcommand's result: the page, or the object with `warnings` added.
-    pub fn finish(&self, page: &Page, mut object: Value) -> Result {
-        if !self.is_json {
-            return print(&page.0);
+    /// Shows a result's warnings, and returns what standard output should get.
+    pub fn render(&mut self, description: Description) -> String {
+        self.warn(description.warnings().to_vec());
+        let description = description.warn(&self.warnings);
+        if self.is_json {
+            description.to_json(style()) + "\n"
+        } else {
+            description.to_text(style())
         }
-        object["warnings"] = self.warnings().into();
-        print(&(inert_json(&object) + "\n"))
-    }
-}
-
-/// Text for people, in sections. Whatever goes in comes out inert.
-#[derive(Default)]
-pub struct Page(String);
-
-impl Page {
-    /// Starts a section.
-    pub fn heading(&mut self, heading: &str) -> &mut Self {
-        let gap = if self.0.is_empty() { "" } else { "\n" };
-        self.0 += &format!("{gap}{}\n", inert(heading));
-        self
     }
 
-    /// One line of a section.
-    pub fn line(&mut self, line: &str) -> &mut Self {
-        self.0 += &format!("  {}\n", inert(line.trim_end()));
-        self
-    }
-
-    /// Prose. A terminal gets it broken between words, and a program on one line.
-    pub fn paragraph(&mut self, text: &str) -> &mut Self {
-        const WIDTH: usize = 78;
-        let width = if io::stdout().is_terminal() { WIDTH } else { usize::MAX };
-        let mut line = String::new();
-        for word in text.split_inclusive(' ') {
-            if !line.is_empty() && line.len() + word.len() > width {
-                self.line(&std::mem::take(&mut line));
-            }
-            line += word;
-        }
-        self.line(&line)
-    }
-
-    /// Lines of a name and a value, with the values aligned.
-    pub fn pairs(
-        &mut self,
-        pairs: impl IntoIterator<Item = (impl AsRef<str>, String)>,
-    ) -> &mut Self {
-        /// One long name should not push every value off the screen.
-        const WIDEST: usize = 40;
-        let pairs: Vec<_> =
-            pairs.into_iter().map(|(name, value)| (inert(name.as_ref()), value)).collect();
-        let widest = pairs.iter().map(|(name, _)| name.chars().count()).max();
-        let width = widest.unwrap_or(0).min(WIDEST);
-        for (name, value) in pairs {
-            self.line(&format!("{name:width$}  {value}"));
-        }
-        self
+    /// Prints a subcommand's result.
+    pub fn finish(&mut self, description: Description) -> Result {
+        print(&self.render(description))
     }
 }

@@ -26,7 +26,7 @@ pub struct Seconds {
 pub fn train(trainer: &Trainer, data: &Dataset) -> Result<(Trained, Seconds)> {
     let interrupted = catch_interrupts()
         .map_err(|error| Failure::input(format!("cannot handle Ctrl-C: {error}")))?;
-    let (mut bar, mut is_stopping) = (Bar::new(), false);
+    let (mut bar, mut is_stopping) = (StageBar::new(), false);
     let (start, mut certifying) = (Instant::now(), Duration::ZERO);
     let mut certifying_since = start;
     let trained = trainer.train_with(data, |progress| {
@@ -46,6 +46,8 @@ pub fn train(trainer: &Trainer, data: &Dataset) -> Result<(Trained, Seconds)> {
         if is_stopping { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     bar.bar.finish_and_clear();
+    // One more Ctrl-C must not cut the saving short.
+    interrupted.store(false, Ordering::Relaxed);
     let train = (start.elapsed() - certifying).as_secs_f64();
     Ok((trained?, Seconds { train, certify: certifying.as_secs_f64() }))
 }
@@ -59,12 +61,12 @@ fn catch_interrupts() -> io::Result<Arc<AtomicBool>> {
 }
 
 /// It draws only if standard error is a terminal.
-struct Bar {
+struct StageBar {
     bar: ProgressBar,
     shown: Option<Progress>,
 }
 
-impl Bar {
+impl StageBar {
     fn new() -> Self {
         Self { bar: ProgressBar::no_length(), shown: None }
     }

@@ -1,10 +1,14 @@
 //! Prediction for whole data sets, on every core.
 
 pub(crate) mod calibration;
+mod choice;
+#[cfg(feature = "io")]
+mod chunks;
 mod predictions;
 mod score;
 mod unknown_categories;
 
+pub use choice::PredictorKind;
 pub use predictions::Predictions;
 pub use score::{ClassScore, Score, ValueScore};
 
@@ -74,6 +78,7 @@ impl<'m> BatchEngine<'m> {
 
     /// Predicts every row, in order. Named columns may come in any order.
     pub fn predict(&mut self, data: &Dataset, predictor: Predictor) -> Result<Predictions<'m>> {
+        choice::check_draws(predictor)?;
         let data = data.aligned(&self.model.layout())?;
         self.unknown_categories.count(&self.model, &data);
         self.predict_rows(&data, &(0..data.len() as u32).collect::<Vec<_>>(), predictor)

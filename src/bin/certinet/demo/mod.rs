@@ -4,10 +4,10 @@ mod glyphs;
 
 use crate::failure::Result;
 use crate::flags::Running;
-use crate::output::{Output, Page};
-use crate::train::Run;
-use crate::{describe, progress};
-use certinet::Trainer;
+use crate::output::Output;
+use crate::progress;
+use certinet::present::{Description, Page, TrainingRun};
+use certinet::{PercentUp, Trainer};
 use clap::Args;
 use glyphs::{Glyphs, LETTERS, SIDE};
 use std::time::Instant;
@@ -34,24 +34,26 @@ impl Demo {
         let trainer = Trainer::new().epochs(EPOCHS).draws(DRAWS).seed(seed).compute(&compute);
         let (trained, seconds) = progress::train(&trainer, &data)?;
         let fresh = glyphs.dataset(FRESH_IMAGES)?;
-        let run = Run::new(trained, seconds, Some(&fresh), &compute, output)?;
+        let run = TrainingRun::new(&trained).seconds(seconds.train, seconds.certify);
+        let run = run.test(&fresh, &compute)?;
+        let mut description = Description::of_run(&run)?.seconds("load", load);
 
-        let mut page = Page::default();
-        page.heading(&format!(
+        let mut page = Page::new();
+        page.heading(format!(
             "Data: {IMAGES} noisy images of {} letters, like these",
             LETTERS.len()
         ));
         let samples = [(); 4].map(|()| glyphs.draw());
         for line in 0..SIDE / 2 {
-            page.line(&samples.each_ref().map(|glyph| glyph.line(line)).join("   "));
+            page.line(samples.each_ref().map(|glyph| glyph.line(line)).join("   "));
         }
-        page.line(&samples.map(|glyph| format!("{:^SIDE$}", glyph.letter)).join("   "));
-        run.describe(&mut page);
-        page.heading(&format!("On {FRESH_IMAGES} fresh images, made after the certificate"));
-        let classes = run.score.iter().flat_map(|score| &score.classification);
-        let measured = classes.map(|classes| ("measured error", describe::percent(classes.error)));
-        let certified = ("certified bound", describe::bound(run.trained.certificate.bound()));
-        page.pairs(measured.chain([certified]));
-        output.finish(&page, run.to_json(load, seed, &compute))
+        page.line(samples.map(|glyph| format!("{:^SIDE$}", glyph.letter)).join("   "));
+        page.append(description.page_mut());
+        let bound = PercentUp(trained.certificate.bound());
+        page.paragraph(format!(
+            "These images were made after the certificate, whose bound is {bound}."
+        ));
+        *description.page_mut() = page;
+        output.finish(description)
     }
 }

@@ -1,14 +1,12 @@
 //! The flags that become a [`Trainer`]'s settings. The library checks their values.
 
-use crate::failure::{Failure, Result};
-use crate::flags::{PredictorName, With, has_size, one_of};
-use certinet::dropout::Noise;
-use certinet::estimator::{ConditionalSign, Exact, MonteCarlo, PartialAggregate, Reinforce, Tree};
+use crate::failure::Result;
+use crate::flags::{With, one_of, predictor_kind};
 use certinet::{
-    Activation, Annealing, Body, Features, Inequality, Method, Objective, Quantization, Recipe,
-    Sampling, Trainer, Weights,
+    Activation, Annealing, Body, Features, Inequality, Method, Objective, PredictorKind,
+    Quantization, Recipe, Sampling, Trainer,
 };
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 #[derive(Args)]
 pub struct Settings {
@@ -17,17 +15,17 @@ pub struct Settings {
     regress: bool,
     /// Make the task binary: these labels, between commas, are class 1 and all others class 0
     #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
-    pub positive: Option<Vec<String>>,
+    positive: Option<Vec<String>>,
     /// Every label, between commas, so that a rare one cannot be missed
     #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
     #[arg(conflicts_with = "positive", hide_short_help = true)]
     classes: Option<Vec<String>>,
     #[command(flatten)]
-    network: Network,
+    network: NetworkFlags,
     #[command(flatten)]
-    training: Training,
+    training: TrainingFlags,
     #[command(flatten)]
-    guarantee: Guarantee,
+    guarantee: GuaranteeFlags,
 }
 
 impl Settings {
@@ -36,13 +34,20 @@ impl Settings {
             .regress(self.regress)
             .with(self.positive.as_ref(), Trainer::positive)
             .with(self.classes.as_ref(), Trainer::classes);
-        Ok(self.guarantee.apply(self.training.apply(self.network.apply(trainer)?)))
+        let trainer = self.guarantee.apply(self.training.apply(self.network.apply(trainer)));
+        let named = [
+            ("weights", self.network.weights.as_deref()),
+            ("estimator", self.training.estimator.as_deref()),
+            ("predictor", self.guarantee.predictor.map(PredictorKind::name)),
+        ];
+        let mut given = named.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        Ok(given.try_fold(trainer, |trainer, (name, value)| trainer.set(name, value))?)
     }
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Network")]
-struct Network {
+struct NetworkFlags {
     /// A set of defaults, which other flags override [default: auto]
     #[arg(long, value_name = "NAME", value_parser = one_of::<Recipe>(Recipe::NAMES))]
     recipe: Option<Recipe>,
@@ -63,7 +68,8 @@ struct Network {
     features: Option<Features>,
     /// The distribution of the weights. PAC-Bayes needs gaussian or laplace
     #[arg(long, value_name = "NAME", hide_short_help = true)]
-    weights: Option<WeightsName>,
+    #[arg(value_parser = one_of::<String>(Trainer::WEIGHTS_NAMES))]
+    weights: Option<String>,
     /// Learn a deviation for each weight; --learn-std=false keeps one for all
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", hide_short_help = true)]
@@ -82,62 +88,32 @@ struct Network {
     tau: Option<f64>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum WeightsName {
-    Gaussian,
-    Laplace,
-    Dropout,
-    Dropconnect,
-    GaussianNoise,
-    Fixed,
-}
-
-impl Network {
-    fn apply(&self, trainer: Trainer) -> Result<Trainer> {
-        Ok(self
-            .apply_weights(trainer)?
+impl NetworkFlags {
+    fn apply(&self, trainer: Trainer) -> Trainer {
+        trainer
             .with(self.recipe, Trainer::recipe)
-            .with(self.layers.clone(), Trainer::body)
+            .with(self.layers.clone(), Trainer::layers)
             .with(self.activation, Trainer::activation)
             .with(self.output_activation, Trainer::output_activation)
             .with(self.features, Trainer::features)
-            .with(self.learn_std, Trainer::learn_spreads)
+            .with(self.learn_std, Trainer::learn_std)
             .with(self.quantize, Trainer::quantize)
-            .with(self.tau, Trainer::tau))
-    }
-
-    fn apply_weights(&self, trainer: Trainer) -> Result<Trainer> {
-        let noisy = |trainer: Trainer, noise: Noise| {
-            Ok(trainer
-                .noise(noise)
-                .with(self.drop_rate.map(|rate| noise.at(rate)), Trainer::weights))
-        };
-        let weights = match self.weights.or(self.drop_rate.map(|_| WeightsName::Dropout)) {
-            None => return Ok(trainer),
-            Some(WeightsName::Dropout) => return noisy(trainer, Noise::Dropout),
-            Some(WeightsName::Dropconnect) => return noisy(trainer, Noise::DropConnect),
-            Some(WeightsName::GaussianNoise) => return noisy(trainer, Noise::GaussianNoise),
-            Some(WeightsName::Gaussian) => Weights::Gaussian,
-            Some(WeightsName::Laplace) => Weights::Laplace,
-            Some(WeightsName::Fixed) => Weights::Fixed,
-        };
-        if self.drop_rate.is_some() {
-            return Err(Failure::input(format!("{} weights have no --drop-rate", weights.name())));
-        }
-        Ok(trainer.weights(weights))
+            .with(self.tau, Trainer::tau)
+            .with(self.drop_rate, Trainer::drop_rate)
     }
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Training")]
-struct Training {
+struct TrainingFlags {
     /// What training minimises
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     #[arg(value_parser = one_of::<Objective>(Objective::NAMES))]
     objective: Option<Objective>,
     /// How gradients are estimated [default: the one of least variance]
     #[arg(long, value_name = "NAME", hide_short_help = true)]
-    estimator: Option<EstimatorName>,
+    #[arg(value_parser = one_of::<String>(Trainer::ESTIMATOR_NAMES))]
+    estimator: Option<String>,
     /// How training draws Gaussian and Laplace weights
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     #[arg(value_parser = one_of::<Sampling>(Sampling::NAMES))]
@@ -169,44 +145,10 @@ struct Training {
     weight_decay: Option<f64>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum EstimatorName {
-    MonteCarlo,
-    PartialAggregate,
-    Reinforce,
-    ReinforceShared,
-    ConditionalSign,
-    ConditionalSignPaper,
-    ConditionalSignBaseline,
-    ConditionalSignSummed,
-    Exact,
-    Tree,
-    TreeExact,
-}
-
-impl EstimatorName {
-    fn apply(self, trainer: Trainer) -> Trainer {
-        match self {
-            Self::MonteCarlo => trainer.estimator(MonteCarlo::new()),
-            Self::PartialAggregate => trainer.estimator(PartialAggregate::new()),
-            Self::Reinforce => trainer.estimator(Reinforce::new()),
-            Self::ReinforceShared => trainer.estimator(Reinforce::shared()),
-            Self::ConditionalSign => trainer.estimator(ConditionalSign::new()),
-            Self::ConditionalSignPaper => trainer.estimator(ConditionalSign::paper()),
-            Self::ConditionalSignBaseline => trainer.estimator(ConditionalSign::baseline_only()),
-            Self::ConditionalSignSummed => trainer.estimator(ConditionalSign::summed_only()),
-            Self::Exact => trainer.estimator(Exact::new()),
-            Self::Tree => trainer.estimator(Tree::new()),
-            Self::TreeExact => trainer.estimator(Tree::exact()),
-        }
-    }
-}
-
-impl Training {
+impl TrainingFlags {
     fn apply(&self, trainer: Trainer) -> Trainer {
         trainer
             .with(self.objective, Trainer::objective)
-            .with(self.estimator, |trainer, name| name.apply(trainer))
             .with(self.sampling, Trainer::sampling)
             .with(self.samples, Trainer::samples)
             .with(self.epochs, Trainer::epochs)
@@ -221,7 +163,7 @@ impl Training {
 
 #[derive(Args)]
 #[command(next_help_heading = "Guarantee")]
-struct Guarantee {
+struct GuaranteeFlags {
     /// The chance that the certificate is false [default: 0.05]
     #[arg(long)]
     delta: Option<f64>,
@@ -241,8 +183,8 @@ struct Guarantee {
     #[arg(long, value_name = "SHARE", hide_short_help = true)]
     prior_fraction: Option<f64>,
     /// The predictor to certify
-    #[arg(long, value_name = "NAME", hide_short_help = true)]
-    predictor: Option<PredictorName>,
+    #[arg(long, value_name = "NAME", hide_short_help = true, value_parser = predictor_kind())]
+    predictor: Option<PredictorKind>,
     /// The size of a vote or an average; otherwise the draws a row that measure the error
     #[arg(long, value_name = "T", hide_short_help = true)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -255,17 +197,15 @@ struct Guarantee {
     coverage: Option<f64>,
 }
 
-impl Guarantee {
+impl GuaranteeFlags {
     fn apply(&self, trainer: Trainer) -> Trainer {
-        let predictor = self.predictor.map(|name| name.with_draws(self.draws));
         trainer
             .per_class(self.per_class)
             .with(self.delta, Trainer::delta)
             .with(self.method, Trainer::method)
             .with(self.inequality, Trainer::inequality)
             .with(self.prior_fraction, Trainer::prior_fraction)
-            .with(predictor, Trainer::predictor)
-            .with(self.draws.filter(|_| !predictor.is_some_and(has_size)), Trainer::draws)
+            .with(self.draws, Trainer::draws)
             .with(self.tries, Trainer::tries)
             .with(self.coverage, Trainer::coverage)
     }

@@ -1,12 +1,10 @@
 //! Keeps users' text from acting as a command, in a terminal or in a spreadsheet.
 
-use certinet::Message;
-use std::fmt::Write;
-
-/// A message of the library's, with its settings spelt as flags.
-pub fn with_flags(message: &Message) -> String {
-    message.spelt(|setting| format!("--{}", setting.replace('_', "-")))
-}
+use alloc::borrow::ToOwned;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt::Write;
 
 /// Whether a character can move the cursor, start an escape sequence or reverse the text.
 fn is_active(character: char) -> bool {
@@ -14,7 +12,7 @@ fn is_active(character: char) -> bool {
 }
 
 /// `text` on one line, with its active characters spelled out.
-pub fn inert(text: &str) -> String {
+pub(super) fn inert(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
         if is_active(character) {
@@ -27,7 +25,7 @@ pub fn inert(text: &str) -> String {
 }
 
 /// Compact JSON that a terminal only displays. It parses to the same value.
-pub fn inert_json(value: &serde_json::Value) -> String {
+pub(super) fn inert_json(value: &serde_json::Value) -> String {
     let mut safe = String::new();
     for character in value.to_string().chars() {
         if is_active(character) {
@@ -40,7 +38,7 @@ pub fn inert_json(value: &serde_json::Value) -> String {
 }
 
 /// A CSV cell that a spreadsheet does not run as a formula, even if it splits at semicolons.
-pub fn csv_cell(text: &str) -> String {
+pub(super) fn csv_cell(text: &str) -> String {
     let guard = |piece| if is_formula(piece) { format!("'{piece}") } else { piece.to_owned() };
     let cell = inert(text).split(';').map(guard).collect::<Vec<_>>().join(";");
     if cell.contains([',', ';', '"']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }

@@ -1,9 +1,12 @@
 //! Charts: plots as inline SVG, and bars as table rows, whose names can wrap.
 
 use super::html::{Html, drawing, element, scaled, text};
-use crate::failure::{Failure, Result};
+use crate::base::error::{Result, bail};
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::Range;
 use plotters::prelude::*;
-use std::ops::Range;
 
 const SIZE: (u32, u32) = (460, 290);
 
@@ -76,8 +79,9 @@ pub type Axis = (&'static str, Unit);
 pub fn plot(across: Axis, up: Axis, mut series: Vec<Series>) -> Result<Html> {
     series.retain(|one| !one.points.is_empty());
     let mut svg = String::new();
-    draw(&mut svg, across, up, &series)
-        .map_err(|error| Failure::input(format!("cannot draw a chart: {error}")))?;
+    if let Err(error) = draw(&mut svg, across, up, &series) {
+        bail!(Numeric, "cannot draw a chart: {error}");
+    }
     let keys = series.iter().filter(|_| series.len() > 1).map(|one| one.ink.key(one.name));
     Ok(element("div class=legend", keys.collect()) + drawing(svg))
 }

@@ -2,9 +2,15 @@
 
 use super::chart::{self, Ink};
 use super::html::{Html, element, paragraph, section, text};
-use crate::describe;
-use certinet::audit::Inspection;
-use certinet::{Certificate, Method, ModelView, PercentUp, Predictor};
+use crate::guarantee::audit::Inspection;
+use crate::present::figures;
+use crate::runtime::certificate::{Certificate, Method, PercentUp, Predictor};
+use crate::runtime::format::ModelView;
+use alloc::format;
+use alloc::string::String;
+use alloc::string::ToString;
+use alloc::vec;
+use alloc::vec::Vec;
 
 /// With more classes than this, only the weakest get a card and a bar.
 const MOST_CLASSES: usize = 12;
@@ -28,11 +34,11 @@ pub fn card(figure: String, meaning: String) -> Html {
 }
 
 pub fn percent(share: f64) -> String {
-    describe::percent(share).trim().into()
+    figures::percent(share).trim().into()
 }
 
 fn rows_of(model: &ModelView, certificate: &Certificate) -> String {
-    let label = certificate.class().map(|class| describe::label(model, class));
+    let label = certificate.class().map(|class| figures::label(model, class));
     label.map_or("rows".into(), |label| format!("“{label}” rows"))
 }
 
@@ -49,7 +55,7 @@ fn guarantee(model: &ModelView, worst: &Certificate, shown: &[Certificate]) -> H
     let cards = shown.iter().map(of_claim).collect::<Html>();
     let mut html =
         element("div class=cards", cards + card(format!("≤ {}", PercentUp(worst.delta())), risk));
-    html += match worst.class().map(|class| describe::label(model, class)) {
+    html += match worst.class().map(|class| figures::label(model, class)) {
         Some(label) => paragraph(format!(
             "Each of the {} classes has its own bound, and all hold together. The weakest is that \
              of “{label}”. {worst}",

@@ -1,7 +1,9 @@
 //! Markup in which text cannot become markup: tags are constants, and all else is escaped.
 
-use crate::text::inert;
-use std::ops::{Add, AddAssign};
+use crate::present::text::inert;
+use alloc::format;
+use alloc::string::String;
+use core::ops::{Add, AddAssign};
 
 #[derive(Default)]
 pub struct Html(String);

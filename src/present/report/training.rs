@@ -2,10 +2,18 @@
 
 use super::chart::{self, Ink, Mark, Series, Unit};
 use super::html::{Html, element, facts, figure, section};
-use crate::failure::Result;
-use crate::{describe, inspect};
-use certinet::audit::Inspection;
-use certinet::{Epoch, Method, ModelView, Stage};
+use crate::base::error::Result;
+use crate::guarantee::audit::Inspection;
+use crate::present::columns;
+use crate::present::model as summary;
+use crate::runtime::certificate::Method;
+use crate::runtime::format::ModelView;
+use crate::train::{Epoch, Stage};
+use alloc::borrow::ToOwned;
+use alloc::format;
+use alloc::string::ToString;
+use alloc::vec;
+use alloc::vec::Vec;
 
 /// A line needs no more points than a chart has pixels across.
 const MOST_POINTS: usize = 360;
@@ -69,7 +77,7 @@ fn by_layer(inspection: &Inspection) -> Option<Html> {
 }
 
 fn details(model: &ModelView, inspection: &Inspection) -> Html {
-    let layers: Vec<_> = inspection.layers.iter().map(inspect::layer_name).collect();
+    let layers: Vec<_> = inspection.layers.iter().map(summary::layer_name).collect();
     let mut lines = vec![
         ("layers", layers.join("; ")),
         ("weights and biases", inspection.parameters().to_string()),
@@ -77,9 +85,10 @@ fn details(model: &ModelView, inspection: &Inspection) -> Html {
     ];
     let method = model.certificate().map(|one| format!("{}, {}", one.method(), one.inequality()));
     lines.extend(method.map(|method| ("certificate", method)));
-    lines.extend(inspection.training.iter().flat_map(inspect::training));
+    lines.extend(inspection.training.iter().flat_map(summary::training));
 
-    let reading = |column: certinet::Column| (describe::column_name(&column), column.to_string());
+    let reading =
+        |column: crate::runtime::preprocess::Column| (columns::name(&column), column.to_string());
     let mut columns: Vec<_> = model.columns().take(MOST_COLUMNS).map(reading).collect();
     let more = model.inputs() - columns.len();
     columns.extend(match model.image_shape().zip(inspection.image_features) {

@@ -3,10 +3,14 @@
 use super::chart::{self, Ink, Mark, Series, Unit};
 use super::claim::{card, percent};
 use super::html::{Html, element, facts, figure, paragraph, scaled, section, text};
-use crate::describe;
-use crate::failure::Result;
-use certinet::ModelView;
-use certinet::internals::{ClassDiagnosis, Diagnosis, Estimate};
+use crate::base::error::Result;
+use crate::guarantee::audit::diagnosis::{ClassDiagnosis, Diagnosis, Estimate};
+use crate::present::figures;
+use crate::runtime::format::ModelView;
+use alloc::format;
+use alloc::string::ToString;
+use alloc::vec;
+use alloc::vec::Vec;
 
 /// A larger confusion matrix could not be read, so its largest mistakes are listed.
 const MOST_CLASSES: usize = 12;
@@ -43,10 +47,10 @@ fn cards(Diagnosis { score, classes, estimates, .. }: &Diagnosis) -> Html {
     }
     if let Some(values) = score.regression {
         let typical = format!("is the typical error (RMSE) on {} rows", estimates.len());
-        cards.push((describe::quantity(values.rmse), typical));
+        cards.push((figures::quantity(values.rmse), typical));
         let (outside, width) = ("of targets fell outside their intervals", "is their mean width");
         cards.extend(values.coverage.map(|share| (percent(1.0 - share), outside.into())));
-        cards.extend(values.width.map(|size| (describe::quantity(size), width.into())));
+        cards.extend(values.width.map(|size| (figures::quantity(size), width.into())));
     }
     cards.into_iter().map(|(figure, meaning)| card(figure, meaning)).collect()
 }
@@ -60,7 +64,7 @@ fn confusion(model: &ModelView, ClassDiagnosis { confusion, .. }: &ClassDiagnosi
         });
         let mut mistakes: Vec<_> =
             cells.filter(|&(rows, truth, said)| rows > 0 && truth != said).collect();
-        mistakes.sort_by_key(|&(rows, ..)| std::cmp::Reverse(rows));
+        mistakes.sort_by_key(|&(rows, ..)| core::cmp::Reverse(rows));
         let line = |&(rows, truth, said): &(u64, usize, usize)| {
             (format!("“{}” taken for “{}”", label(truth), label(said)), format!("{rows} rows"))
         };
@@ -94,7 +98,7 @@ fn confusion(model: &ModelView, ClassDiagnosis { confusion, .. }: &ClassDiagnosi
 
 fn calibration(classes: &ClassDiagnosis) -> Result<Html> {
     let ideal = vec![(0.0, 0.0), (1.0, 1.0)];
-    let bins = |name, ink, sizes: std::ops::Range<u64>| {
+    let bins = |name, ink, sizes: core::ops::Range<u64>| {
         let bins = classes.calibration.iter().filter(|bin| sizes.contains(&bin.rows));
         let points = bins.map(|bin| (bin.confidence, bin.accuracy)).collect();
         Series { name, mark: Mark::Dots, ink, points }

@@ -1,0 +1,131 @@
+//! Predictions as CSV or JSON.
+
+use super::Style;
+use super::figures::label;
+use super::text::{csv_cell, inert_json};
+use crate::base::warning::Warning;
+use crate::data::predict::Predictions;
+use crate::runtime::certificate::Predictor;
+use crate::runtime::format::ModelView;
+use crate::runtime::infer::Prediction;
+use crate::runtime::model::Model;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::{self, Write};
+use serde_json::Value;
+use serde_json::json;
+
+/// Writes predictions as CSV or as one JSON object, a chunk of rows at a time.
+///
+/// The output is [`start`](Self::start), then [`rows`](Self::rows) for each chunk, then
+/// [`end`](Self::end). No label in it can act on a terminal or a spreadsheet.
+#[derive(Clone, Debug)]
+pub struct PredictionWriter {
+    start: String,
+    format: RowFormat,
+}
+
+#[derive(Clone, Debug)]
+enum RowFormat {
+    /// With each class's cell.
+    Csv { labels: Vec<String> },
+    /// With what comes before the next row.
+    Json { separator: &'static str },
+}
+
+impl PredictionWriter {
+    /// CSV with a header.
+    pub fn csv(model: &Model) -> Self {
+        let model = model.view();
+        let labels = || (0..model.classes()).map(|class| label(&model, class));
+        let start = if model.classes() == 0 {
+            "prediction,std,lower,upper\n".into()
+        } else {
+            let names: Vec<_> = labels().map(|label| csv_cell(&format!("p_{label}"))).collect();
+            format!("prediction,entropy,mutual_information,{}\n", names.join(","))
+        };
+        Self { start, format: RowFormat::Csv { labels: labels().map(csv_cell).collect() } }
+    }
+
+    /// JSON, which also tells how the predictions were made and which bound covers them.
+    pub fn json(model: &Model, predictor: Predictor, seed: u64) -> Self {
+        let (name, draws) = (predictor.name(), predictor.draws());
+        let bound = json!(model.certificate().and_then(|it| it.bound_for(predictor)));
+        let start = format!(
+            r#"{{"predictor":"{name}","draws":{draws},"seed":{seed},"bound":{bound},"predictions":["#
+        );
+        Self { start, format: RowFormat::Json { separator: "\n" } }
+    }
+
+    /// What comes before the rows.
+    pub fn start(&self) -> &str {
+        &self.start
+    }
+
+    /// Adds a line for each prediction to `text`.
+    pub fn rows(&mut self, predictions: &Predictions, text: &mut String) {
+        for prediction in predictions.iter() {
+            match &mut self.format {
+                RowFormat::Csv { labels } => {
+                    write_csv(text, labels, prediction).expect("a string takes any write");
+                }
+                RowFormat::Json { separator } => {
+                    *text += core::mem::replace(separator, ",\n");
+                    *text += &inert_json(&to_json(&predictions.model, prediction));
+                }
+            }
+        }
+    }
+
+    /// What comes after the rows. Only JSON has a place for warnings.
+    pub fn end(&self, warnings: &[Warning], style: Style) -> String {
+        let member = |(name, value)| format!(",\"{name}\":{}", inert_json(&value));
+        match self.format {
+            RowFormat::Csv { .. } => String::new(),
+            RowFormat::Json { .. } => {
+                format!("\n]{}}}\n", style.warnings_json(warnings).map(member).concat())
+            }
+        }
+    }
+}
+
+fn write_csv(text: &mut String, labels: &[String], prediction: Prediction) -> fmt::Result {
+    if let Some(class) = prediction.class() {
+        *text += &labels[class.index];
+        for &figure in [class.entropy, class.mutual_information].iter().chain(class.probabilities) {
+            // Adding zero turns -0 into 0.
+            write!(text, ",{:.6}", figure + 0.0)?;
+        }
+    }
+    if let Some(value) = prediction.value() {
+        // `Debug` writes every digit that matters, with an exponent for extreme sizes.
+        write!(text, "{:?},{:?},", value.mean, value.deviation)?;
+        match value.interval {
+            Some([lower, upper]) => write!(text, "{lower:?},{upper:?}")?,
+            None => text.push(','),
+        }
+    }
+    writeln!(text)
+}
+
+fn to_json(model: &ModelView, prediction: Prediction) -> Value {
+    match prediction {
+        Prediction::Class(class) => {
+            let named =
+                class.probabilities.iter().enumerate().map(|(at, &p)| (label(model, at), p));
+            json!({
+                "prediction": class.label,
+                "entropy": class.entropy,
+                "mutual_information": class.mutual_information,
+                "probabilities": named.collect::<Value>(),
+            })
+        }
+        Prediction::Value(value) => json!({
+            "prediction": value.mean,
+            "std": value.deviation,
+            "lower": value.interval.map(|[lower, _]| lower),
+            "upper": value.interval.map(|[_, upper]| upper),
+        }),
+    }
+}
