@@ -1,6 +1,5 @@
-//! What the benchmarks and the command need. None of it is part of the API.
+//! What the benchmarks need. None of it is part of the API.
 
-pub use crate::base::replace::Replacement;
 pub use crate::guarantee::audit::diagnosis::{ClassDiagnosis, Diagnosis, Estimate};
 pub use crate::math::kernel::{
     AdamStep, BLOCK, Start, Strided, adam, erf, erfc, exp, gemm, ln, transpose,

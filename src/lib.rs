@@ -66,6 +66,9 @@ mod train;
 #[cfg(feature = "present")]
 pub mod present;
 
+#[cfg(feature = "cli")]
+pub mod command;
+
 pub use base::error::{InputError, ModelError};
 pub use base::named::UnknownName;
 pub use math::bound;

@@ -1,9 +1,10 @@
 //! Training under a progress bar, and Ctrl-C.
 
-use crate::failure::{Failure, Result};
-use crate::output::tell;
-use certinet::data::Dataset;
-use certinet::{Progress, Stage, Trained, Trainer};
+use crate::command::failure::{Failure, Result};
+use crate::command::output::tell;
+use crate::command::prelude::*;
+use crate::data::Dataset;
+use crate::{Progress, Stage, Trained, Trainer};
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;

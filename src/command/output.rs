@@ -1,8 +1,9 @@
 //! Results go to standard output, as text or JSON; all else goes to standard error.
 
-use crate::failure::{Failure, Result};
-use certinet::present::{Description, Style};
-use certinet::{Message, Warning};
+use crate::command::failure::{Failure, Result};
+use crate::command::prelude::*;
+use crate::present::{Description, Style};
+use crate::{Message, Warning};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 

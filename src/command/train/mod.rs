@@ -2,14 +2,14 @@
 
 mod settings;
 
-use crate::failure::Result;
-use crate::flags::{Labelled, Running, With};
-use crate::output::Output;
-use crate::{destination, progress, save};
-use certinet::Compute;
-use certinet::data::Dataset;
-use certinet::data::io::Reader;
-use certinet::present::{Description, TrainingRun};
+use crate::Compute;
+use crate::command::failure::Result;
+use crate::command::flags::{Labelled, Running, With};
+use crate::command::output::Output;
+use crate::command::{destination, progress, save};
+use crate::data::Dataset;
+use crate::data::io::Reader;
+use crate::present::{Description, TrainingRun};
 use clap::Args;
 use settings::Settings;
 use std::path::PathBuf;

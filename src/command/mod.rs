@@ -1,10 +1,12 @@
-//! The `certinet` command: flags, progress and printing. All else is the library's.
+//! The `certinet` command: flags, progress and printing. All else is the rest of the
+//! library's.
 
 // What the subcommands share.
 mod destination;
 mod failure;
 mod flags;
 mod output;
+mod prelude;
 mod progress;
 mod save;
 
@@ -19,10 +21,11 @@ mod report;
 mod train;
 mod verify;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use failure::Result;
 use output::Output;
-use std::process::ExitCode;
+use prelude::*;
+use std::ffi::OsString;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,15 +70,33 @@ impl Command {
             Self::Inspect(inspect) => inspect.run(output),
             Self::Report(report) => report.run(output),
             Self::Export(export) => export.run(output),
-            Self::Completions(completions) => completions.run(output),
+            Self::Completions(completions) => completions.run(Arguments::command(), output),
         }
     }
 }
 
-fn main() -> ExitCode {
-    let Arguments { command, json } = Arguments::parse();
-    match command.run(&mut Output::new(json)) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.report(),
+/// Runs the command, and returns its exit status. The first argument is the program's name.
+///
+/// It is meant to be all that a process does, whether that is the `certinet` binary or a script of
+/// another language's package: it writes to the standard streams, and leaves its handlers for
+/// Ctrl-C and other signals in place.
+///
+/// ```
+/// assert_eq!(certinet::command::run(["certinet", "--version"]), 0);
+/// assert_eq!(certinet::command::run(["certinet", "inspect", "no-such-model"]), 2);
+/// ```
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let result = match Arguments::try_parse_from(arguments) {
+        Ok(Arguments { command, json }) => command.run(&mut Output::new(json)),
+        Err(usage) if usage.use_stderr() => {
+            let _ = usage.print();
+            return 2;
+        }
+        Err(help) => output::print(&help.to_string()),
+    };
+    let Err(failure) = result else { return 0 };
+    if let Some(message) = failure.message() {
+        output::tell(format_args!("error: {message}"));
     }
+    failure.status()
 }

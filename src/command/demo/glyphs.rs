@@ -1,7 +1,8 @@
 //! An endless source of noisy images of letters.
 
-use certinet::Seed;
-use certinet::data::Dataset;
+use crate::Seed;
+use crate::command::prelude::*;
+use crate::data::Dataset;
 use rand_chacha::ChaCha8Rng;
 use rand_core::{Rng, SeedableRng};
 
@@ -56,7 +57,7 @@ impl Glyphs {
         Glyph { letter: LETTERS[class], pixels }
     }
 
-    pub fn dataset(&mut self, count: usize) -> Result<Dataset, certinet::Error> {
+    pub fn dataset(&mut self, count: usize) -> Result<Dataset, crate::Error> {
         let (mut pixels, mut letters) = (Vec::new(), Vec::new());
         for glyph in (0..count).map(|_| self.draw()) {
             pixels.extend(glyph.pixels);

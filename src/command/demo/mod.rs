@@ -2,12 +2,13 @@
 
 mod glyphs;
 
-use crate::failure::Result;
-use crate::flags::Running;
-use crate::output::Output;
-use crate::progress;
-use certinet::present::{Description, Page, TrainingRun};
-use certinet::{PercentUp, Trainer};
+use crate::command::failure::Result;
+use crate::command::flags::Running;
+use crate::command::output::Output;
+use crate::command::prelude::*;
+use crate::command::progress;
+use crate::present::{Description, Page, TrainingRun};
+use crate::{PercentUp, Trainer};
 use clap::Args;
 use glyphs::{Glyphs, LETTERS, SIDE};
 use std::time::Instant;

@@ -1,13 +1,14 @@
 //! `certinet certify`
 
-use crate::failure::{Failure, Result};
-use crate::flags::{Predicting, Running, TargetFlags, With};
-use crate::output::Output;
-use crate::{destination, save};
-use certinet::Model;
-use certinet::audit::Certifier;
-use certinet::data::io::Reader;
-use certinet::present::Description;
+use crate::Model;
+use crate::audit::Certifier;
+use crate::command::failure::{Failure, Result};
+use crate::command::flags::{Predicting, Running, TargetFlags, With};
+use crate::command::output::Output;
+use crate::command::prelude::*;
+use crate::command::{destination, save};
+use crate::data::io::Reader;
+use crate::present::Description;
 use clap::Args;
 use std::path::PathBuf;
 use std::time::Instant;

@@ -1,12 +1,13 @@
 //! `certinet verify`
 
-use crate::destination;
-use crate::failure::{Failure, Result};
-use crate::flags::{Running, TargetFlags, With, fresh_seed};
-use crate::output::Output;
-use certinet::Model;
-use certinet::audit::Verifier;
-use certinet::present::Description;
+use crate::Model;
+use crate::audit::Verifier;
+use crate::command::destination;
+use crate::command::failure::{Failure, Result};
+use crate::command::flags::{Running, TargetFlags, With, fresh_seed};
+use crate::command::output::Output;
+use crate::command::prelude::*;
+use crate::present::Description;
 use clap::Args;
 use std::path::{Path, PathBuf};
 use std::time::Instant;

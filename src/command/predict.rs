@@ -1,11 +1,12 @@
 //! `certinet predict`
 
-use crate::destination;
-use crate::failure::Result;
-use crate::flags::{Dialect, Predicting, Running};
-use crate::output::{Output, print, style, tell};
-use certinet::present::PredictionWriter;
-use certinet::{BatchEngine, Model, PercentUp};
+use crate::command::destination;
+use crate::command::failure::Result;
+use crate::command::flags::{Dialect, Predicting, Running};
+use crate::command::output::{Output, print, style, tell};
+use crate::command::prelude::*;
+use crate::present::PredictionWriter;
+use crate::{BatchEngine, Model, PercentUp};
 use clap::Args;
 use std::path::PathBuf;
 

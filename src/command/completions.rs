@@ -1,9 +1,9 @@
 //! `certinet completions`
 
-use crate::Arguments;
-use crate::failure::Result;
-use crate::output::{Output, print};
-use clap::{Args, CommandFactory};
+use crate::command::failure::Result;
+use crate::command::output::{Output, print};
+use crate::command::prelude::*;
+use clap::Args;
 use clap_complete::Shell;
 use serde_json::json;
 
@@ -21,10 +21,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, output: &Output) -> Result {
+    pub fn run(self, mut command: clap::Command, output: &Output) -> Result {
         // The generator panics if a write fails, so it does not get standard output.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "certinet", &mut script);
+        clap_complete::generate(self.shell, &mut command, "certinet", &mut script);
         let script = String::from_utf8_lossy(&script);
         if output.is_json() {
             let object = json!({ "shell": self.shell.to_string(), "script": script, "warnings": [], "typed_warnings": [] });

@@ -1,7 +1,8 @@
 //! Finds out, before any work is done, whether an output may be written.
 
-use crate::failure::{Failure, Result};
-use certinet::internals::Replacement;
+use crate::base::replace::Replacement;
+use crate::command::failure::{Failure, Result};
+use crate::command::prelude::*;
 use same_file::Handle;
 use std::fs;
 use std::io;

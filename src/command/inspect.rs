@@ -1,10 +1,10 @@
 //! `certinet inspect`
 
-use crate::destination;
-use crate::failure::Result;
-use crate::output::Output;
-use certinet::Model;
-use certinet::present::Description;
+use crate::Model;
+use crate::command::destination;
+use crate::command::failure::Result;
+use crate::command::output::Output;
+use crate::present::Description;
 use clap::Args;
 use std::path::PathBuf;
 

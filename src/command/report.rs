@@ -1,12 +1,13 @@
 //! `certinet report`
 
-use crate::failure::Result;
-use crate::flags::{Running, TargetFlags};
-use crate::output::{Output, style};
-use crate::{destination, save};
-use certinet::Model;
-use certinet::data::io::Reader;
-use certinet::present::{Description, Report};
+use crate::Model;
+use crate::command::failure::Result;
+use crate::command::flags::{Running, TargetFlags};
+use crate::command::output::{Output, style};
+use crate::command::prelude::*;
+use crate::command::{destination, save};
+use crate::data::io::Reader;
+use crate::present::{Description, Report};
 use clap::Args;
 use std::path::{Path, PathBuf};
 

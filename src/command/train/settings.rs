@@ -1,8 +1,9 @@
 //! The flags that become a [`Trainer`]'s settings. The library checks their values.
 
-use crate::failure::Result;
-use crate::flags::{With, one_of, predictor_kind};
-use certinet::{
+use crate::command::failure::Result;
+use crate::command::flags::{With, one_of, predictor_kind};
+use crate::command::prelude::*;
+use crate::{
     Activation, Annealing, Body, Features, Inequality, Method, Objective, PredictorKind,
     Quantization, Recipe, Sampling, Trainer,
 };

@@ -1,9 +1,10 @@
 //! Flags that several subcommands take.
 
-use crate::failure::{Failure, Result};
-use certinet::data::Dataset;
-use certinet::data::io::Reader;
-use certinet::{Compute, InstructionSet, Model, Predictor, PredictorKind};
+use crate::command::failure::{Failure, Result};
+use crate::command::prelude::*;
+use crate::data::Dataset;
+use crate::data::io::Reader;
+use crate::{Compute, InstructionSet, Model, Predictor, PredictorKind};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, ValueEnum};
 use std::hash::{BuildHasher, RandomState};

@@ -3,11 +3,12 @@
 //! Exit status 0 means that the file was replaced, and any other that the old one is untouched. So
 //! whatever can fail comes before the rename, printing included.
 
-use crate::failure::{Failure, Result};
-use crate::output::{Output, print, style, tell};
-use certinet::internals::Replacement;
-use certinet::present::Description;
-use certinet::{Message, Model};
+use crate::base::replace::Replacement;
+use crate::command::failure::{Failure, Result};
+use crate::command::output::{Output, print, style, tell};
+use crate::command::prelude::*;
+use crate::present::Description;
+use crate::{Message, Model};
 use signal_hook::consts::TERM_SIGNALS;
 use signal_hook::flag;
 use std::io::{self, Write};
@@ -44,7 +45,7 @@ pub fn file(path: &Path, bytes: &[u8], description: Description, output: &mut Ou
 pub fn model(
     path: &Path,
     model: &Model,
-    description: std::result::Result<Description, certinet::Error>,
+    description: std::result::Result<Description, crate::Error>,
     output: &mut Output,
 ) -> Result {
     let described = description.map_err(Failure::from);

@@ -1,11 +1,10 @@
 //! The ways a subcommand ends early, and their exit statuses.
 
-use crate::output::tell;
-use certinet::{ErrorKind, Message};
+use crate::command::prelude::*;
+use crate::{ErrorKind, Message};
 use std::fmt::Display;
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -27,7 +26,7 @@ impl Failure {
     }
 
     /// The library's error about a file, which it does not know by name.
-    pub fn in_file(path: &Path) -> impl Fn(certinet::Error) -> Self {
+    pub fn in_file(path: &Path) -> impl Fn(crate::Error) -> Self {
         move |error| Self::input(format_args!("{}: {error}", path.display()))
     }
 
@@ -54,16 +53,13 @@ impl Failure {
         Self { message, ..self }
     }
 
-    pub fn report(self) -> ExitCode {
-        if let Some(message) = self.message {
-            tell(format_args!("error: {message}"));
-        }
-        self.status.into()
+    pub fn status(&self) -> u8 {
+        self.status
     }
 }
 
-impl From<certinet::Error> for Failure {
-    fn from(error: certinet::Error) -> Self {
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
         match error.kind() {
             ErrorKind::Unproven => Self::check(error),
             _ => Self::input(error),

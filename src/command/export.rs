@@ -1,10 +1,10 @@
 //! `certinet export`
 
-use crate::failure::Result;
-use crate::output::Output;
-use crate::{destination, save};
-use certinet::Model;
-use certinet::present::Description;
+use crate::Model;
+use crate::command::failure::Result;
+use crate::command::output::Output;
+use crate::command::{destination, save};
+use crate::present::Description;
 use clap::Args;
 use std::path::PathBuf;
 
