@@ -14,9 +14,10 @@ use crate::base::message::Setting;
 use crate::math::real::sqrt;
 use crate::runtime::preprocess::date::Order;
 use crate::runtime::preprocess::image::Image;
-use crate::runtime::preprocess::key::Key;
+use crate::runtime::preprocess::key::{Key, Matching};
 use crate::runtime::preprocess::ramps::Ramps;
-use crate::runtime::preprocess::table::{Scale, Table};
+use crate::runtime::preprocess::standardiser::Standardiser;
+use crate::runtime::preprocess::table::Table;
 use crate::runtime::preprocess::vocabulary::Vocabulary;
 use crate::runtime::preprocess::{Column, Features, Field, Outcome, Preprocess, Reading};
 use alloc::collections::BTreeSet;
@@ -104,15 +105,25 @@ fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8
         return Ok(Outcome::write_quantity(name, mean, if varies { spread } else { 1.0 }));
     }
     if let Some(labels) = &options.positive {
-        return Ok(Outcome::write_positive(name, &listed_labels(labels, Setting("positive"), 1)?));
+        return Ok(Outcome::write_labels(
+            name,
+            &listed_labels(labels, Setting("positive"), 1)?,
+            true,
+            Matching::Folded,
+        ));
     }
     if let Some(labels) = &options.classes {
-        return Ok(Outcome::write_classes(name, &listed_labels(labels, Setting("classes"), 2)?));
+        return Ok(Outcome::write_labels(
+            name,
+            &listed_labels(labels, Setting("classes"), 2)?,
+            false,
+            Matching::Folded,
+        ));
     }
     let labels: Vec<_> =
         tally(rows.selection().targets().enumerate()).iter().map(Tally::entry).collect();
     match labels.len() {
-        2..=limits::CLASSES => Ok(Outcome::write_classes(name, &labels)),
+        2..=limits::CLASSES => Ok(Outcome::write_labels(name, &labels, false, Matching::Folded)),
         0 | 1 => bail!(
             Data,
             "the {} rows set aside for the prior hold one class only; list all with {classes}",
@@ -217,7 +228,11 @@ fn fit_categories(tallies: &[Tally<'_>], rule: &mut Writer) -> Reading {
     if covered * 5 < profile::rows(tallies) && tallies.len() > 2 {
         return Reading::Identifier;
     }
-    Vocabulary::write(rule, &kept.iter().map(|&at| tallies[at].entry()).collect::<Vec<_>>());
+    Vocabulary::write(
+        rule,
+        &kept.iter().map(|&at| tallies[at].entry()).collect::<Vec<_>>(),
+        Matching::Folded,
+    );
     Reading::Category
 }
 
@@ -240,7 +255,7 @@ fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
 
 /// The mean and deviation once the outer 1 % on each side is drawn in, so that a few wild values
 /// cannot squeeze all others together. If that leaves a constant, nothing is drawn in.
-fn robust_scale(sorted: &[f64]) -> Scale {
+fn robust_scale(sorted: &[f64]) -> Standardiser {
     let last = sorted.len() - 1;
     let cut = if sorted.len() < 10 { 0 } else { sorted.len().div_ceil(100) };
     let cut = if sorted[cut] < sorted[last - cut] { cut } else { 0 };
@@ -249,8 +264,9 @@ fn robust_scale(sorted: &[f64]) -> Scale {
     let unit = high / 2.0 - low / 2.0;
     let (mean, spread) =
         moments(sorted.iter().map(|x| (x.clamp(low, high) / 2.0 - low / 2.0) / unit));
-    let scale = Scale { centre: low + mean * unit + mean * unit, factor: 0.5 / spread / unit };
-    if scale.factor.is_normal() { scale } else { Scale { centre: low, factor: 1.0 } }
+    let scale =
+        Standardiser { centre: low + mean * unit + mean * unit, factor: 0.5 / spread / unit };
+    if scale.factor.is_normal() { scale } else { Standardiser { centre: low, factor: 1.0 } }
 }
 
 /// The mean and the standard deviation.

@@ -7,7 +7,7 @@ pub const ROWS: usize = 1 << 30;
 pub const COLUMNS: usize = 1 << 20;
 
 /// The most values in an image, and the most features that preprocessing may produce.
-pub const FEATURES: usize = crate::runtime::preprocess::MAX_WIDTH;
+pub const FEATURES: usize = crate::runtime::preprocess::sizes::MAX_WIDTH;
 
 /// The most classes.
 pub const CLASSES: usize = 1000;

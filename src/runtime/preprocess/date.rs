@@ -18,7 +18,7 @@ pub(crate) struct Moment {
 }
 
 #[derive(Clone, Copy)]
-enum Part {
+pub(super) enum Token {
     /// A value and its number of digits.
     Digits(u32, usize),
     Month(u32),
@@ -43,13 +43,13 @@ impl Moment {
     /// Reads `2024-01-31`, `31.01.2024`, `1/31/24`, `31-Jan-2024` or `January 31, 2024`, each with
     /// or without a time such as `13:05`, `T13:05:09.5Z` or `1:05 PM`.
     pub(crate) fn parse(text: &str, order: Order) -> Option<Self> {
-        use Part::{Digits, Month};
+        use Token::{Digits, Month};
         let mut rest = text.as_bytes().trim_ascii();
-        let first = part(&mut rest)?;
+        let first = token(&mut rest)?;
         let mark = separator(&mut rest)?;
-        let second = part(&mut rest)?;
+        let second = token(&mut rest)?;
         let same_mark = separator(&mut rest)? == mark;
-        let (year, month, day) = match (first, second, part(&mut rest)?) {
+        let (year, month, day) = match (first, second, token(&mut rest)?) {
             (Digits(y, 4), Digits(m, ..=2) | Month(m), Digits(d, ..=2)) if same_mark => (y, m, d),
             (Digits(d, ..=2), Month(m), Digits(y, digits))
             | (Month(m), Digits(d, ..=2), Digits(y, digits)) => (full_year(y, digits)?, m, d),
@@ -61,11 +61,16 @@ impl Moment {
             }
             _ => return None,
         };
+        Self::on(year, month, day, clock(rest)?)
+    }
+
+    /// `None` if the calendar has no such day.
+    pub(super) fn on(year: u32, month: u32, day: u32, second: u32) -> Option<Self> {
         if year == 0 || !(1..=12).contains(&month) || day == 0 {
             return None;
         }
         let day = first_day(year, month) + day - 1;
-        (day < first_day(year, month + 1)).then_some(Self { day, second: time(rest)? })
+        (day < first_day(year, month + 1)).then_some(Self { day, second })
     }
 
     pub(crate) fn days(self) -> f64 {
@@ -79,7 +84,7 @@ fn first_day(year: u32, month: u32) -> u32 {
     year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5
 }
 
-fn full_year(year: u32, digits: usize) -> Option<u32> {
+pub(super) fn full_year(year: u32, digits: usize) -> Option<u32> {
     match digits {
         2 => Some(year + if year < 69 { 2000 } else { 1900 }),
         4 => Some(year),
@@ -88,7 +93,7 @@ fn full_year(year: u32, digits: usize) -> Option<u32> {
 }
 
 #[inline(never)]
-fn take_while<'a>(rest: &mut &'a [u8], belongs: fn(&u8) -> bool) -> &'a [u8] {
+pub(super) fn take_while<'a>(rest: &mut &'a [u8], belongs: fn(&u8) -> bool) -> &'a [u8] {
     let len = rest.iter().take_while(|&byte| belongs(byte)).count();
     rest.split_off(..len).unwrap_or_default()
 }
@@ -98,28 +103,28 @@ fn separator(rest: &mut &[u8]) -> Option<u8> {
 }
 
 #[inline(never)]
-fn part(rest: &mut &[u8]) -> Option<Part> {
+pub(super) fn token(rest: &mut &[u8]) -> Option<Token> {
     let digits = take_while(rest, u8::is_ascii_digit);
     if (1..=4).contains(&digits.len()) {
         let value = digits.iter().fold(0, |value, digit| value * 10 + u32::from(digit & 15));
-        return Some(Part::Digits(value, digits.len()));
+        return Some(Token::Digits(value, digits.len()));
     }
     let word = take_while(rest, u8::is_ascii_alphabetic);
     let begins = |month: &&[u8]| {
         (3..=month.len()).contains(&word.len()) && month.iter().zip(word).all(|(&a, b)| a == b | 32)
     };
     let month = MONTHS.iter().position(begins).filter(|_| digits.is_empty())?;
-    Some(Part::Month(month as u32 + 1))
+    Some(Token::Month(month as u32 + 1))
 }
 
-fn time(mut rest: &[u8]) -> Option<u32> {
+pub(super) fn clock(mut rest: &[u8]) -> Option<u32> {
     if rest.is_empty() {
         return Some(0);
     }
     take_while(&mut rest, |byte| matches!(byte, b' ' | b',' | b'T' | b't'));
     let (mut clock, mut parts) = ([0; 3], 0);
     for slot in &mut clock {
-        let Part::Digits(value @ ..=60, ..=2) = part(&mut rest)? else { return None };
+        let Token::Digits(value @ ..=60, ..=2) = token(&mut rest)? else { return None };
         (*slot, parts) = (value, parts + 1);
         if take_while(&mut rest, |&byte| byte == b':').is_empty() {
             break;

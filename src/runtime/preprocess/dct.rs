@@ -1,17 +1,9 @@
 //! The low frequencies of the orthonormal two-dimensional DCT-II.
 
 use super::pixels::Pixels;
-#[cfg(feature = "alloc")]
-use crate::base::bytes::Writer;
 use crate::base::bytes::{Reader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::base::slices::take;
-#[cfg(feature = "alloc")]
-use crate::math::real::{cos, sqrt};
-
-/// How many frequencies new models keep along each side.
-#[cfg(feature = "alloc")]
-const FREQUENCIES: usize = 12;
 
 /// The model stores its cosines, so a device computes none.
 #[derive(Clone, Copy, Debug)]
@@ -36,19 +28,6 @@ impl<'a> Basis<'a> {
         Ok(Self { frequencies, weights })
     }
 
-    #[cfg(feature = "alloc")]
-    fn write(writer: &mut Writer, side: usize) {
-        let frequencies = side.min(FREQUENCIES);
-        writer.count(frequencies);
-        for pixel in 0..side {
-            for frequency in 0..frequencies {
-                let turns = ((2 * pixel + 1) * frequency % (4 * side)) as f64 / (4 * side) as f64;
-                let norm = sqrt(if frequency == 0 { 1.0 } else { 2.0 } / side as f64);
-                writer.f32((norm * cos(core::f64::consts::TAU * turns)) as f32);
-            }
-        }
-    }
-
     fn at(&self, pixel: usize) -> impl Iterator<Item = f32> {
         let weights = self.weights.get(pixel * self.frequencies..(pixel + 1) * self.frequencies);
         weights.unwrap_or_default().iter().map(|&weight| f32::from_le_bytes(weight))
@@ -58,12 +37,6 @@ impl<'a> Basis<'a> {
 impl<'a> Dct<'a> {
     pub(super) fn read(reader: &mut Reader<'a>, size: [usize; 3]) -> Result<Self, ModelError> {
         Ok(Self { down: Basis::read(reader, size[0])?, across: Basis::read(reader, size[1])? })
-    }
-
-    #[cfg(feature = "alloc")]
-    pub(super) fn write(writer: &mut Writer, [height, width, _]: [usize; 3]) {
-        Basis::write(writer, height);
-        Basis::write(writer, width);
     }
 
     pub(super) fn output_shape(&self, [.., channels]: [usize; 3]) -> [usize; 3] {

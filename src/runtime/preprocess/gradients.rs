@@ -5,8 +5,6 @@
 //! a grid. The square roots of the sums are centred and scaled to a fixed length.
 
 use super::pixels::Pixels;
-#[cfg(feature = "alloc")]
-use crate::base::bytes::Writer;
 use crate::base::bytes::{Reader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::base::slices::take;
@@ -16,16 +14,6 @@ const DIRECTIONS: usize = 8;
 
 /// Pixels are handled this many at a time, in loops that the compiler vectorises.
 const LANES: usize = 4;
-
-/// New models have a cell for every so many pixels along a side,
-#[cfg(feature = "alloc")]
-const STRIDE: usize = 4;
-/// but no fewer and no more cells than this,
-#[cfg(feature = "alloc")]
-const CELLS: [usize; 2] = [4, 8];
-/// and features of this Euclidean length.
-#[cfg(feature = "alloc")]
-const LENGTH: f32 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Gradients {
@@ -39,12 +27,6 @@ impl Gradients {
         let (cells_down, cells_across, length) = (reader.count()?, reader.count()?, reader.f32()?);
         well_formed(cells_down <= size[0] && cells_across <= size[1] && length.is_normal())?;
         Ok(Self { cells_down, cells_across, length })
-    }
-
-    #[cfg(feature = "alloc")]
-    pub(super) fn write(writer: &mut Writer, [height, width, _]: [usize; 3]) {
-        let cells = |side: usize| (side / STRIDE).clamp(CELLS[0], CELLS[1]).min(side);
-        writer.count(cells(height)).count(cells(width)).f32(LENGTH);
     }
 
     pub(super) fn output_shape(&self, [.., channels]: [usize; 3]) -> [usize; 3] {
@@ -65,8 +47,8 @@ impl Gradients {
     ) -> Result<(), InputError> {
         let [height, width, channels] = pixels.size;
         let lanes = width.next_multiple_of(LANES);
-        let down = Grid::new(self.cells_down, height);
-        let across = Grid::new(self.cells_across, width);
+        let down = CellAxis::new(self.cells_down, height);
+        let across = CellAxis::new(self.cells_across, width);
         out.fill(0.0);
         for channel in 0..channels {
             scratch.fill(0.0);
@@ -99,11 +81,11 @@ impl Gradients {
 
 /// Evenly spaced cells along one side of an image.
 #[derive(Clone, Copy)]
-struct Grid {
+struct CellAxis {
     cells_per_pixel: f32,
 }
 
-impl Grid {
+impl CellAxis {
     fn new(cells: usize, pixels: usize) -> Self {
         Self { cells_per_pixel: cells as f32 / pixels as f32 }
     }
@@ -157,7 +139,7 @@ fn root(value: f32) -> f32 {
 
 /// Pools one line's gradients into the histograms across it.
 #[inline(never)]
-fn pool(magnitudes: &[f32], angles: &[f32], grid: Grid, histograms: &mut [[f32; DIRECTIONS]]) {
+fn pool(magnitudes: &[f32], angles: &[f32], grid: CellAxis, histograms: &mut [[f32; DIRECTIONS]]) {
     histograms.as_flattened_mut().fill(0.0);
     for (x, (&magnitude, &angle)) in magnitudes.iter().zip(angles).enumerate() {
         if magnitude == 0.0 {

@@ -5,8 +5,6 @@ use super::gradients::Gradients;
 use super::pixels::Pixels;
 use super::row::{Row, all_finite};
 use super::sizes::volume;
-#[cfg(feature = "alloc")]
-use crate::base::bytes::Writer;
 use crate::base::bytes::{Reader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::base::named::named;
@@ -54,20 +52,6 @@ impl<'a> Image<'a> {
             Features::Gradients => Transform::Gradients(Gradients::read(reader, size)?),
         };
         Ok(Self { size, divisor, transform })
-    }
-
-    /// The whole stored preprocessing of an image. The divisor is at least 1.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn write(size: [usize; 3], divisor: f32, features: Features) -> alloc::vec::Vec<u8> {
-        let mut writer = Writer::default();
-        writer.u8(Self::TAG).count(size[0]).count(size[1]).count(size[2]);
-        writer.f32(divisor).u8(features as u8);
-        match features {
-            Features::Raw => {}
-            Features::Dct => Dct::write(&mut writer, size),
-            Features::Gradients => Gradients::write(&mut writer, size),
-        }
-        writer.finish()
     }
 
     pub(super) fn features(&self) -> Features {

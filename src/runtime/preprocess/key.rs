@@ -8,6 +8,20 @@ use super::Field;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key(pub(crate) u64);
 
+/// Whether letter case tells two categories or labels apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Matching {
+    #[default]
+    Folded,
+    Exact,
+}
+
+impl Matching {
+    pub(crate) fn exact_if(is_exact: bool) -> Self {
+        if is_exact { Self::Exact } else { Self::Folded }
+    }
+}
+
 /// What people, spreadsheets, R, pandas, SAS and databases write for "no value".
 const MISSING_MARKS: [Key; 19] = Key::of_each([
     "", "?", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "\\n",
@@ -15,7 +29,6 @@ const MISSING_MARKS: [Key; 19] = Key::of_each([
 ]);
 
 /// The marks from here on can also be honest labels, as in "none" and "severe", or "+" and "-".
-#[cfg(feature = "alloc")]
 const FIRST_POSSIBLE_LABEL: usize = 13;
 
 impl Key {
@@ -26,6 +39,15 @@ impl Key {
             Field::Number(number) => Self::of_number(number),
             Field::Text(text) => Self::of_text(text),
             Field::Missing => Self::MISSING,
+        }
+    }
+
+    pub(crate) fn matching(field: Field<'_>, matching: Matching) -> Self {
+        match (field, matching) {
+            (Field::Text(text), Matching::Exact) => {
+                trim(text).chars().fold(Self::MISSING, |key, letter| key.then(letter.into()))
+            }
+            _ => Self::of(field),
         }
     }
 
@@ -46,7 +68,6 @@ impl Key {
     }
 
     /// Whether a target with this key is missing.
-    #[cfg(feature = "alloc")]
     pub(crate) fn is_missing_label(self) -> bool {
         MISSING_MARKS.iter().take(FIRST_POSSIBLE_LABEL).any(|&mark| mark == self)
     }

@@ -1,46 +1,57 @@
 //! Turns a raw row into a network's input, as a model's stored bytes prescribe.
 //!
 //! Nothing here allocates or panics. Only IEEE additions, multiplications and divisions are used,
-//! in a fixed order, so every target computes the same bits.
+//! in a fixed order, so every target computes the same bits. What only a host needs is in `host`.
 
+#![cfg_attr(
+    not(feature = "alloc"),
+    allow(dead_code, reason = "a device checks some fields, and no more")
+)]
+
+pub(crate) mod column;
 pub(crate) mod date;
 mod dct;
 mod gradients;
+#[cfg(feature = "alloc")]
+mod host;
 pub(crate) mod image;
 pub(crate) mod key;
 mod outcome;
+mod pattern;
 mod pixels;
+pub(crate) mod preamble;
 pub(crate) mod ramps;
 mod row;
-mod sizes;
+pub(crate) mod sizes;
+pub(crate) mod standardiser;
 pub(crate) mod table;
 #[cfg(all(test, feature = "alloc"))]
 mod tests;
 pub(crate) mod vocabulary;
 
+pub use column::{Column, Reading};
 pub use image::Features;
 pub(crate) use outcome::Outcome;
 pub use row::{Field, Row};
-#[cfg(feature = "alloc")]
-pub(crate) use sizes::MAX_WIDTH;
 pub(crate) use sizes::volume;
-pub use table::{Column, Reading};
 
 use crate::base::bytes::Reader;
 use crate::base::error::{InputError, ModelError};
 use image::Image;
+use preamble::Preamble;
 use table::Table;
 
 /// A checked view of stored preprocessing.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Preprocess<'a> {
-    kind: Kind<'a>,
+    pub(crate) preamble: Preamble<'a>,
+    kind: InputKind<'a>,
     inputs: usize,
     shape: [usize; 3],
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Kind<'a> {
+enum InputKind<'a> {
     Image(Image<'a>),
     Table(Table<'a>),
 }
@@ -48,26 +59,24 @@ enum Kind<'a> {
 impl<'a> Preprocess<'a> {
     pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, ModelError> {
         let mut reader = Reader::new(bytes);
-        let (kind, inputs, shape) = match reader.u8()? {
+        let (preamble, tag) = match reader.u8()? {
+            Preamble::TAG => (Preamble::read(&mut reader)?, reader.u8()?),
+            tag => (Preamble::default(), tag),
+        };
+        let (kind, inputs, shape) = match tag {
             Image::TAG => {
                 let image = Image::read(&mut reader)?;
-                (Kind::Image(image), volume(image.size)?, image.output_shape())
+                (InputKind::Image(image), volume(image.size)?, image.output_shape())
             }
             Table::TAG => {
-                let (table, width) = Table::read(&mut reader)?;
-                (Kind::Table(table), table.count, [1, 1, width])
+                let (table, width) = Table::read(&mut reader, preamble)?;
+                (InputKind::Table(table), table.count, [1, 1, width])
             }
             _ => return Err(ModelError::Malformed),
         };
         reader.finish()?;
         volume(shape)?;
-        Ok(Self { kind, inputs, shape })
-    }
-
-    /// The stored form that passes `count` numbers on as they are.
-    #[cfg(all(test, feature = "alloc"))]
-    pub(crate) fn write_numbers(count: usize) -> alloc::vec::Vec<u8> {
-        Image::write([1, 1, count], 1.0, Features::Raw)
+        Ok(Self { preamble, kind, inputs, shape })
     }
 
     /// How many values a row has.
@@ -88,23 +97,23 @@ impl<'a> Preprocess<'a> {
     /// How many `f32` values of scratch [`apply`](Self::apply) needs.
     pub(crate) fn scratch_len(&self) -> usize {
         match self.kind {
-            Kind::Image(image) => image.scratch_len(),
-            Kind::Table(_) => 0,
+            InputKind::Image(image) => image.scratch_len(),
+            InputKind::Table(_) => 0,
         }
     }
 
     /// Height, width and channels of the input, and its features, if it is an image.
     pub(crate) fn image(&self) -> Option<([usize; 3], Features)> {
         match self.kind {
-            Kind::Image(image) => Some((image.size, image.features())),
-            Kind::Table(_) => None,
+            InputKind::Image(image) => Some((image.size, image.features())),
+            InputKind::Table(_) => None,
         }
     }
 
     pub(crate) fn table(&self) -> Option<Table<'a>> {
         match self.kind {
-            Kind::Table(table) => Some(table),
-            Kind::Image(_) => None,
+            InputKind::Table(table) => Some(table),
+            InputKind::Image(_) => None,
         }
     }
 
@@ -126,8 +135,8 @@ impl<'a> Preprocess<'a> {
         let needed = self.width();
         let out = out.get_mut(..needed).ok_or(InputError::Scratch { needed })?;
         match self.kind {
-            Kind::Image(image) => image.apply(row, out, scratch),
-            Kind::Table(table) => table.apply(row, out),
+            InputKind::Image(image) => image.apply(row, out, scratch),
+            InputKind::Table(table) => table.apply(row, out),
         }
     }
 }

@@ -2,8 +2,6 @@
 //!
 //! They let a small network follow sharp or skewed effects of one column, as a tree does.
 
-#[cfg(feature = "alloc")]
-use crate::base::bytes::Writer;
 use crate::base::bytes::{Reader, well_formed};
 use crate::base::error::ModelError;
 
@@ -17,28 +15,6 @@ impl<'a> Ramps<'a> {
         let ramps = Self(knots);
         let rises = |[low, high]: [f32; 2]| low < high && (high - low).is_finite();
         well_formed(rest.is_empty() && ramps.intervals().all(rises)).map(|()| ramps)
-    }
-
-    /// Fits about `count` ramps to sorted values. Tied values count for at most half a ramp, so
-    /// that a column that is mostly 0 still gets knots among the rest.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn write(writer: &mut Writer, sorted: &[f32], count: usize) {
-        let ties = || sorted.chunk_by(|a, b| a == b);
-        let total = |cap: usize| ties().map(|tie| tie.len().min(cap)).sum::<usize>();
-        let mut knots = Writer::default();
-        // Two values are told apart by the standardised number alone.
-        if count > 1 && ties().count() > 2 {
-            let cap = (0..4).fold(sorted.len(), |cap, _| total(cap).div_ceil(2 * count));
-            let (total, mut passed, mut placed) = (total(cap), 0, 0);
-            for tie in ties() {
-                passed += tie.len().min(cap);
-                if passed * count >= placed * total {
-                    knots.f32(tie[0]);
-                    placed = passed * count / total + 1;
-                }
-            }
-        }
-        writer.section(&knots.finish());
     }
 
     pub(super) fn len(self) -> usize {
@@ -59,6 +35,7 @@ impl<'a> Ramps<'a> {
 #[cfg(all(test, feature = "alloc"))]
 mod tests {
     use super::*;
+    use crate::base::bytes::Writer;
     use alloc::vec::Vec;
 
     fn heights(sorted: &[f32], count: usize, value: f32) -> Vec<f32> {

@@ -50,13 +50,6 @@ macro_rules! row_from {
                 Self::$variant(values)
             }
         }
-
-        #[cfg(feature = "alloc")]
-        impl<'a> From<&'a alloc::vec::Vec<$value>> for Row<'a> {
-            fn from(values: &'a alloc::vec::Vec<$value>) -> Self {
-                Self::$variant(values)
-            }
-        }
     )*};
 }
 row_from!(Numbers(f32) Bytes(u8) Fields(Field<'a>));

@@ -1,12 +1,8 @@
 //! A stored list of categories or labels.
 
 use super::key::Key;
-#[cfg(feature = "alloc")]
-use crate::base::bytes::Writer;
 use crate::base::bytes::{Reader, well_formed};
 use crate::base::error::ModelError;
-#[cfg(feature = "alloc")]
-use alloc::{string::String, vec::Vec};
 
 /// Names in order, and a sorted index from keys to their positions.
 #[derive(Clone, Copy, Debug)]
@@ -38,24 +34,6 @@ impl<'a> Vocabulary<'a> {
             previous = Some(key);
         }
         well_formed(self.names().count() == self.len())
-    }
-
-    /// Each name comes with the key of its value.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn write(writer: &mut Writer, entries: &[(String, Key)]) {
-        let (mut index, mut ends, mut names) = (Vec::new(), Writer::default(), String::new());
-        for (position, (name, key)) in entries.iter().enumerate() {
-            index.extend([(*key, false, position), (Key::of_text(name), true, position)]);
-            names.push_str(name);
-            ends.count(names.len());
-        }
-        index.sort_unstable();
-        index.dedup_by_key(|&mut (key, ..)| key);
-        writer.count(index.len() * 12);
-        for (key, _, position) in index {
-            writer.u64(key.0).count(position);
-        }
-        writer.section(&ends.finish()).text(&names);
     }
 
     pub(crate) fn len(&self) -> usize {

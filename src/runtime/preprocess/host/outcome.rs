@@ -1,0 +1,89 @@
+//! Writes a model's target and its lists of names, and finds a label's class.
+
+use crate::base::bytes::Writer;
+use crate::runtime::preprocess::key::{Key, Matching};
+use crate::runtime::preprocess::outcome::{CLASSES, EXACT, POSITIVE, QUANTITY, Task};
+use crate::runtime::preprocess::vocabulary::Vocabulary;
+use crate::runtime::preprocess::{Field, Outcome};
+use alloc::string::String;
+use alloc::vec::Vec;
+
+impl<'a> Outcome<'a> {
+    /// The target column's name; empty if it had none.
+    pub(crate) fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// The labels that make up class 1, if the task was made binary by listing them.
+    pub(crate) fn positive(&self) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
+        match self.kind {
+            Task::Positive(labels) => Some(labels.names()),
+            Task::Classes(_) | Task::Quantity { .. } => None,
+        }
+    }
+
+    /// The class of a target; `None` if it is missing or the model has no such class.
+    pub(crate) fn class_of(&self, target: Field<'_>) -> Option<usize> {
+        let key = Key::matching(target, self.matching);
+        match self.kind {
+            Task::Classes(labels) => labels.find(key),
+            Task::Positive(labels) if labels.find(key).is_some() => Some(1),
+            Task::Positive(_) => (!key.is_missing_label()).then_some(0),
+            Task::Quantity { .. } => None,
+        }
+    }
+
+    /// Every label that the model lists.
+    pub(crate) fn listed_labels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let list = match self.kind {
+            Task::Classes(labels) | Task::Positive(labels) => Some(labels),
+            Task::Quantity { .. } => None,
+        };
+        list.into_iter().flat_map(Vocabulary::names)
+    }
+
+    #[cfg(test)]
+    pub(crate) fn write_classes(name: &str, labels: &[(String, Key)]) -> Vec<u8> {
+        Self::write_labels(name, labels, false, Matching::Folded)
+    }
+
+    /// The labels are the classes, or if `are_positive`, together they are class 1.
+    pub(crate) fn write_labels(
+        name: &str,
+        labels: &[(String, Key)],
+        are_positive: bool,
+        matching: Matching,
+    ) -> Vec<u8> {
+        let tag = if are_positive { POSITIVE } else { CLASSES };
+        let mut writer = Writer::default();
+        writer.text(name).u8(if matching == Matching::Exact { tag | EXACT } else { tag });
+        Vocabulary::write(&mut writer, labels, matching);
+        writer.finish()
+    }
+
+    pub(crate) fn write_quantity(name: &str, shift: f64, scale: f64) -> Vec<u8> {
+        let mut writer = Writer::default();
+        writer.text(name).u8(QUANTITY).f64(shift).f64(scale);
+        writer.finish()
+    }
+}
+
+impl Vocabulary<'_> {
+    /// Each name comes with the key of its value.
+    pub(crate) fn write(writer: &mut Writer, entries: &[(String, Key)], matching: Matching) {
+        let (mut index, mut ends, mut names) = (Vec::new(), Writer::default(), String::new());
+        for (position, (name, key)) in entries.iter().enumerate() {
+            let as_text = Key::matching(Field::Text(name), matching);
+            index.extend([(*key, false, position), (as_text, true, position)]);
+            names.push_str(name);
+            ends.count(names.len());
+        }
+        index.sort_unstable();
+        index.dedup_by_key(|&mut (key, ..)| key);
+        writer.count(index.len() * 12);
+        for (key, _, position) in index {
+            writer.u64(key.0).count(position);
+        }
+        writer.section(&ends.finish()).text(&names);
+    }
+}
