@@ -154,7 +154,7 @@ impl Text {
 }
 
 /// A label as a field, so that `1`, `1.0` and `+1` are one class.
-pub(super) fn label(text: &str) -> Field<'_> {
+pub(crate) fn label(text: &str) -> Field<'_> {
     match trim(text).parse::<f64>() {
         Ok(number) if number.is_finite() => Field::Number(number),
         _ => Field::Text(trim(text)),
@@ -162,7 +162,7 @@ pub(super) fn label(text: &str) -> Field<'_> {
 }
 
 /// `7` and `7.0` are one group, but long serial numbers are not rounded into each other.
-pub(super) fn group_key(name: &str) -> Key {
+pub(crate) fn group_key(name: &str) -> Key {
     match label(name) {
         Field::Number(number) if number.abs() < 1e15 => Key::of_number(number),
         _ => Some(Key::of_text(name)).filter(|key| !key.is_missing_label()).unwrap_or(Key::MISSING),

@@ -22,6 +22,7 @@ mod subgroups;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use cell::{group_key, label};
 pub use dataset::Dataset;
 pub(crate) use encoding::{Encoding, EncodingOptions};
 pub(crate) use identity::Identity;

@@ -58,6 +58,12 @@ impl<'d> Selection<'d> {
         self.indices.iter().map(move |&row| dataset.target(row as usize))
     }
 
+    /// Each row's subgroup, if the rows have any.
+    pub(crate) fn subgroups(&self) -> impl Iterator<Item = u32> + use<'d> {
+        let dataset = self.dataset;
+        self.indices.iter().filter_map(move |&row| dataset.subgroup(row as usize))
+    }
+
     /// The rows of each unit: of each group, or else each row alone.
     pub(crate) fn unit_spans(&self) -> impl Iterator<Item = Range<usize>> {
         self.dataset.unit_spans(self.indices)

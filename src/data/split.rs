@@ -132,6 +132,12 @@ impl<'s> BoundRows<'s> {
         self.positions()
     }
 
+    /// The prior's rows with the first so many of these units added, and the rest of these.
+    pub(crate) fn set_aside(&self, units: usize) -> (PriorRows<'s>, Self) {
+        let starts = &self.split.starts[..=self.split.prior_units + units];
+        (PriorRows { split: self.split, starts }, Self { starts: &self.starts[units..], ..*self })
+    }
+
     /// The first so many units, which are a uniform sample.
     pub(crate) fn first(&self, units: usize) -> Self {
         Self { starts: &self.starts[..=units], ..*self }

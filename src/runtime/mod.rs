@@ -1,5 +1,6 @@
 //! What a device needs: operations, preprocessing, the model file, the certificate, inference.
 
+pub(crate) mod assessed;
 pub(crate) mod certificate;
 pub(crate) mod format;
 pub(crate) mod graph;

@@ -46,7 +46,8 @@ impl Trained {
         let (data, outcome) = (setup.split.dataset(), &setup.outcome()?);
         let mut warnings = setup.warnings.clone();
         warnings.extend(checks::missed_classes(data, outcome));
-        warnings.extend(checks::rare_class(data, outcome).filter(|_| !plan.terms.per_class));
+        warnings
+            .extend(checks::rare_class(data, outcome).filter(|_| plan.terms.hides_rare_classes()));
         warnings.extend(no_better_than_guessing(&model, &certificate, data, plan.prior.is_some()));
         let layers = model.view().node_count();
         warnings.extend(
@@ -73,6 +74,9 @@ fn no_better_than_guessing(
     data: &Dataset,
     has_learnt_prior: bool,
 ) -> Option<Warning> {
+    if !certificate.claim.is_plain_error() {
+        return None;
+    }
     let outcome = model.view().outcome;
     let mut counts = vec![0; outcome.classes()];
     (0..data.len())

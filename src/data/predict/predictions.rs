@@ -11,12 +11,16 @@ pub struct Predictions<'m> {
     /// Each row's class, entropy and mutual information.
     classes: Vec<(u32, f32, f32)>,
     probabilities: Vec<f32>,
+    /// These two are empty unless the model's decision rule compares them.
+    scores: Vec<f64>,
+    class_scores: Vec<f32>,
     values: Vec<ValuePrediction>,
 }
 
 impl<'m> Predictions<'m> {
     pub(super) fn new(model: ModelView<'m>) -> Self {
-        Self { model, classes: Vec::new(), probabilities: Vec::new(), values: Vec::new() }
+        let (classes, probabilities, scores, class_scores, values) = Default::default();
+        Self { model, classes, probabilities, scores, class_scores, values }
     }
 
     pub(super) fn push(&mut self, prediction: Prediction) {
@@ -25,6 +29,8 @@ impl<'m> Predictions<'m> {
             Prediction::Class(class) => {
                 self.classes.push((class.index as u32, class.entropy, class.mutual_information));
                 self.probabilities.extend(class.probabilities);
+                self.scores.extend(class.score);
+                self.class_scores.extend(class.class_scores);
             }
         }
     }
@@ -32,6 +38,8 @@ impl<'m> Predictions<'m> {
     pub(super) fn append(&mut self, more: Self) {
         self.classes.extend(more.classes);
         self.probabilities.extend(more.probabilities);
+        self.scores.extend(more.scores);
+        self.class_scores.extend(more.class_scores);
         self.values.extend(more.values);
     }
 
@@ -50,12 +58,16 @@ impl<'m> Predictions<'m> {
         let Some(&(index, entropy, mutual_information)) = self.classes.get(row) else {
             return self.values.get(row).copied().map(Prediction::Value);
         };
+        let classes = self.model.classes();
         Some(Prediction::Class(ClassPrediction {
             index: index as usize,
             label: self.model.label(index as usize)?,
-            probabilities: self.probabilities.chunks_exact(self.model.classes()).nth(row)?,
+            probabilities: self.probabilities.chunks_exact(classes).nth(row)?,
             entropy,
             mutual_information,
+            score: self.scores.get(row).copied(),
+            class_scores: self.class_scores.chunks_exact(classes).nth(row).unwrap_or_default(),
+            rule: self.model.rule,
         }))
     }
 

@@ -6,7 +6,8 @@ use crate::base::error::{Result, bail};
 use crate::base::warning::{Warning, sentences};
 use crate::data::{Dataset, checks};
 use crate::math::real;
-use crate::runtime::infer::{Prediction, ValuePrediction};
+use crate::runtime::certificate::RuleKind;
+use crate::runtime::infer::{ClassPrediction, Prediction, ValuePrediction};
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -42,6 +43,15 @@ pub struct ClassScore {
     pub rows: Vec<u64>,
     /// How many of each class's rows are wrong.
     pub errors: Vec<u64>,
+    /// The share of rows that are answered, if the model may abstain. The figures above count its
+    /// best guess for the others too.
+    pub answered: Option<f64>,
+    /// The share of those answers that are wrong, if there are any.
+    pub answered_error: Option<f64>,
+    /// The share of rows whose set holds their class, if the model gives sets.
+    pub coverage: Option<f64>,
+    /// The mean number of classes in those sets.
+    pub set_size: Option<f64>,
 }
 
 /// A regression model's errors, in the target's own units.
@@ -87,7 +97,22 @@ impl Predictions<'_> {
             }
         }
         let right = rows.iter().sum::<u64>() - errors.iter().sum::<u64>();
+        let under = |kind, figure: fn(ClassPrediction, Option<usize>) -> Option<f64>| {
+            self.model.rule.filter(|rule| rule.kind() == kind)?;
+            let rows = self.iter().filter_map(Prediction::class).zip(self.true_classes(data));
+            let figures = rows.filter_map(|(answer, class)| figure(answer, class));
+            let (sum, count) = figures.fold((0.0, 0.0), |(sum, count), x| (sum + x, count + 1.0));
+            (count > 0.0).then(|| sum / count)
+        };
         ClassScore {
+            answered: under(RuleKind::Abstention, |own, _| Some(own.answer().is_some().into())),
+            answered_error: under(RuleKind::Abstention, |own, class| {
+                Some((Some(own.answer()?) != class).into())
+            }),
+            coverage: under(RuleKind::Sets, |own, class| {
+                Some(own.set()?.any(|member| Some(member) == class).into())
+            }),
+            set_size: under(RuleKind::Sets, |own, _| Some(own.set()?.count() as f64)),
             error: (self.len() as u64 - right) as f64 / self.len() as f64,
             log_likelihood: -self.class_surprise(self.true_classes(data)) / self.len() as f64,
             calibration_error: calibration::error(&self.calibration(data)),

@@ -3,7 +3,7 @@
 use super::{Figures, Finding};
 use crate::data::quoted;
 use crate::guarantee::certify::{FALSE_ALARM, Provenance, Recheck, Refutation, Retest, Terms};
-use crate::runtime::certificate::{Certificate, Claim, Method};
+use crate::runtime::certificate::{Calibration, Certificate, Method};
 use crate::runtime::format::ModelView;
 use alloc::format;
 use alloc::string::String;
@@ -16,7 +16,7 @@ const LAMBDA_TOLERANCE: f64 = 1e-4;
 
 pub(super) fn check(model: &ModelView, origin: &Provenance, rebuilt: &[Certificate]) -> Finding {
     for (stored, own) in model.certificates().zip(rebuilt) {
-        compare(&stored, own).map_err(|cause| of_class(model, own) + &cause)?;
+        compare(&stored, own).map_err(|cause| scope(model, own) + &cause)?;
     }
     let first = rebuilt[0];
     if first.from_new_rows && first.method != Method::Holdout {
@@ -24,11 +24,20 @@ pub(super) fn check(model: &ModelView, origin: &Provenance, rebuilt: &[Certifica
     } else if !first.from_new_rows && origin.attempt >= first.tries {
         let (attempt, tries) = (u64::from(origin.attempt) + 1, first.tries);
         return Err(format!("the model is from try {attempt}, but delta pays for {tries}"));
-    } else if first.coverage().is_some_and(|share| first.bound > 1.0 - share + TOLERANCE) {
+    }
+    let falls_short =
+        |one: &&Certificate| one.required().is_some() && one.bound > one.allowed_rate() + TOLERANCE;
+    if let Some(one) = rebuilt.iter().find(falls_short) {
+        let definition = one.claim.definition();
+        let (name, proved) =
+            match definition.wording.rest.filter(|_| definition.wording.states_rest) {
+                Some(name) => (name, 1.0 - one.bound),
+                None => ("limit", one.bound),
+            };
+        let (whose, losses) = (scope(model, one), one.claim.loss_name());
         return Err(format!(
-            "the stored misses prove a coverage of {:.4}, not {}",
-            1.0 - first.bound,
-            first.coverage
+            "{whose}the stored {losses} prove a {name} of {proved:.4}, not {}",
+            one.level
         ));
     }
     Ok(match first.method {
@@ -46,7 +55,9 @@ fn compare(stored: &Certificate, own: &Certificate) -> Result<(), String> {
             ("KL", of.kl, TOLERANCE),
             ("slack", of.slack, TOLERANCE),
             ("Monte Carlo share of delta", of.monte_carlo_delta, TOLERANCE),
-            ("coverage", of.coverage, 0.0),
+            ("required level", of.level, 0.0),
+            ("share of delta", of.share, TOLERANCE),
+            ("size of a set", of.set_size, 0.0),
             ("half-width", of.half_width, 0.0),
             ("upper limit on the error", of.empirical_error_upper, TOLERANCE),
             ("alpha", of.alpha, 0.0),
@@ -76,7 +87,11 @@ pub(super) fn check_errors(
 ) -> Finding {
     let percent = |share: f64| format!("{:.3} %", 100.0 * share);
     let refute = |(claimed, Retest { own, floor, refutation }): (&Certificate, &Retest)| {
-        let what = if claimed.claim == Claim::Coverage { "share of misses" } else { "error" };
+        let what = match claimed.claim.is_plain_error() {
+            true => "error".into(),
+            false => format!("share of {}", claimed.claim.loss_name()),
+        };
+        let Certificate { rows, bound, .. } = *own;
         let [stored, own] = [claimed.empirical_error_upper, own.empirical_error].map(percent);
         let cause = match refutation.as_ref()? {
             Refutation::BelowFloor => format!(
@@ -84,6 +99,22 @@ pub(super) fn check_errors(
                  proves that it is above {}",
                 percent(*floor)
             ),
+            Refutation::NotRepeated if rows != claimed.rows => {
+                format!(
+                    "the certificate counts {} {}, but the stored noise gives {rows}",
+                    claimed.rows,
+                    claimed.units_name()
+                )
+            }
+            Refutation::OtherLimit => {
+                format!(
+                    "the stored bound is {}, but betting on the groups gives {bound}",
+                    claimed.bound
+                )
+            }
+            Refutation::OtherChoice => {
+                "the rows choose another cut-off or inequality than the stored one".into()
+            }
             Refutation::NotRepeated => {
                 format!("the stored {what} is {stored}, but the stored noise gives {own}")
             }
@@ -92,7 +123,7 @@ pub(super) fn check_errors(
                 format!("where the stored noise gives {before}, fresh noise gives {now}")
             }
         };
-        Some(of_class(recheck.model, claimed) + &cause)
+        Some(scope(recheck.model, claimed) + &cause)
     };
     let causes: Vec<String> = claimed.iter().zip(retests).filter_map(refute).collect();
     if !causes.is_empty() {
@@ -110,7 +141,13 @@ pub(super) fn check_errors(
             recheck.measurement.instructions
         ),
     };
-    Ok(format!("{test} (false-alarm rate {FALSE_ALARM:e})"))
+    let is_sequence = claimed[0].claim.definition().calibration == Calibration::Sequence;
+    let choice = match recheck.model.decision_rule() {
+        Some(_) if recheck.is_exact() => "; the rows choose the same cut-off",
+        Some(_) if is_sequence => "; only that release can repeat the choice of the cut-off",
+        _ => "",
+    };
+    Ok(format!("{test}{choice} (false-alarm rate {FALSE_ALARM:e})"))
 }
 
 pub(super) fn figures(Retest { own, floor, .. }: &Retest) -> Figures {
@@ -125,7 +162,13 @@ pub(super) fn figures(Retest { own, floor, .. }: &Retest) -> Figures {
     }
 }
 
-fn of_class(model: &ModelView, certificate: &Certificate) -> String {
+fn scope(model: &ModelView, certificate: &Certificate) -> String {
     let label = certificate.class().and_then(|class| model.label(class));
-    label.map(|label| format!("for class {}, ", quoted(label))).unwrap_or_default()
+    let subgroup = certificate.subgroup().and_then(|at| model.subgroups().nth(at));
+    let class = label.map(|label| format!("for class {}, ", quoted(label)));
+    subgroup
+        .map(|name| format!("in subgroup {}, ", quoted(name)))
+        .into_iter()
+        .chain(class)
+        .collect()
 }

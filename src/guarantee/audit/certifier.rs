@@ -4,14 +4,19 @@ use super::overlap;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::base::warning::{Warning, sentences, warning};
-use crate::data::{Dataset, checks};
-use crate::guarantee::certify::{Certified, Provenance, Terms, certify_on_new_rows};
+use crate::data::{Dataset, checks, label, listed};
+use crate::guarantee::certify::{
+    Certified, Provenance, Requirement, RequirementSettings, Terms, certify_on_new_rows,
+    requirement_setters,
+};
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
-use crate::runtime::certificate::{Certificate, Claim, Inequality, Method, Predictor};
+use crate::runtime::certificate::{Certificate, Inequality, Method, Predictor};
+use crate::runtime::format::ModelView;
 use crate::runtime::model::Model;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::fmt::Display;
 
 /// Replaces a model's certificate with a hold-out certificate from new rows. What is not set is as
 /// in the old certificate.
@@ -41,7 +46,8 @@ pub struct Certifier {
     delta: Option<f64>,
     predictor: Option<Predictor>,
     per_class: Option<bool>,
-    coverage: Option<f64>,
+    requirement: RequirementSettings,
+    positive: Option<Vec<String>>,
 }
 
 /// A model with a certificate from new rows.
@@ -94,25 +100,28 @@ impl Certifier {
         Self { per_class: Some(per_class), ..self }
     }
 
-    /// For regression, the share of new targets that the intervals cover.
-    pub fn coverage(self, coverage: f64) -> Self {
-        Self { coverage: Some(coverage), ..self }
+    requirement_setters!();
+
+    /// The label that a threshold flags, unless the model already knows it.
+    pub fn positive(self, labels: impl IntoIterator<Item = impl Display>) -> Self {
+        Self { positive: Some(labels.into_iter().map(|label| label.to_string()).collect()), ..self }
     }
 
-    /// A reader for new rows with the columns, the target and the groups of the training data.
+    /// A reader for new rows with the columns, the target, the groups and the subgroups of the
+    /// training data.
     #[cfg(feature = "io")]
     pub fn reader(model: &Model) -> Result<crate::data::io::Reader> {
         let view = model.view();
         let mut hints = Provenance::of(&view)?.data.hints;
         hints.decimal_comma = None;
+        hints.subgroups = view.subgroup_column().filter(|name| !name.is_empty()).map(String::from);
         Ok(crate::data::io::Reader::hinted(hints).aligned_to(&view.layout()))
     }
 
     /// Refuses `data` if it repeats the training rows more than chance explains.
     pub fn certify(&self, model: &Model, data: &Dataset) -> Result<Recertified> {
         let view = model.view();
-        let (provenance, old) = (Provenance::of(&view)?, view.certificate());
-        let terms = self.terms(old, view.classes() == 0)?;
+        let (provenance, terms) = (Provenance::of(&view)?, self.terms(&view)?);
         let data = &*data.relabelled(&view.layout())?;
         let mut warnings = checks::test_targets(data, &view.outcome)?;
         if let Err(cause) = overlap::check(&view, &provenance, data) {
@@ -122,7 +131,8 @@ impl Certifier {
             bail!(Data, "{cause}");
         }
         warnings.extend(checks::certified_rows(data));
-        warnings.extend(checks::rare_class(data, &view.outcome).filter(|_| !terms.per_class));
+        warnings
+            .extend(checks::rare_class(data, &view.outcome).filter(|_| terms.hides_rare_classes()));
         let earlier = provenance.measurement.as_ref().and_then(|old| old.new_rows.as_ref());
         if earlier.is_some_and(|rows| rows.fingerprint == data.fingerprint()) {
             warnings.push(warning!(
@@ -148,21 +158,89 @@ impl Certifier {
         })
     }
 
-    fn terms(&self, old: Option<Certificate>, regress: bool) -> Result<Terms> {
-        if self.coverage.is_some() && !regress {
-            bail!(Settings, "coverage is for regression, and the model is a classifier");
+    fn terms(&self, model: &ModelView) -> Result<Terms> {
+        let old = model.certificate();
+        let inherited = old.as_ref().and_then(Requirement::of);
+        // The old certificate's classes are kept apart only if the new claim can do that.
+        let keeps_classes =
+            old.is_some_and(|old| old.class().is_some()) && self.requirement.admits_classes();
+        let per_class = self.per_class.unwrap_or(keeps_classes);
+        let requirement = self.requirement.resolve(inherited, model.classes() == 0, per_class)?;
+        let usual = match old.map_or(Predictor::Gibbs, |old| old.predictor) {
+            old if inherited.is_some() => old,
+            old => Requirement::predictor(requirement, old),
+        };
+        if model.is_assessed() && self.predictor.is_some_and(|own| own != Predictor::Assessed) {
+            bail!(
+                Settings,
+                "an assessed model has no network, so it takes no {}",
+                Setting("predictor")
+            );
         }
-        let coverage = self.coverage.or(old.and_then(|old| old.coverage()));
+        let positive = self.positive_class(model)?;
+        if let Some(requirement) = requirement {
+            requirement.check_classes(model.classes())?;
+            requirement.check_positive(positive.is_some())?;
+        }
         let terms = Terms {
             method: Method::Holdout,
             inequality: Inequality::Binomial,
-            predictor: self.predictor.or(old.map(|old| old.predictor)).unwrap_or(Predictor::Gibbs),
+            predictor: if model.is_assessed() {
+                Predictor::Assessed
+            } else {
+                self.predictor.unwrap_or(usual)
+            },
             delta: self.delta.or(old.map(|old| old.delta)).unwrap_or(0.05),
             tries: 1,
             draws: None,
-            per_class: self.per_class.unwrap_or(old.is_some_and(|c| c.claim == Claim::ClassError)),
-            coverage: regress.then(|| coverage.unwrap_or(0.95)),
+            per_class,
+            requirement,
+            positive: positive.unwrap_or(1),
         };
+        if terms.predictor == Predictor::Assessed && !model.is_assessed() {
+            bail!(
+                Settings,
+                "the model has a network, so its {} is not assessed",
+                Setting("predictor")
+            );
+        }
         terms.check().map(|()| terms)
+    }
+
+    /// The class that the settings, the old threshold or the model's labels call positive.
+    fn positive_class(&self, model: &ModelView) -> Result<Option<usize>> {
+        let Some(labels) = &self.positive else {
+            let flagged = model.rule.and_then(|rule| rule.positive());
+            return Ok(flagged.or(model.outcome.positive().map(|_| 1)));
+        };
+        let own: Vec<&str> = match model.outcome.positive() {
+            Some(labels) => labels.collect(),
+            None => (0..model.classes()).filter_map(|class| model.label(class)).collect(),
+        };
+        let class_of = |text: &String| model.outcome.class_of(label(text));
+        let classes: Vec<_> = labels.iter().map(class_of).collect();
+        match (&classes[..], model.outcome.positive().is_some()) {
+            (&[Some(class)], false) => Ok(Some(class)),
+            (all, true) if all.len() == own.len() && all.iter().all(|&class| class == Some(1)) => {
+                Ok(Some(1))
+            }
+            (_, true) => bail!(
+                Settings,
+                "the model was trained with {} {}, and no other can be set now",
+                Setting("positive"),
+                listed(own)
+            ),
+            (_, false) if own.is_empty() => bail!(
+                Settings,
+                "{} is for classes, and the model predicts a number",
+                Setting("positive")
+            ),
+            (_, false) => bail!(
+                Settings,
+                "{} must be one of the model's labels: {}",
+                Setting("positive"),
+                listed(own)
+            ),
+        }
     }
 }

@@ -3,40 +3,59 @@
 //! Everything here reads the model as it ships, through [`infer`](crate::runtime::infer), and knows nothing
 //! of how it was trained.
 
+mod cut_off;
 mod divergence;
+mod evidence;
 mod gibbs;
 mod holdout;
+mod observed;
 mod pac_bayes;
 mod provenance;
 mod recheck;
 mod reference;
+mod requirement;
 mod rounding;
+mod sequence;
+mod sides;
 mod slack;
+mod subgroups;
 mod terms;
 #[cfg(test)]
 mod tests;
 mod units;
+mod unproven;
 
 pub(crate) use divergence::of_node as kl_of_node;
 pub(crate) use provenance::{Digests, Measurement, Provenance};
 pub(crate) use recheck::{FALSE_ALARM, Recheck, Refutation, Retest};
+pub(crate) use requirement::{Requirement, RequirementSettings, requirement_setters};
 pub(crate) use terms::Terms;
 
 use crate::base::error::{Result, bail};
 use crate::data::{BoundRows, Dataset, Identity, Split};
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
-use crate::runtime::certificate::Method;
-use crate::runtime::format::Contents;
+use crate::runtime::certificate::{DecisionRule, Method};
+use crate::runtime::format::{Contents, tag};
 use crate::runtime::model::Model;
+use crate::runtime::preprocess::Outcome;
 use alloc::vec::Vec;
-use units::Evidence;
+use evidence::Evidence;
+use holdout::Holdout;
+use sides::Sides;
+use unproven::Attempt;
 
 /// A model with its certificate, and what was measured on the way.
 pub(crate) struct Certified {
     pub model: Model,
     /// The error on the bound's rows of each class; `None` for a class that has none.
     pub class_errors: Vec<Option<f64>>,
+}
+
+/// Fails if these rows are too few to prove the requirement, whatever the model.
+fn check_sides(outcome: &Outcome, sides: &Sides, terms: &Terms) -> Result<()> {
+    let attempt = terms.requirement.map(|requirement| Attempt { requirement, outcome, sides });
+    attempt.map_or(Ok(()), |attempt| attempt.check_counts(terms.positive))
 }
 
 /// Certifies `model` on the bound's side of the split that it was fitted under.
@@ -80,18 +99,27 @@ fn measure(
     seed: Seed,
     compute: &Compute,
 ) -> Result<Certified> {
-    // The digests are of the bytes that will be stored, which are in the current format.
-    let model = &Model::from_contents(&model.view().contents())?;
-    let view = model.view();
-    let Evidence { mut certificates, class_errors } = match terms.method {
-        Method::PacBayes => pac_bayes::certify(&view, rows, terms, seed, compute)?,
-        Method::Holdout => holdout::certify(&view, rows, terms, seed, compute)?,
+    let view = &model.view();
+    let sides = &Sides::new(rows, terms, view.classes(), new_rows.is_some())?;
+    check_sides(&view.outcome, sides, terms)?;
+    let Evidence { certificates, class_errors, cut_offs } = match terms.method {
+        Method::PacBayes => pac_bayes::certify(view, sides, terms, seed, compute)?,
+        Method::Holdout => Holdout { model: view, sides, terms, seed, compute }.certify()?,
     };
-    certificates.iter_mut().for_each(|certificate| certificate.from_new_rows = new_rows.is_some());
-    let (instructions, digests) = (compute.instruction_set(), Digests::of(&view));
+    let rule = terms.claim().shape().rule;
+    let rule = rule.map(|kind| DecisionRule::write(kind, terms.positive, &cut_offs));
+    let sections = [(tag::DECISION_RULE, rule), (tag::SUBGROUPS, sides.subgroups.to_bytes())];
+    let mut contents = Contents { certificates, ..view.contents() };
+    for (tag, bytes) in &sections {
+        contents.sections.remove(tag);
+        contents.sections.extend(bytes.as_deref().map(|bytes| (*tag, bytes)));
+    }
+    // The digests are of the bytes that will be stored, which are in the current format.
+    let digests = Digests::of(&Model::from_contents(&contents)?.view());
+    let instructions = compute.instruction_set();
     let release = Provenance::THIS_RELEASE.into();
     provenance.measurement = Some(Measurement { release, seed, instructions, new_rows, digests });
     let provenance = &provenance.to_bytes();
-    let model = Model::from_contents(&Contents { certificates, provenance, ..view.contents() })?;
+    let model = Model::from_contents(&Contents { provenance, ..contents })?;
     Ok(Certified { model, class_errors })
 }

@@ -1,9 +1,10 @@
 //! The PAC-Bayes certificate of the Gibbs predictor.
 
-use super::units::{Evidence, Means};
+use super::evidence::Evidence;
+use super::sides::Sides;
+use super::units::Strata;
 use super::{Terms, divergence, gibbs, rounding, slack};
 use crate::base::error::Result;
-use crate::data::BoundRows;
 use crate::math::compute::Compute;
 use crate::math::noise::{Purpose, Seed};
 use crate::runtime::certificate::Certificate;
@@ -20,25 +21,31 @@ const DRAW_COST: usize = 40;
 
 pub(super) fn certify(
     model: &ModelView,
-    rows: &BoundRows,
+    sides: &Sides,
     terms: &Terms,
     seed: Seed,
     compute: &Compute,
 ) -> Result<Evidence> {
-    let blank = blank(model, rows, terms)?;
+    let (rows, blank) = (&sides.counted, blank(model, sides, terms)?);
     let errors = gibbs::errors(model, rows, blank.draws, (seed, Purpose::Certify), compute)?;
     rounding::check(model, rows, seed, compute.isa)?;
-    Means::new(model, rows, &errors).conclude(blank)
+    let (strata, loss) =
+        (Strata::of(model, rows, &sides.subgroups), |row: usize| Some(errors[row]));
+    Ok(Evidence {
+        certificates: strata.conclude(&blank, loss)?,
+        class_errors: strata.class_means(&blank, loss),
+        cut_offs: alloc::vec::Vec::new(),
+    })
 }
 
 /// A certificate with all that the model and the terms decide, and no measurement yet.
-pub(super) fn blank(model: &ModelView, rows: &BoundRows, terms: &Terms) -> Result<Certificate> {
+pub(super) fn blank(model: &ModelView, sides: &Sides, terms: &Terms) -> Result<Certificate> {
     terms.check_network(model.nodes())?;
     Ok(Certificate {
-        draws: terms.draws.unwrap_or_else(|| default_draws(model, rows.len())),
+        draws: terms.draws.unwrap_or_else(|| default_draws(model, sides.counted.len())),
         kl: divergence::of(model)?,
         slack: slack::of(model),
-        ..terms.blank(model.classes(), rows.dataset().has_groups())
+        ..sides.blank
     })
 }
 

@@ -3,16 +3,20 @@
 //! Only the terms of the claim are taken from the file. Its measured error cannot be recomputed
 //! without noise, so it is tested.
 
-use super::units::{self, Mean, Means};
-use super::{Measurement, Provenance, Terms, gibbs, holdout, pac_bayes, rounding};
-use crate::base::error::Result;
+use super::holdout::Holdout;
+use super::observed::{Observed, stored_cut_offs};
+use super::sequence::MOST_CANDIDATES;
+use super::sides::Sides;
+use super::subgroups::SubgroupList;
+use super::units::{Mean, Strata};
+use super::{Measurement, Provenance, Terms, gibbs, pac_bayes, rounding};
+use crate::base::error::{Result, bail};
 use crate::data::BoundRows;
 use crate::math::bound;
 use crate::math::compute::Compute;
 use crate::math::noise::{Purpose, Seed};
-use crate::runtime::certificate::{Certificate, Claim, Method};
+use crate::runtime::certificate::{Calibration, Certificate, Inequality, Method};
 use crate::runtime::format::ModelView;
-use alloc::vec;
 use alloc::vec::Vec;
 
 /// The chance that a true stored error is refuted, in total over the tries, classes and tests.
@@ -48,27 +52,58 @@ pub(crate) enum Refutation {
     NotRepeated,
     /// On the same rows, the stored noise gives the first error and fresh noise the second.
     LuckyNoise([f64; 2]),
+    /// The groups' errors give a higher betting limit than the stored one.
+    OtherLimit,
+    /// The rows choose another cut-off, share of δ or inequality.
+    OtherChoice,
 }
 
 impl Recheck<'_> {
     /// What certification would have written, had it measured the stored errors.
     pub(crate) fn rebuild(&self, first: &Certificate) -> Result<Vec<Certificate>> {
-        let (Self { model, rows, .. }, terms) = (self, Terms::of(first));
-        terms.check()?;
-        let mut blank = match terms.method {
-            Method::PacBayes => pac_bayes::blank(model, rows, &terms)?,
-            Method::Holdout => terms.blank(model.classes(), rows.dataset().has_groups()),
-        };
-        blank.from_new_rows = self.measurement.new_rows.is_some();
-        if terms.coverage.is_some() {
-            blank.half_width = first.half_width;
+        let (model, (terms, sides)) = (self.model, self.terms_and_sides(first)?);
+        if !sides.subgroups.matches(&SubgroupList::of(model)) {
+            bail!(Model, "the model lists other subgroups than the rows give");
         }
-        let counts = Means::new(model, rows, &vec![0.0; rows.len()]);
-        let rebuild = |(stored, count): (Certificate, &Mean)| {
-            let Certificate { class, empirical_error, .. } = stored;
-            Ok(Certificate { class, rows: count.units, empirical_error, ..blank }.concluded()?)
+        let mut blank = match terms.method {
+            Method::PacBayes => pac_bayes::blank(model, &sides, &terms)?,
+            Method::Holdout => sides.blank,
         };
-        model.certificates().zip(counts.for_claim(blank.claim)).map(rebuild).collect()
+        // What follows depends on the model's outputs, so it is taken on trust until the retest.
+        let is_sequence = blank.claim.definition().calibration == Calibration::Sequence;
+        if blank.claim.shape().is_about_numbers {
+            blank.half_width = first.half_width;
+        } else if is_sequence {
+            blank.share = first.share.min(blank.share);
+        } else if blank.grouped && first.inequality == Inequality::Betting {
+            blank.inequality = Inequality::Betting;
+        }
+        blank.set_size = first.set_size().unwrap_or(0.0);
+
+        let strata = Strata::of(model, &sides.counted, &sides.subgroups);
+        let labels = Observed::from_labels(strata, terms.positive);
+        let count = |of: &Certificate| labels.strata.means(of, labels.losses(of.claim, &[0.0]));
+        let counts = count(&blank);
+        let rebuild = |stored: Certificate| {
+            let (blank, rows) = if stored.is_companion {
+                let rows = count(&stored)[0].units;
+                (blank.companion(stored.claim, rows), rows)
+            } else {
+                let rows = if is_sequence { stored.rows } else { counts[stored.scope()].units };
+                (blank.in_scope(stored.scope()), rows)
+            };
+            let Certificate { empirical_error, bound, .. } = stored;
+            Ok(Certificate { rows, empirical_error, bound, ..blank }.concluded()?)
+        };
+        model.certificates().map(rebuild).collect()
+    }
+
+    fn terms_and_sides(&self, first: &Certificate) -> Result<(Terms, Sides<'_>)> {
+        let positive = self.model.rule.and_then(|rule| rule.positive());
+        let terms = Terms { positive: positive.unwrap_or(1), ..Terms::of(first) };
+        terms.check()?;
+        let are_new = self.measurement.new_rows.is_some();
+        Ok((terms, Sides::new(self.rows, &terms, self.model.classes(), are_new)?))
     }
 
     /// Tests the errors of [rebuilt](Self::rebuild) certificates with the noise of `seed`.
@@ -102,15 +137,17 @@ impl Recheck<'_> {
         seed: Seed,
         draws: Option<u32>,
     ) -> Result<Vec<Retest>> {
-        let Self { model, rows, .. } = self;
+        let (model, (_, sides)) = (self.model, self.terms_and_sides(&claimed[0])?);
+        let rows = &sides.counted;
         // A file must not be able to blunt the test by claiming few draws.
         let usual = claimed[0].draws.max(pac_bayes::default_draws(model, rows.len()));
         let draws = draws.unwrap_or(usual.min(most_draws(rows.len())));
         let errors = gibbs::errors(model, rows, draws, (seed, Purpose::Verify), self.compute)?;
         // With the stored noise, so that no seed makes an honest model fail it.
         rounding::check(model, rows, self.measurement.seed, self.as_measured().isa)?;
-        let retest = |(claimed, mean): (&Certificate, &Mean)| {
-            let (terms, level) = (mean.units * u64::from(draws), claimed.share_of(FALSE_ALARM));
+        let level = false_alarm_of_each(claimed);
+        let retest = |(claimed, mean): (&Certificate, Mean)| {
+            let terms = mean.units * u64::from(draws);
             let lower = mean.value().map(|error| bound::mean_lower(error, terms, level));
             let floor = lower.transpose()?.unwrap_or(1.0);
             Ok(Retest {
@@ -120,63 +157,102 @@ impl Recheck<'_> {
                     .then_some(Refutation::BelowFloor),
             })
         };
-        let means = Means::new(model, rows, &errors);
-        claimed.iter().zip(means.for_claim(claimed[0].claim)).map(retest).collect()
+        let strata = Strata::of(model, rows, &sides.subgroups);
+        claimed.iter().zip(strata.means(&claimed[0], |row| Some(errors[row]))).map(retest).collect()
     }
 
     /// One prediction a row is too noisy to expose a small edit, so the stored noise is replayed.
     /// Fresh noise, on a sample of the units, then tests that the stored noise is nothing special.
     fn retest_holdout(&self, claimed: &[Certificate], seed: Seed) -> Result<Vec<Retest>> {
-        let (Self { model, rows, .. }, first) = (self, claimed[0]);
-        let sample = rows.first(rows.units().div_ceil(UNITS_PER_SAMPLED));
-        let reach = first.half_width * if self.is_exact() { 1.0 } else { 1.0 + ROUNDING };
-        let losses = |rows, noise| -> Result<Vec<f64>> {
-            let misses = holdout::misses(model, rows, first.predictor, noise, &self.as_measured())?;
-            Ok(if first.claim == Claim::Coverage {
-                holdout::outside(&misses, reach)
-            } else {
-                misses
-            })
-        };
-        let replayed = losses(rows, (self.measurement.seed, Purpose::Certify))?;
-        let means = [
-            Means::new(model, rows, &replayed),
-            Means::new(model, &sample, &replayed[..sample.len()]),
-            Means::new(model, &sample, &losses(&sample, (seed, Purpose::Verify))?),
-        ];
-        let retest = |(class, claimed): (usize, &Certificate)| {
-            let [all, stored, fresh] = means.each_ref().map(|of| of.for_claim(first.claim)[class]);
-            // Rounding, the stored noise and the fresh noise each get a third.
-            let level = claimed.share_of(FALSE_ALARM / 3.0);
-            let own = all.conclude(*claimed)?;
-            let floor =
-                (own.empirical_error - self.rounding_allowance(claimed.class(), level)?).max(0.0);
-            let is_repeated = match self.is_exact() {
-                true => own.empirical_error == claimed.empirical_error,
-                false => floor <= claimed.empirical_error,
-            };
-            let refutation = match is_repeated {
-                true => lucky_noise(stored, fresh, level)?,
-                false => Some(Refutation::NotRepeated),
-            };
-            Ok(Retest { own, floor, refutation })
-        };
-        claimed.iter().enumerate().map(retest).collect()
+        let (model, first) = (self.model, claimed[0]);
+        let ((terms, sides), compute) = (&self.terms_and_sides(&first)?, &self.as_measured());
+        let holdout = Holdout { model, sides, terms, seed: self.measurement.seed, compute };
+        let replayed = holdout.observe(&sides.counted, (holdout.seed, Purpose::Certify))?;
+        let sample = sides.counted.first(sides.counted.units().div_ceil(UNITS_PER_SAMPLED));
+        let fresh = holdout.observe(&sample, (seed, Purpose::Verify))?;
+        let half_width = first.half_width * if self.is_exact() { 1.0 } else { 1.0 + ROUNDING };
+        let cut_offs = &stored_cut_offs(model, &Certificate { half_width, ..first });
+        // Rounding, the stored noise and the fresh noise each get a third.
+        let level = false_alarm_of_each(claimed) / 3.0;
+        let chosen_level =
+            if model.rule.is_some() { level / MOST_CANDIDATES as f64 } else { level };
+
+        let mut retests = Vec::new();
+        for of_claim in claimed.chunk_by(|a, b| a.claim == b.claim) {
+            let (blank, losses) = (&of_claim[0], replayed.losses(of_claim[0].claim, cut_offs));
+            let before = fresh.strata.means(blank, losses);
+            let now = fresh.strata.means(blank, fresh.losses(blank.claim, cut_offs));
+            for (claimed, own) in of_claim.iter().zip(replayed.conclude(blank, cut_offs)?) {
+                let allowance = match self.is_exact() {
+                    true => 0.0,
+                    false => rounding_allowance(
+                        replayed.strata.weights(claimed, |row| losses(row).is_some()),
+                        level,
+                    )?,
+                };
+                let refutation = match self.disagreement(claimed, &own, allowance) {
+                    None => lucky_noise(before[own.scope()], now[own.scope()], chosen_level)?,
+                    found => found,
+                };
+                retests.push(Retest {
+                    own,
+                    floor: (own.empirical_error - allowance).max(0.0),
+                    refutation,
+                });
+            }
+        }
+        // Format 1 had no choices to repeat.
+        if self.is_exact() && model.format_version() > 1 && (model.rule.is_some() || first.grouped)
+        {
+            let choices = |of: &Certificate| (of.inequality, of.share, of.set_size);
+            let is_chosen = holdout.calibrate(&replayed).is_ok_and(|own| {
+                choices(&own.certificates[0]) == choices(&first)
+                    && (model.rule.is_none() || own.cut_offs == *cut_offs)
+            });
+            if !is_chosen {
+                retests[0].refutation.get_or_insert(Refutation::OtherChoice);
+            }
+        }
+        Ok(retests)
     }
 
-    /// How far other rounding may move the mean error of one class, or of all rows.
-    fn rounding_allowance(&self, class: Option<usize>, level: f64) -> Result<f64> {
-        if self.is_exact() {
-            return Ok(0.0);
+    /// How a replayed certificate refutes the claimed one, if rounding can move its error so far.
+    fn disagreement(
+        &self,
+        claimed: &Certificate,
+        own: &Certificate,
+        allowance: f64,
+    ) -> Option<Refutation> {
+        let is_repeated = match self.is_exact() {
+            true => (own.rows, own.empirical_error) == (claimed.rows, claimed.empirical_error),
+            false => {
+                own.empirical_error - allowance <= claimed.empirical_error
+                    && claimed.rows.saturating_sub(own.rows) as f64
+                        <= 2.0 * allowance * own.rows as f64
+            }
+        };
+        // Bets weigh some groups more than others, and logarithms differ between machines.
+        let is_too_low = claimed.bound < own.bound * (1.0 - 1e-10) - 4.0 * allowance;
+        match is_repeated {
+            false => Some(Refutation::NotRepeated),
+            true => (claimed.inequality == Inequality::Betting && is_too_low)
+                .then_some(Refutation::OtherLimit),
         }
-        let mut shares = units::shares(self.model, self.rows, class);
-        let (rows, mut changed) = (shares.len() as u64, 0);
-        while changed < rows && bound::binomial_lower(changed + 1, rows, level)? <= ROUNDING {
-            changed += 1;
-        }
-        shares.sort_unstable_by(f64::total_cmp);
-        Ok(shares.iter().rev().take(changed as usize).sum())
     }
+}
+
+fn false_alarm_of_each(claimed: &[Certificate]) -> f64 {
+    FALSE_ALARM / (f64::from(claimed[0].tries) * claimed.len() as f64)
+}
+
+/// How far other rounding may move a mean of rows that have these `weights` in it.
+fn rounding_allowance(mut weights: Vec<f64>, level: f64) -> Result<f64> {
+    let (rows, mut changed) = (weights.len() as u64, 0);
+    while changed < rows && bound::binomial_lower(changed + 1, rows, level)? <= ROUNDING {
+        changed += 1;
+    }
+    weights.sort_unstable_by(f64::total_cmp);
+    Ok(weights.iter().rev().take(changed as usize).sum())
 }
 
 pub(super) fn most_draws(rows: usize) -> u32 {
@@ -192,6 +268,6 @@ pub(super) fn lucky_noise(stored: Mean, fresh: Mean, level: f64) -> Result<Optio
     // limit that holds at each of `units` levels of error holds at every width.
     let step = 1.0 / units as f64;
     let ceiling = bound::mean_upper((before + step).min(1.0), units, level * step)?;
-    let is_lucky = ceiling < bound::mean_lower(now, units, level)?;
+    let is_lucky = ceiling < bound::mean_lower(now, fresh.units, level)?;
     Ok(is_lucky.then_some(Refutation::LuckyNoise([before, now])))
 }

@@ -1,7 +1,9 @@
 //! What a certificate is to claim, all of it settled before the bound's rows are seen.
 
+use super::requirement::Requirement;
 use crate::base::error::{Result, bail};
-use crate::runtime::certificate::{Certificate, Claim, Inequality, Method, Predictor};
+use crate::base::message::Setting;
+use crate::runtime::certificate::{Certificate, Claim, Inequality, Method, Predictor, RuleKind};
 use crate::runtime::graph::{Node, Weights};
 
 /// The Monte Carlo step gets this part of δ.
@@ -12,7 +14,7 @@ const MAX_DRAWS: u32 = 1 << 24;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Terms {
     pub method: Method,
-    /// For PAC-Bayes. A hold-out's follows from whether the rows are grouped.
+    /// For PAC-Bayes. A hold-out's follows from the groups, if there are any.
     pub inequality: Inequality,
     pub predictor: Predictor,
     pub delta: f64,
@@ -21,8 +23,10 @@ pub(crate) struct Terms {
     /// The draws a row of the Monte Carlo step, if not the default.
     pub draws: Option<u32>,
     pub per_class: bool,
-    /// For regression, the share of targets that the intervals must cover.
-    pub coverage: Option<f64>,
+    /// Regression always has one.
+    pub requirement: Option<Requirement>,
+    /// The class that a threshold flags.
+    pub positive: usize,
 }
 
 impl Terms {
@@ -35,9 +39,20 @@ impl Terms {
             delta: certificate.delta,
             tries: certificate.tries,
             draws: Some(certificate.draws),
-            per_class: certificate.claim == Claim::ClassError,
-            coverage: certificate.coverage(),
+            per_class: certificate.class().is_some(),
+            requirement: Requirement::of(certificate),
+            positive: 1,
         }
+    }
+
+    pub(crate) fn claim(&self) -> Claim {
+        let error = if self.per_class { Claim::ClassError } else { Claim::Error };
+        self.requirement.map_or(error, |requirement| requirement.claim)
+    }
+
+    /// Whether the claim could hold although a rare class is always missed.
+    pub(crate) fn hides_rare_classes(&self) -> bool {
+        !self.per_class && self.claim().shape().rule != Some(RuleKind::Threshold)
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -53,18 +68,8 @@ impl Terms {
             bail!(Settings, "the number of tries must be at least 1");
         } else if let Some(draws) = draws.find(|draws| !(1..=MAX_DRAWS).contains(draws)) {
             bail!(Settings, "the number of draws must be from 1 to {MAX_DRAWS}, not {draws}");
-        } else if let Some(coverage) = self.coverage.filter(|&share| !(share > 0.0 && share < 1.0))
-        {
-            bail!(
-                Settings,
-                "coverage is a share of the rows, so it must lie between 0 and 1, not {coverage}"
-            );
-        } else if self.coverage.is_some() && is_pac_bayes {
-            bail!(Settings, "PAC-Bayes certifies classifiers; regression takes the holdout method");
-        } else if self.coverage.is_some()
-            && (self.per_class || matches!(predictor, Predictor::Vote { .. }))
-        {
-            bail!(Settings, "regression has no classes to vote on or to certify one by one");
+        } else if let Some(requirement) = self.requirement {
+            return self.check_requirement(requirement);
         } else if is_pac_bayes
             && !matches!(self.inequality, Inequality::Maurer | Inequality::Catoni)
         {
@@ -78,6 +83,41 @@ impl Terms {
             bail!(
                 Settings,
                 "PAC-Bayes covers the gibbs and vote predictors; for {name}, use the holdout method"
+            );
+        }
+        Ok(())
+    }
+
+    fn check_requirement(&self, requirement: Requirement) -> Result<()> {
+        let (Requirement { claim, level }, setting) = (requirement, requirement.setting());
+        let (shape, is_pac_bayes) = (claim.shape(), self.method == Method::PacBayes);
+        let votes = matches!(self.predictor, Predictor::Vote { .. });
+        if !(level > 0.0 && level < 1.0) {
+            bail!(
+                Settings,
+                "{setting} is a share of the rows, so it must lie between 0 and 1, not {level}"
+            );
+        } else if shape.is_about_numbers && is_pac_bayes {
+            bail!(Settings, "PAC-Bayes certifies classifiers; regression takes the holdout method");
+        } else if shape.is_about_numbers && (self.per_class || votes) {
+            bail!(Settings, "regression has no classes to vote on or to certify one by one");
+        } else if is_pac_bayes {
+            bail!(
+                Settings,
+                "{setting} is met by a cut-off that held-out rows choose, so {} must be holdout",
+                Setting("method")
+            );
+        } else if self.per_class && !shape.is_per_class {
+            bail!(
+                Settings,
+                "{setting} sets one cut-off for all classes, so it does not go with {}",
+                Setting("per_class")
+            );
+        } else if votes {
+            bail!(
+                Settings,
+                "{setting} needs scores, which a vote lacks; let {} be mean-weights or average",
+                Setting("predictor")
             );
         }
         Ok(())
@@ -97,14 +137,10 @@ impl Terms {
     }
 
     /// A certificate on these terms for a model of so many classes, with no evidence in it yet.
-    pub(crate) fn blank(&self, classes: usize, grouped: bool) -> Certificate {
+    pub(super) fn blank(&self, classes: usize, subgroups: usize, grouped: bool) -> Certificate {
         let is_pac_bayes = self.method == Method::PacBayes;
         Certificate {
-            claim: match (self.coverage, self.per_class) {
-                (Some(_), _) => Claim::Coverage,
-                (None, true) => Claim::ClassError,
-                (None, false) => Claim::Error,
-            },
+            claim: self.claim(),
             method: self.method,
             inequality: match (is_pac_bayes, grouped) {
                 (true, _) => self.inequality,
@@ -125,11 +161,18 @@ impl Terms {
             kl: 0.0,
             lambda: 0.0,
             alpha: 0.0,
-            coverage: self.coverage.unwrap_or(0.0),
+            level: self.requirement.map_or(0.0, |requirement| requirement.level),
             half_width: 0.0,
             empirical_error: 0.0,
             empirical_error_upper: 0.0,
             bound: 1.0,
+            is_companion: false,
+            trained_elsewhere: false,
+            subgroup: 0,
+            subgroups: 0,
+            share: 1.0,
+            set_size: 0.0,
         }
+        .with_subgroups(subgroups)
     }
 }

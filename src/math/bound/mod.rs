@@ -5,6 +5,7 @@
 //! | A mean of independent terms in [0, 1], such as a Monte Carlo estimate | [`mean_upper`] |
 //! | The error of a posterior, from the rows that it was trained on | [`maurer`], [`catoni`] |
 //! | The error of a fixed predictor, from held-out rows | [`binomial_upper`] |
+//! | The same from held-out groups, whose errors vary little | [`betting_upper`] |
 //!
 //! Upper limits are rounded up and lower limits down, so floating-point error cannot make a claim
 //! false; this costs less than 1e-12. Limits lie in [0, 1]. An argument that is out of range or
@@ -21,6 +22,7 @@
 //! # Ok::<(), certinet::bound::BoundError>(())
 //! ```
 
+mod betting;
 mod binomial;
 mod check;
 mod divergence;
@@ -28,6 +30,7 @@ mod pac_bayes;
 mod rounding;
 mod search;
 
+pub use betting::betting_upper;
 pub use binomial::{binomial_lower, binomial_upper, rows_for_coverage};
 pub use check::BoundError;
 pub use divergence::{kl, kl_inverse, kl_inverse_lower, mean_lower, mean_upper};
@@ -35,3 +38,5 @@ pub use pac_bayes::{CATONI_ALPHA, catoni, catoni_lambda, maurer};
 #[cfg(feature = "alloc")]
 pub(crate) use pac_bayes::{catoni_log_lambda_slope, maurer_lambda};
 pub(crate) use rounding::{add_up, after_roundings, divide_down, subtract_down};
+#[cfg(feature = "alloc")]
+pub(crate) use search::furthest_count;

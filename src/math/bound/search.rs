@@ -4,7 +4,7 @@
 ///
 /// Neither end is tested. The result is `good` itself or a value that passed, so it is safe even
 /// where rounding keeps the test from being monotone.
-pub(super) fn furthest_count(mut good: u64, mut bad: u64, is_good: impl Fn(u64) -> bool) -> u64 {
+pub(crate) fn furthest_count(mut good: u64, mut bad: u64, is_good: impl Fn(u64) -> bool) -> u64 {
     while good.abs_diff(bad) > 1 {
         let middle = good.midpoint(bad);
         if is_good(middle) {

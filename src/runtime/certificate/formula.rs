@@ -1,6 +1,6 @@
 //! From a certificate's inputs to its bound. Certification and verification both come here.
 
-use super::{Certificate, Claim, Inequality, Method, Predictor};
+use super::{Certificate, Inequality, Method, Predictor};
 use crate::math::bound::{self, BoundError, add_up, after_roundings, divide_down, subtract_down};
 use crate::math::real;
 
@@ -29,7 +29,7 @@ impl Certificate {
     /// inequality: a vote is wrong only if at least half of its draws are.
     pub fn bound_for(&self, predictor: Predictor) -> Option<f64> {
         let gibbs_bound = match self.predictor {
-            _ if self.claim == Claim::Coverage => None,
+            _ if !self.claim.is_plain_error() => None,
             Predictor::Gibbs => Some(self.bound),
             // A capped bound says nothing of its half.
             _ => (self.is_doubled() && self.bound < 1.0).then_some(self.bound / 2.0),
@@ -38,7 +38,7 @@ impl Certificate {
             _ if predictor == self.predictor => Some(self.bound),
             Predictor::Gibbs => gibbs_bound,
             Predictor::Vote { .. } => gibbs_bound.map(vote_bound),
-            Predictor::Average { .. } | Predictor::MeanWeights => None,
+            Predictor::Average { .. } | Predictor::MeanWeights | Predictor::Assessed => None,
         }
     }
 
@@ -60,8 +60,9 @@ impl Certificate {
         self.method == Method::PacBayes && self.predictor != Predictor::Gibbs
     }
 
-    /// What each try and class gets of a probability of failure.
+    /// What this certificate gets of a probability of failure.
     pub(crate) fn share_of(&self, delta: f64) -> f64 {
+        let delta = if self.share == 1.0 { delta } else { (delta * self.share).next_down() };
         divide_down(delta, f64::from(self.tries) * f64::from(self.classes))
     }
 
@@ -70,9 +71,13 @@ impl Certificate {
         self.share_of(subtract_down(self.delta, self.monte_carlo_delta))
     }
 
-    /// At most `1 − coverage`, and as a person would write it where that is less: 0.05 for 0.95.
-    pub(crate) fn allowed_miss_rate(&self) -> f64 {
-        let rest = subtract_down(1.0, self.coverage);
+    /// The largest bound that meets the requirement, or 0. For a coverage it is at most the rest,
+    /// and as a person would write that where it is less: 0.05 for 0.95.
+    pub(crate) fn allowed_rate(&self) -> f64 {
+        if self.required().is_none() || !self.claim.definition().wording.states_rest {
+            return self.level;
+        }
+        let rest = subtract_down(1.0, self.level);
         rest.min(real::round(rest * 1e14) / 1e14)
     }
 
@@ -89,18 +94,22 @@ impl Certificate {
             Inequality::Chernoff => {
                 // Each group's error is a quotient, and so is the mean of those.
                 let mean = after_roundings(error, rows.saturating_add(1));
+                // A companion's limit holds at every cut-off, but only for whole numbers of losses.
+                let whole = real::ceil(mean * rows as f64) / rows as f64;
+                let mean = if self.is_companion { after_roundings(whole, 2) } else { mean };
                 bound::mean_upper(mean.min(1.0), rows, delta)?
             }
+            // It takes each group's error, so it was computed where those were at hand.
+            Inequality::Betting => self.bound,
             Inequality::Binomial => {
                 bound::binomial_upper(real::round(error * rows as f64) as u64, rows, delta)?
             }
         };
-        Ok(match (self.method, self.claim) {
-            // The rows chose the width, so all that they prove is the level that it was chosen for.
-            (Method::Holdout, Claim::Coverage) => limit.max(self.allowed_miss_rate()),
-            (Method::Holdout, _) => limit,
+        Ok(match self.method {
+            // The rows chose the cut-off, so all that they prove is the level that it was chosen for.
+            Method::Holdout => limit.max(self.allowed_rate()),
             // The slack again: the theorem is about exact draws, and those that ship are not.
-            (Method::PacBayes, _) => add_up(limit, self.slack).min(1.0),
+            Method::PacBayes => add_up(limit, self.slack).min(1.0),
         })
     }
 }
@@ -117,6 +126,10 @@ impl Certificate {
         let terms = self.rows.saturating_mul(self.draws.into());
         let delta = self.share_of(self.monte_carlo_delta);
         Ok(add_up(bound::mean_upper(self.empirical_error, terms, delta)?, self.slack).min(1.0))
+    }
+
+    pub(crate) fn meets_requirement(&self) -> bool {
+        self.bound <= self.allowed_rate()
     }
 
     /// The bound that follows from `empirical_error_upper`.

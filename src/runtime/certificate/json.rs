@@ -1,6 +1,9 @@
 //! A certificate as the JSON object of the model's header and the command's output.
 
-use super::{Certificate, Claim, Inequality, Method, Predictor};
+use super::list::headline;
+use super::{Certificate, DecisionRule, Inequality, Method, Predictor};
+use crate::math::bound::subtract_down;
+use crate::runtime::preprocess::Outcome;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -23,10 +26,37 @@ impl fmt::Display for JsonText<'_> {
     }
 }
 
+/// What a model holds beside its certificates, and their JSON names.
+pub(crate) struct Names<'a> {
+    pub outcome: Outcome<'a>,
+    pub rule: Option<DecisionRule<'a>>,
+    pub subgroup_column: &'a str,
+    pub subgroups: Vec<&'a str>,
+}
+
+impl Names<'_> {
+    /// The headline's members, and then the other certificates.
+    pub(crate) fn json(&self, certificates: &[Certificate]) -> Option<String> {
+        let first = headline(certificates.iter().copied())?;
+        let (own, companion) = certificates.split_at_checked(first.scopes())?;
+        let object = |one: &Certificate| format!("{{{}}}", one.json_members(self));
+        let each = own.iter().map(object).collect::<Vec<_>>().join(",");
+        let mut members = Vec::from([first.json_members(self)]);
+        if first.subgroups > 0 {
+            let column = JsonText(self.subgroup_column);
+            members.push(format!("\"subgroup_column\":{column},\"per_subgroup\":[{each}]"));
+        } else if first.class().is_some() {
+            members.push(format!("\"per_class\":[{each}]"));
+        }
+        members.extend(companion.iter().map(|one| format!("\"companion\":{}", object(one))));
+        Some(format!("{{{}}}", members.join(",")))
+    }
+}
+
 impl Certificate {
     /// The members of the JSON object, without its braces. `Debug` writes names in quotes, and
     /// numbers so that they read back exactly.
-    pub(crate) fn json_members(&self, label: Option<&str>) -> String {
+    fn json_members(&self, names: &Names) -> String {
         let mut members = Vec::new();
         let mut put = |name: &str, value: &dyn fmt::Debug| {
             members.push(format!("\"{name}\":{value:?}"));
@@ -62,16 +92,36 @@ impl Certificate {
         if let Some(bound) = self.bound_for(Predictor::Vote { draws: 0 }) {
             put("vote_bound", &bound);
         }
-        match self.claim {
-            Claim::Error => {}
-            Claim::ClassError => {
-                put("classes", &self.classes);
-                put("class", &format_args!("{}", JsonText(label.unwrap_or_default())));
-            }
-            Claim::Coverage => {
-                put("coverage", &self.coverage);
-                put("half_width", &self.half_width);
-            }
+        let label = |class| JsonText(names.outcome.label(class).unwrap_or_default());
+        if let Some(class) = self.class() {
+            put("classes", &self.classes);
+            put("class", &format_args!("{}", label(class)));
+        }
+        if let Some(name) = self.subgroup().and_then(|at| names.subgroups.get(at)) {
+            put("subgroups", &self.subgroups);
+            put("subgroup", &format_args!("{}", JsonText(name)));
+        }
+        let wording = &self.claim.definition().wording;
+        if let Some(name) = wording.rest {
+            let typed = self.required().filter(|_| wording.states_rest);
+            put(name, &typed.unwrap_or(subtract_down(1.0, self.bound)));
+        }
+        if self.claim.shape().is_about_numbers {
+            put("half_width", &self.half_width);
+        }
+        if let Some(rule) = names.rule {
+            put("threshold", &rule.cut_off(self.class as usize));
+            rule.positive()
+                .into_iter()
+                .for_each(|class| put("positive", &format_args!("{}", label(class))));
+        }
+        self.required().into_iter().for_each(|level| put("required", &level));
+        self.set_size().into_iter().for_each(|size| put("set_size", &size));
+        if self.trained_elsewhere {
+            put("trained_elsewhere", &true);
+        }
+        if self.share != 1.0 {
+            put("delta_share", &self.share);
         }
         members.join(",")
     }

@@ -1,33 +1,31 @@
 //! The claim about a model's error, as plain data.
 
+mod claim;
 mod formula;
 #[cfg(feature = "alloc")]
 mod json;
+mod list;
 mod predictor;
 mod record;
+mod rule;
 mod sentence;
+#[cfg(feature = "alloc")]
+mod shares;
 #[cfg(all(test, feature = "alloc"))]
 mod tests;
 
+pub use claim::Claim;
+#[cfg(feature = "alloc")]
+pub(crate) use claim::{Calibration, Case};
 pub use formula::Breakdown;
 #[cfg(feature = "alloc")]
-pub(crate) use json::JsonText;
+pub(crate) use json::{JsonText, Names};
+pub(crate) use list::{check_list, headline};
 pub use predictor::Predictor;
+pub use rule::{DecisionRule, RuleKind};
 pub use sentence::PercentUp;
 
 use crate::base::named::named;
-
-named! {
-    /// What a certificate bounds.
-    pub enum Claim {
-        /// The chance that a new row is classified wrongly.
-        Error = (0, "error"),
-        /// That chance for a new row of one class.
-        ClassError = (1, "class-error"),
-        /// The chance that a new row's target lies outside its interval.
-        Coverage = (2, "coverage"),
-    }
-}
 
 named! {
     /// Where a certificate's evidence comes from.
@@ -50,13 +48,16 @@ named! {
         Binomial = (2, "binomial"),
         /// The Chernoff limit, for held-out groups.
         Chernoff = (3, "chernoff"),
+        /// The betting limit, for held-out groups: [`bound::betting_upper`](crate::math::bound::betting_upper).
+        Betting = (4, "betting"),
     }
 }
 
 /// "With probability at least 1 − δ, this predictor is wrong on at most this share of new rows
 /// from the same distribution."
 ///
-/// It holds every input of its own formula, and displays as one plain sentence. Errors are
+/// That is the usual [`Claim`]. A certificate holds every input of its own formula, but for the
+/// groups' errors that a betting limit takes, and displays as one plain sentence. Errors are
 /// fractions. One that was read from a file is only claimed until the model is verified.
 ///
 /// ```
@@ -92,11 +93,20 @@ pub struct Certificate {
     pub(crate) kl: f64,
     pub(crate) lambda: f64,
     pub(crate) alpha: f64,
-    pub(crate) coverage: f64,
+    /// What was required, as it was typed, or 0.
+    pub(crate) level: f64,
     pub(crate) half_width: f64,
     pub(crate) empirical_error: f64,
     pub(crate) empirical_error_upper: f64,
     pub(crate) bound: f64,
+    pub(crate) is_companion: bool,
+    pub(crate) trained_elsewhere: bool,
+    pub(crate) subgroup: u32,
+    /// How many subgroups have a claim of their own, or 0.
+    pub(crate) subgroups: u32,
+    /// The part of δ that is then divided among the tries and the classes.
+    pub(crate) share: f64,
+    pub(crate) set_size: f64,
 }
 
 impl Certificate {
@@ -105,12 +115,14 @@ impl Certificate {
         self.claim
     }
 
-    /// The certified upper limit on the error, or on the share of targets outside their intervals.
+    /// The certified upper limit on the chance that the [`Claim`] is about. For a requirement it
+    /// is the most that was allowed: 0.05 for a precision or a coverage of 0.95.
     pub fn bound(&self) -> f64 {
         self.bound
     }
 
-    /// The chance that the claim is false, in total over every step, try and class.
+    /// The chance that the claim is false, in total over every step and try, and over all the
+    /// model's certificates.
     pub fn delta(&self) -> f64 {
         self.delta
     }
@@ -145,9 +157,36 @@ impl Certificate {
         self.from_new_rows
     }
 
-    /// The class of a [`Claim::ClassError`].
+    /// Whether another tool trained the model, so that nothing can check that it never saw the rows.
+    pub fn is_trained_elsewhere(&self) -> bool {
+        self.trained_elsewhere
+    }
+
+    /// The class, if each has a certificate.
     pub fn class(&self) -> Option<usize> {
-        (self.claim == Claim::ClassError).then_some(self.class as usize)
+        self.claim.shape().is_per_class.then_some(self.class as usize)
+    }
+
+    /// The position among the model's [subgroups](crate::ModelView::subgroups), if each has a
+    /// certificate.
+    pub fn subgroup(&self) -> Option<usize> {
+        (self.subgroups > 0).then_some(self.subgroup as usize)
+    }
+
+    /// The level that was required, as it was given: 0.02 for `max_miss`, 0.95 for `coverage`.
+    pub fn required(&self) -> Option<f64> {
+        // Comparing bits spares a device the `f64` routines.
+        (self.level.to_bits() != 0).then_some(self.level)
+    }
+
+    /// Whether it bounds what meeting a requirement costs, such as the false alarms of `max_miss`.
+    pub fn is_companion(&self) -> bool {
+        self.is_companion
+    }
+
+    /// The mean number of labels in a set, on the bound's rows. It is measured, not guaranteed.
+    pub fn set_size(&self) -> Option<f64> {
+        (self.claim.shape().rule == Some(RuleKind::Sets)).then_some(self.set_size)
     }
 
     /// The draws per row with which the error was measured.
@@ -175,8 +214,24 @@ impl Certificate {
         (self.method == Method::PacBayes).then_some(self.kl)
     }
 
-    /// The share of new targets that the intervals are certified to cover.
+    /// The share of new targets that the intervals, or the sets, are certified to cover.
     pub fn coverage(&self) -> Option<f64> {
-        (self.claim == Claim::Coverage).then_some(self.coverage)
+        (self.claim.definition().setting == "coverage").then_some(self.level)
+    }
+
+    /// How many certificates the claim has: one for each class in each subgroup.
+    pub(crate) fn scopes(&self) -> usize {
+        (self.classes as usize).saturating_mul(self.subgroups.max(1) as usize)
+    }
+
+    /// This one's position among them.
+    pub(crate) fn scope(&self) -> usize {
+        (self.subgroup as usize)
+            .saturating_mul(self.classes as usize)
+            .saturating_add(self.class as usize)
+    }
+
+    pub(crate) fn units_name(&self) -> &'static str {
+        if self.grouped { "groups" } else { "rows" }
     }
 }

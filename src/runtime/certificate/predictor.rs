@@ -20,6 +20,9 @@ pub enum Predictor {
     },
     /// Sets every weight to its mean. It uses no noise.
     MeanWeights,
+    /// Another tool's model, of which an [assessed](crate::ModelView::is_assessed) model has only
+    /// the outputs.
+    Assessed,
 }
 
 impl Predictor {
@@ -30,6 +33,7 @@ impl Predictor {
             Self::Vote { .. } => "vote",
             Self::Average { .. } => "average",
             Self::MeanWeights => "mean-weights",
+            Self::Assessed => "assessed",
         }
     }
 
@@ -37,7 +41,7 @@ impl Predictor {
     pub fn draws(self) -> u32 {
         match self {
             Self::Vote { draws } | Self::Average { draws } => draws,
-            Self::Gibbs | Self::MeanWeights => 1,
+            Self::Gibbs | Self::MeanWeights | Self::Assessed => 1,
         }
     }
 }
@@ -51,6 +55,7 @@ impl fmt::Display for Predictor {
                 write!(f, "the average of {draws} fresh draws of the weights")
             }
             Self::MeanWeights => f.write_str("the network of mean weights"),
+            Self::Assessed => f.write_str("the assessed model"),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A certificate's record in the model file.
 
-use super::{Certificate, Claim, Inequality, Method, Predictor};
+use super::{Certificate, Inequality, Method, Predictor};
 #[cfg(feature = "alloc")]
 use crate::base::bytes::Writer;
 use crate::base::bytes::{Reader, well_formed};
@@ -13,6 +13,7 @@ impl Predictor {
             (1, draws @ 1..) => Ok(Self::Vote { draws }),
             (2, draws @ 1..) => Ok(Self::Average { draws }),
             (3, 1) => Ok(Self::MeanWeights),
+            (4, 1) => Ok(Self::Assessed),
             _ => Err(ModelError::Malformed),
         }
     }
@@ -24,6 +25,7 @@ impl Predictor {
             Self::Vote { .. } => 1,
             Self::Average { .. } => 2,
             Self::MeanWeights => 3,
+            Self::Assessed => 4,
         };
         writer.u8(code).u32(self.draws());
     }
@@ -32,10 +34,10 @@ impl Predictor {
 impl Certificate {
     pub(crate) fn read(record: &[u8]) -> Result<Self, ModelError> {
         let reader = &mut Reader::new(record);
-        let certificate = Self {
-            claim: reader.choice()?,
+        let mut certificate = Self {
+            claim: reader.choice().map_err(|_| ModelError::Unsupported)?,
             method: reader.choice()?,
-            inequality: reader.choice()?,
+            inequality: reader.choice().map_err(|_| ModelError::Unsupported)?,
             predictor: Predictor::read(reader)?,
             grouped: reader.flag()?,
             from_new_rows: reader.flag()?,
@@ -50,13 +52,25 @@ impl Certificate {
             kl: amount(reader)?,
             lambda: amount(reader)?,
             alpha: amount(reader)?,
-            coverage: amount(reader)?,
+            level: amount(reader)?,
             half_width: amount(reader)?,
             empirical_error: amount(reader)?,
             empirical_error_upper: amount(reader)?,
             bound: amount(reader)?,
+            is_companion: false,
+            trained_elsewhere: false,
+            subgroup: 0,
+            subgroups: 0,
+            share: 1.0,
+            set_size: 0.0,
         };
-        reader.finish()?;
+        // A record of format 1 ends here. Fields that a later release appends are left unread.
+        if !reader.rest().is_empty() {
+            (certificate.is_companion, certificate.trained_elsewhere) =
+                (reader.flag()?, reader.flag()?);
+            (certificate.subgroup, certificate.subgroups) = (reader.u32()?, reader.u32()?);
+            (certificate.share, certificate.set_size) = (amount(reader)?, amount(reader)?);
+        }
         well_formed(certificate.is_coherent())?;
         Ok(certificate)
     }
@@ -69,8 +83,14 @@ impl Certificate {
         writer.u32(self.class).u32(self.classes).u32(self.tries).u32(self.draws).u64(self.rows);
         writer.f64(self.delta).f64(self.monte_carlo_delta).f64(self.slack);
         writer.f64(self.kl).f64(self.lambda).f64(self.alpha);
-        writer.f64(self.coverage).f64(self.half_width);
+        writer.f64(self.level).f64(self.half_width);
         writer.f64(self.empirical_error).f64(self.empirical_error_upper).f64(self.bound);
+        writer
+            .flag(self.is_companion)
+            .flag(self.trained_elsewhere)
+            .u32(self.subgroup)
+            .u32(self.subgroups);
+        writer.f64(self.share).f64(self.set_size);
     }
 
     /// Whether the inequality is one that the method, the predictor and the claim admit.
@@ -78,13 +98,20 @@ impl Certificate {
         let admitted = match (self.method, self.inequality) {
             (Method::PacBayes, Inequality::Maurer | Inequality::Catoni) => {
                 matches!(self.predictor, Predictor::Gibbs | Predictor::Vote { .. })
-                    && self.claim != Claim::Coverage
+                    && self.claim.is_plain_error()
             }
             (Method::Holdout, Inequality::Binomial) => !self.grouped,
             (Method::Holdout, Inequality::Chernoff) => self.grouped,
+            (Method::Holdout, Inequality::Betting) => self.grouped && self.claim.is_plain_error(),
             _ => false,
         };
-        admitted && self.class < self.classes && self.tries > 0 && self.draws > 0
+        let is_required = !self.claim.is_plain_error() && !self.is_companion;
+        admitted
+            && is_required == self.required().is_some()
+            && self.share.to_bits() <= 1_f64.to_bits()
+            && self.class < self.classes
+            && self.tries > 0
+            && self.draws > 0
     }
 }
 

@@ -1,6 +1,6 @@
 //! A certificate in plain words.
 
-use super::{Certificate, Claim};
+use super::Certificate;
 use crate::math::real;
 use core::fmt;
 
@@ -13,11 +13,16 @@ use core::fmt;
 #[derive(Clone, Copy, Debug)]
 pub struct PercentUp(pub f64);
 
+impl PercentUp {
+    fn rounded(self) -> f64 {
+        let nearest = real::round(self.0 * 1e4);
+        (if nearest / 1e4 < self.0 { nearest + 1.0 } else { nearest }) / 100.0
+    }
+}
+
 impl fmt::Display for PercentUp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let nearest = real::round(self.0 * 1e4);
-        let steps = if nearest / 1e4 < self.0 { nearest + 1.0 } else { nearest };
-        write!(f, "{:.2} %", steps / 100.0)
+        write!(f, "{:.2} %", self.rounded())
     }
 }
 
@@ -35,28 +40,30 @@ impl fmt::Display for PercentShortOf {
 
 impl fmt::Display for Certificate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { predictor, rows, .. } = self;
+        let (Self { predictor, rows, .. }, units) = (self, self.units_name());
+        let wording = &self.claim.definition().wording;
         write!(f, "With probability at least {}, ", PercentShortOf(self.delta))?;
-        if self.claim == Claim::Coverage {
-            let coverage = PercentShortOf(1.0 - self.coverage);
-            write!(f, "the intervals of {predictor} cover at least {coverage} of")?;
+        write!(f, "{}{predictor} {} ", wording.owner, wording.verb)?;
+        match (wording.states_rest, self.required()) {
+            (false, _) => write!(f, "at most {}", PercentUp(self.bound)),
+            (true, Some(level)) => write!(f, "at least {}", PercentShortOf(1.0 - level)),
+            (true, None) => write!(f, "at least {:.2} %", 100.0 - PercentUp(self.bound).rounded()),
+        }?;
+        let subgroup = if self.subgroups > 0 { " in this subgroup" } else { "" };
+        if self.grouped {
+            write!(f, " of the rows{}{subgroup} in a new group, on average", wording.rows)?;
         } else {
-            write!(f, "{predictor} is wrong on at most {} of", PercentUp(self.bound))?;
+            write!(f, " of new rows{}{subgroup}", wording.rows)?;
         }
-        let class = if self.claim == Claim::ClassError { " of this class" } else { "" };
-        let units = if self.grouped {
-            write!(f, " the rows{class} in a new group, on average")?;
-            "groups"
-        } else {
-            write!(f, " new rows{class}")?;
-            "rows"
-        };
         write!(
             f,
             ", provided that the {rows} {units} it was certified on and the new {units} are \
              independent draws from one distribution, and independent of any other {units} that \
              it learnt from"
         )?;
+        if self.trained_elsewhere {
+            write!(f, ", and that its training and tuning elsewhere used none of those {units}")?;
+        }
         if self.from_new_rows {
             write!(f, ", and that this was the one attempt made with those {units}")?;
         }

@@ -22,11 +22,17 @@ const PAC_BAYES: Certificate = Certificate {
     kl: 2400.0,
     lambda: 0.0,
     alpha: 0.0,
-    coverage: 0.0,
+    level: 0.0,
     half_width: 0.0,
     empirical_error: 0.0635,
     empirical_error_upper: 0.0,
     bound: 1.0,
+    is_companion: false,
+    trained_elsewhere: false,
+    subgroup: 0,
+    subgroups: 0,
+    share: 1.0,
+    set_size: 0.0,
 };
 
 fn holdout(errors: u32, rows: u32) -> Certificate {
@@ -130,7 +136,7 @@ fn a_vote_costs_twice_the_gibbs_bound_and_nothing_else_is_covered() {
         assert_eq!(held_out.bound_for(other), None);
     }
     assert_eq!(held_out.bound_for(vote), Some(held_out.bound));
-    let intervals = Certificate { claim: Claim::Coverage, coverage: 0.95, ..holdout(30, 3000) };
+    let intervals = Certificate { claim: Claim::Coverage, level: 0.95, ..holdout(30, 3000) };
     assert_eq!(intervals.concluded().unwrap().bound_for(vote), None);
 }
 
@@ -168,7 +174,7 @@ fn a_mean_over_groups_pays_for_the_rounding_of_its_sum() {
 #[test]
 fn intervals_claim_no_more_than_the_coverage_that_chose_them() {
     let intervals = |misses, coverage| {
-        bound(Certificate { claim: Claim::Coverage, coverage, ..holdout(misses, 1000) })
+        bound(Certificate { claim: Claim::Coverage, level: coverage, ..holdout(misses, 1000) })
     };
     assert_eq!((intervals(0, 0.95), intervals(38, 0.95)), (0.05, 0.05));
     assert!(intervals(39, 0.95) > 0.05);
@@ -200,7 +206,7 @@ fn the_sentence_rounds_every_figure_the_safe_way() {
         assert!(sentence(Certificate { delta, ..holdout(3, 100) }).contains(chance), "{delta}");
     }
     for (coverage, share) in [(2.0 / 3.0, "66.66666666 %"), (0.9, "90 %"), (0.95, "95 %")] {
-        let intervals = Certificate { claim: Claim::Coverage, coverage, ..holdout(3, 1000) };
+        let intervals = Certificate { claim: Claim::Coverage, level: coverage, ..holdout(3, 1000) };
         assert!(sentence(intervals).contains(&alloc::format!("cover at least {share}")));
     }
 }

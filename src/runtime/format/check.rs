@@ -5,7 +5,7 @@ use super::parts::Likelihood;
 use super::{ModelView, node, table};
 use crate::base::bytes::well_formed;
 use crate::base::error::ModelError;
-use crate::runtime::certificate::{Certificate, Claim};
+use crate::runtime::certificate::{Certificate, check_list};
 use crate::runtime::graph::{Activation, Distribution, MAX_VALUES, Node, Parameters, Value};
 
 impl<'a> ModelView<'a> {
@@ -15,7 +15,12 @@ impl<'a> ModelView<'a> {
         Envelope::open(bytes)?.check(bytes)?;
         let view = Self::reopen(bytes)?;
         view.check_graph()?;
-        view.check_outputs()?;
+        match view.assessed {
+            Some(assessed) => {
+                well_formed(view.node_count() == 0 && assessed.fits(view.inputs(), view.classes()))?
+            }
+            None => view.check_outputs()?,
+        }
         view.check_certificates()?;
         Ok(view)
     }
@@ -58,18 +63,10 @@ impl<'a> ModelView<'a> {
     }
 
     fn check_certificates(&self) -> Result<(), ModelError> {
-        let (classes, count) = (self.classes(), self.parts.certificate_records().count());
-        for (position, record) in self.parts.certificate_records().enumerate() {
-            let certificate = Certificate::read(record?)?;
-            let claims = if certificate.claim == Claim::ClassError { classes } else { 1 };
-            well_formed(
-                (certificate.claim == Claim::Coverage) == (classes == 0)
-                    && certificate.class as usize == position
-                    && certificate.classes as usize == claims
-                    && count == claims,
-            )?;
-        }
-        Ok(())
+        let certificates =
+            self.parts.certificate_records().map(|record| Certificate::read(record?));
+        let scopes = [self.classes(), self.subgroups().count()];
+        check_list(certificates, scopes, self.rule, self.is_assessed())
     }
 }
 

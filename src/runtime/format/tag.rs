@@ -11,6 +11,9 @@ pub(super) const LIKELIHOOD: Tag = Tag::required(2);
 pub(super) const NODES: Tag = Tag::required(3);
 pub(super) const POSTERIOR: Tag = Tag::required(4);
 pub(super) const CERTIFICATES: Tag = Tag::required(5);
+pub(crate) const DECISION_RULE: Tag = Tag::required(6);
+pub(crate) const SUBGROUPS: Tag = Tag::required(7);
+pub(crate) const ASSESSED: Tag = Tag::required(8);
 
 pub(super) const PRIOR: Tag = Tag::host_only(0);
 pub(super) const PROVENANCE: Tag = Tag::host_only(1);
@@ -18,4 +21,14 @@ pub(super) const PROVENANCE: Tag = Tag::host_only(1);
 pub(super) const HISTORY: Tag = Tag::host_only(2);
 
 /// The required sections that this release knows.
-pub(super) const KNOWN: &[Tag] = &[PREPROCESS, OUTCOME, LIKELIHOOD, NODES, POSTERIOR, CERTIFICATES];
+pub(super) const KNOWN: &[Tag] = &[
+    PREPROCESS,
+    OUTCOME,
+    LIKELIHOOD,
+    NODES,
+    POSTERIOR,
+    CERTIFICATES,
+    DECISION_RULE,
+    SUBGROUPS,
+    ASSESSED,
+];

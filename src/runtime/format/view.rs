@@ -2,10 +2,11 @@
 
 use super::envelope::Envelope;
 use super::parts::{Likelihood, Parts};
-use super::{format_1, node, table};
+use super::{format_1, node, table, tag};
 use crate::base::bytes::Reader;
 use crate::base::error::ModelError;
-use crate::runtime::certificate::Certificate;
+use crate::runtime::assessed::Assessed;
+use crate::runtime::certificate::{Certificate, DecisionRule, headline};
 use crate::runtime::graph::{Node, Parameters, Shape, Value};
 use crate::runtime::preprocess::{Column, Outcome, Preprocess};
 
@@ -36,6 +37,9 @@ pub struct ModelView<'a> {
     pub(crate) likelihood: Likelihood,
     /// The deviation of a Gaussian likelihood, in the network's own units.
     pub(crate) noise_deviation: f32,
+    pub(crate) rule: Option<DecisionRule<'a>>,
+    /// What the columns mean, if they are another model's outputs. There are then no nodes.
+    pub(crate) assessed: Option<Assessed>,
 }
 
 impl<'a> ModelView<'a> {
@@ -53,6 +57,8 @@ impl<'a> ModelView<'a> {
             outcome: Outcome::parse(parts.outcome)?,
             likelihood: likelihood.choice()?,
             noise_deviation: likelihood.f32()?,
+            rule: parts.sections.optional(tag::DECISION_RULE, DecisionRule::read)?,
+            assessed: parts.sections.optional(tag::ASSESSED, Assessed::read)?,
         })
     }
 
@@ -97,14 +103,41 @@ impl<'a> ModelView<'a> {
         self.outcome.label(class)
     }
 
-    /// The model's certificate. With one for each class, it is that with the largest bound.
+    /// The model's certificate. With one for each class or subgroup, it is that with the largest
+    /// bound.
     pub fn certificate(&self) -> Option<Certificate> {
-        // A bound is not negative, so its bits are in the order of its values. Comparing them spares
-        // a device the `f64` routines.
-        self.certificates().max_by_key(|certificate| certificate.bound.to_bits())
+        headline(self.certificates())
     }
 
-    /// The model's one certificate, or one for each class. All hold at once.
+    /// The bound on what meeting a requirement costs, such as the false alarms of `max_miss`.
+    pub fn companion(&self) -> Option<Certificate> {
+        self.certificates().find(Certificate::is_companion)
+    }
+
+    /// The threshold or the cut-offs with which the model meets a requirement.
+    pub fn decision_rule(&self) -> Option<DecisionRule<'a>> {
+        self.rule
+    }
+
+    /// Whether the model has no network: its columns are the outputs of another tool's model.
+    pub fn is_assessed(&self) -> bool {
+        self.assessed.is_some()
+    }
+
+    /// The column whose values have certificates of their own. It need not be an input.
+    pub fn subgroup_column(&self) -> Option<&'a str> {
+        Reader::new(self.parts.sections.get(tag::SUBGROUPS)?).text().ok()
+    }
+
+    /// Those values.
+    pub fn subgroups(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let mut list = Reader::new(self.parts.sections.get(tag::SUBGROUPS).unwrap_or_default());
+        let count = list.text().and_then(|_| list.count()).unwrap_or(0);
+        (0..count).map_while(move |_| list.text().ok())
+    }
+
+    /// All the model's certificates: one, or one for each class and subgroup, and then any
+    /// companion. All hold at once.
     pub fn certificates(&self) -> impl Iterator<Item = Certificate> + use<'a> {
         self.parts.certificate_records().filter_map(|record| Certificate::read(record.ok()?).ok())
     }

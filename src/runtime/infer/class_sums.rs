@@ -41,7 +41,7 @@ impl<'a> Outputs<'a> {
 pub(super) struct ClassSums<'a> {
     probabilities: &'a mut [f32],
     votes: &'a mut [f32],
-    /// Room for one draw's probabilities.
+    /// Room for one draw's probabilities, and in the end for the scores.
     current: &'a mut [f32],
     entropy: &'a mut [f32],
 }
@@ -88,13 +88,30 @@ impl<'a> ClassSums<'a> {
         let index = first_largest(scores.iter().copied());
         let total = entropy(self.probabilities);
         let within_draws = self.entropy.iter().sum::<f32>() / draws;
-        ClassPrediction {
-            index,
-            label: model.label(index).unwrap_or_default(),
-            probabilities: self.probabilities,
-            entropy: total,
-            mutual_information: Scalar.max(0.0, total - within_draws),
+        if model.rule.is_some() {
+            log_odds(self.probabilities, self.current);
         }
+        let scores = &*self.current;
+        ClassPrediction::decide(
+            model,
+            index,
+            [self.probabilities, scores],
+            [total, Scalar.max(0.0, total - within_draws)],
+            &|class| scores.get(class).copied().unwrap_or(0.0).into(),
+        )
+    }
+}
+
+/// Writes each class's `ln(p/(1 − p))`, which ends near ±87.
+fn log_odds(probabilities: &[f32], scores: &mut [f32]) {
+    // Only for the likeliest class would subtracting from the total lose the small rest.
+    let (top, all) =
+        (first_largest(probabilities.iter().copied()), probabilities.iter().enumerate());
+    let others: f32 = all.clone().filter(|&(class, _)| class != top).map(|(_, p)| p).sum();
+    let total = others + probabilities.get(top).unwrap_or(&0.0);
+    let ln = |p: f32| math::ln(Scalar, Scalar.max(p, f32::MIN_POSITIVE));
+    for ((class, &p), score) in all.zip(scores) {
+        *score = ln(p) - ln(if class == top { others } else { total - p });
     }
 }
 

@@ -49,9 +49,9 @@ pub(super) fn open(trainer: &Trainer, recipe: Recipe, regress: bool) -> Open {
 /// The share of the units to train on: four in five, or fewer if the intervals need the rest.
 pub(super) fn training_fraction(units: usize, terms: &Terms) -> f64 {
     let delta = terms.delta / f64::from(terms.tries);
-    let needed = terms
-        .coverage
-        .and_then(|coverage| crate::math::bound::rows_for_coverage(coverage, delta).ok());
+    let intervals = terms.requirement.filter(|requirement| requirement.rule().is_none());
+    let needed =
+        intervals.and_then(|own| crate::math::bound::rows_for_coverage(own.level, delta).ok());
     (1.0 - needed.map_or(0.0, |needed| (needed + 1) as f64 / units as f64)).clamp(0.3, 0.8)
 }
 

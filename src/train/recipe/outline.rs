@@ -4,7 +4,7 @@ use super::situation::Situation;
 use super::{auto, dropout, paper};
 use crate::base::error::{Result, bail};
 use crate::data::{Dataset, EncodingOptions, PriorRows};
-use crate::guarantee::certify::Terms;
+use crate::guarantee::certify::{Requirement, RequirementSettings, Terms};
 use crate::learn::estimator::sealed::Sealed;
 use crate::learn::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
 use crate::learn::net::{Body, Layer, Style};
@@ -218,7 +218,12 @@ impl<'a> Outline<'a> {
 fn terms(trainer: &Trainer, regress: bool, prefers_holdout: bool) -> Result<Terms> {
     let lacks_pac_bayes =
         matches!(trainer.predictor, Some(Predictor::Average { .. } | Predictor::MeanWeights));
-    let method = trainer.method.unwrap_or(if prefers_holdout || lacks_pac_bayes {
+    let per_class = trainer.per_class.unwrap_or(false);
+    let settings = RequirementSettings { coverage: trainer.coverage, ..Default::default() };
+    let requirement = settings.resolve(None, regress, per_class)?;
+    requirement.map_or(Ok(()), |own| own.check_positive(trainer.positive.is_some()))?;
+    let needs_holdout = lacks_pac_bayes || requirement.is_some();
+    let method = trainer.method.unwrap_or(if prefers_holdout || needs_holdout {
         Method::Holdout
     } else {
         Method::PacBayes
@@ -226,21 +231,24 @@ fn terms(trainer: &Trainer, regress: bool, prefers_holdout: bool) -> Result<Term
     let usual =
         if trainer.recipe == Some(Recipe::Paper) { Inequality::Catoni } else { Inequality::Maurer };
     let averages = prefers_holdout && method == Method::Holdout;
-    if !regress && (trainer.coverage.is_some() || trainer.tau.is_some()) {
-        bail!(Settings, "coverage and tau are for regression");
+    if !regress && trainer.tau.is_some() {
+        bail!(Settings, "tau is for regression");
     } else if method == Method::Holdout && trainer.inequality.is_some() {
         bail!(Settings, "a hold-out certificate has no choice of inequality");
     }
     let averaged = Predictor::Average { draws: trainer.draws.unwrap_or(dropout::DRAWS) };
+    let predictor =
+        Requirement::predictor(requirement, if averages { averaged } else { Predictor::Gibbs });
     let terms = Terms {
         method,
         inequality: trainer.inequality.unwrap_or(usual),
-        predictor: trainer.predictor.unwrap_or(if averages { averaged } else { Predictor::Gibbs }),
+        predictor: trainer.predictor.unwrap_or(predictor),
         delta: trainer.delta.unwrap_or(0.05),
         tries: trainer.tries.unwrap_or(1),
         draws: trainer.draws,
-        per_class: trainer.per_class.unwrap_or(false),
-        coverage: regress.then(|| trainer.coverage.unwrap_or(0.95)),
+        per_class,
+        requirement,
+        positive: 1,
     };
     terms.check().map(|()| terms)
 }

@@ -1,13 +1,13 @@
 //! The width of certified intervals.
 
 use super::*;
-use crate::guarantee::certify::{certify_on_new_rows, holdout};
+use crate::guarantee::certify::certify_on_new_rows;
 use crate::{BatchEngine, Trainer};
 
 const INTERVALS: Terms = Terms {
     method: Method::Holdout,
     predictor: Predictor::MeanWeights,
-    coverage: Some(0.95),
+    requirement: covering(0.95),
     ..TERMS
 };
 
@@ -48,11 +48,6 @@ fn an_interval_ends_just_past_the_last_target_that_it_must_hold() {
         let excess = upper - (100.0 + count - misses);
         assert!(0.0 < excess && excess < 1e-5, "{excess} with {count} rows");
     }
-}
-
-#[test]
-fn a_score_that_equals_the_half_width_is_inside() {
-    assert_eq!(holdout::outside(&[0.0, 2.0, 2f64.next_up()], 2.0), [0.0, 0.0, 1.0]);
 }
 
 #[test]

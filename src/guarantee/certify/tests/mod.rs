@@ -9,14 +9,14 @@ mod recheck;
 mod rounding;
 mod terms;
 
-use super::{Provenance, Terms, certify};
+use super::{Provenance, Requirement, Terms, certify};
 use crate::base::error::Result;
 use crate::data::{Dataset, Split};
 use crate::learn::net::{Body, Layer, Network, Style};
 use crate::math::compute::Compute;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
 use crate::math::simd::{InstructionSet, Isa};
-use crate::runtime::certificate::{Certificate, Inequality, Method, Predictor};
+use crate::runtime::certificate::{Certificate, Claim, Inequality, Method, Predictor};
 use crate::runtime::format::{Contents, Likelihood, ModelView};
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::image::Image;
@@ -34,8 +34,13 @@ const TERMS: Terms = Terms {
     tries: 1,
     draws: Some(1),
     per_class: false,
-    coverage: None,
+    requirement: None,
+    positive: 1,
 };
+
+const fn covering(level: f64) -> Option<Requirement> {
+    Some(Requirement { claim: Claim::Coverage, level })
+}
 
 fn one_thread() -> Compute {
     Compute::new(InstructionSet::best(), 1).unwrap()

@@ -4,7 +4,8 @@ use super::holdout::{calibrated, rows};
 use super::*;
 use crate::Trainer;
 use crate::guarantee::certify::recheck::{lucky_noise, most_draws};
-use crate::guarantee::certify::units::{self, Mean};
+use crate::guarantee::certify::subgroups::SubgroupList;
+use crate::guarantee::certify::units::{Mean, Strata};
 use crate::guarantee::certify::{Measurement, Recheck, Retest};
 use crate::runtime::graph::Weights;
 
@@ -103,8 +104,10 @@ fn a_row_counts_for_its_share_of_its_group() {
     let data = data.with_groups(&["a", "a", "a", "a", "b", "b", "c"]).unwrap();
     let (split, last) = (Split::whole(&data), Layer::dense(1).without_bias());
     let model = model(&network(&Body::new(), 1, last, &[1.0], &[1.0]), &split);
-    let parts = |class| {
-        let shares = units::shares(&model.view(), &split.bound(), class);
+    let parts = |class: Option<usize>| {
+        let claim = Terms { per_class: class.is_some(), ..TERMS }.blank(2, 0, true);
+        let strata = Strata::of(&model.view(), &split.bound(), &SubgroupList::default());
+        let shares = strata.weights(&claim.in_scope(class.unwrap_or(0)), |_| true);
         let mut parts: Vec<_> = shares.iter().map(|share| (1.0 / share).round() as u32).collect();
         parts.sort_unstable();
         parts

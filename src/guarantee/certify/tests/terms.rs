@@ -4,7 +4,7 @@ use super::*;
 use crate::runtime::graph::Weights;
 
 const HOLDOUT: Terms = Terms { method: Method::Holdout, inequality: Inequality::Binomial, ..TERMS };
-const INTERVALS: Terms = Terms { coverage: Some(0.9), ..HOLDOUT };
+const INTERVALS: Terms = Terms { requirement: covering(0.9), ..HOLDOUT };
 const VOTE: Predictor = Predictor::Vote { draws: 3 };
 
 #[test]
@@ -27,9 +27,9 @@ fn all_else_is_refused_with_its_cause() {
         (Terms { tries: 0, ..TERMS }, "tries"),
         (Terms { draws: Some((1 << 24) + 1), ..TERMS }, "draws must"),
         (Terms { predictor: Predictor::Vote { draws: 0 }, ..TERMS }, "draws must"),
-        (Terms { coverage: Some(0.0), ..HOLDOUT }, "coverage is"),
-        (Terms { coverage: Some(1.0), ..HOLDOUT }, "coverage is"),
-        (Terms { coverage: Some(0.9), ..TERMS }, "certifies classifiers"),
+        (Terms { requirement: covering(0.0), ..HOLDOUT }, "`coverage` is"),
+        (Terms { requirement: covering(1.0), ..HOLDOUT }, "`coverage` is"),
+        (Terms { requirement: covering(0.9), ..TERMS }, "certifies classifiers"),
         (Terms { per_class: true, ..INTERVALS }, "no classes"),
         (Terms { predictor: VOTE, ..INTERVALS }, "no classes"),
         (Terms { inequality: Inequality::Binomial, ..TERMS }, "maurer and catoni"),

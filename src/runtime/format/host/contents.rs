@@ -8,7 +8,6 @@ use crate::runtime::format::envelope::VERSION;
 use crate::runtime::format::node::ATTRIBUTES_OFFSET;
 use crate::runtime::format::{Likelihood, ModelView, tag};
 use crate::runtime::graph::{Node, Parameters, Value};
-use crate::runtime::preprocess::Outcome;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
@@ -88,10 +87,14 @@ impl Contents<'_> {
             certificate.write(&mut record);
             list.section(&record.finish());
         }
-        let certificate =
-            header::certificate_json(&self.certificates, Outcome::parse(self.outcome).ok());
-        let metadata = header::metadata(VERSION, certificate.as_deref());
-        file::assemble(VERSION, &metadata, &file::plan_of(sections), &self.nodes, &tensors)
+        let plan = file::plan_of(sections);
+        let with_header = |nodes: &[Node], tensors: &Tensors, certificate: Option<&str>| {
+            file::assemble(VERSION, &header::metadata(VERSION, certificate), &plan, nodes, tensors)
+        };
+        // The header is what a reader finds in the plan, for which the tensors are not needed.
+        let bare = with_header(&[], &Tensors::of([&[], &[]], &[]), None);
+        let certificate = ModelView::reopen(&bare).ok().and_then(|view| view.certificate_json());
+        with_header(&self.nodes, &tensors, certificate.as_deref())
     }
 }
 

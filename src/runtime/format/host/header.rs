@@ -1,25 +1,55 @@
 //! The JSON header, which other programs read: writing it, and checking it against the plan.
 
 use crate::base::bytes::Reader;
-use crate::runtime::certificate::{Certificate, Claim, JsonText};
+use crate::runtime::certificate::{Certificate, JsonText, Names};
 use crate::runtime::format::ModelView;
 use crate::runtime::format::envelope::plan_start;
 use crate::runtime::format::table::{Location, RECORD_LEN};
 use crate::runtime::graph::{Node, Shape, Weights};
-use crate::runtime::preprocess::Outcome;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
 /// What a header may never leave out of a certificate.
-const ESSENTIAL: [&str; 9] =
-    ["claim", "bound", "delta", "method", "predictor", "rows", "grouped", "class", "per_class"];
+const ESSENTIAL: &[&str] = &[
+    "claim",
+    "bound",
+    "delta",
+    "method",
+    "predictor",
+    "rows",
+    "grouped",
+    "class",
+    "per_class",
+    "subgroup",
+    "per_subgroup",
+    "threshold",
+    "companion",
+    "trained_elsewhere",
+];
 
 impl<'a> ModelView<'a> {
-    /// The certificate as a JSON object, as the file's header has it. With one for each class, it
-    /// is that with the largest bound, and its member `per_class` lists them all.
+    /// The certificate as a JSON object, as the file's header has it. With one for each class or
+    /// subgroup, it is that with the largest bound, and its member `per_class` or `per_subgroup`
+    /// lists them all.
     pub fn certificate_json(&self) -> Option<String> {
-        certificate_json(&self.certificates().collect::<Vec<_>>(), Some(self.outcome))
+        let (subgroup_column, subgroups) =
+            (self.subgroup_column().unwrap_or_default(), self.subgroups().collect());
+        Names { outcome: self.outcome, rule: self.rule, subgroup_column, subgroups }
+            .json(&self.certificates().collect::<Vec<_>>())
+    }
+
+    /// Whose rows one of the model's certificates is about, such as `class fault, site north`,
+    /// unless it is about all.
+    pub fn scope_of(&self, certificate: &Certificate) -> Option<String> {
+        let class = certificate.class().and_then(|class| self.label(class));
+        let subgroup = certificate.subgroup().and_then(|at| self.subgroups().nth(at));
+        let column = self.subgroup_column().filter(|name| !name.is_empty()).unwrap_or("subgroup");
+        let parts = [
+            class.map(|label| format!("class {label}")),
+            subgroup.map(|name| format!("{column} {name}")),
+        ];
+        parts.into_iter().flatten().reduce(|class, subgroup| format!("{class}, {subgroup}"))
     }
 
     /// Whether all that the header says is what the plan says. It may say less, since releases
@@ -45,22 +75,6 @@ impl<'a> ModelView<'a> {
         };
         agrees.then_some(stored)
     }
-}
-
-pub(super) fn certificate_json(
-    certificates: &[Certificate],
-    outcome: Option<Outcome>,
-) -> Option<String> {
-    let members = |certificate: &Certificate| {
-        let label = outcome.zip(certificate.class()).and_then(|(all, class)| all.label(class));
-        certificate.json_members(label)
-    };
-    let weakest = certificates.iter().max_by(|a, b| a.bound.total_cmp(&b.bound))?;
-    if weakest.claim != Claim::ClassError {
-        return Some(format!("{{{}}}", members(weakest)));
-    }
-    let each: Vec<_> = certificates.iter().map(|one| format!("{{{}}}", members(one))).collect();
-    Some(format!("{{{},\"per_class\":[{}]}}", members(weakest), each.join(",")))
 }
 
 /// The header up to its list of tensors.
