@@ -1,7 +1,7 @@
 //! Prediction without a heap.
 
 use super::ensemble::Ensemble;
-use super::pass::Lengths;
+use super::pass::{Lengths, Pass};
 use super::{Lanes, Prediction};
 use crate::base::error::InputError;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
@@ -42,7 +42,8 @@ pub struct Engine<'a> {
 impl<'a> Engine<'a> {
     /// How many values of scratch an engine needs for `model`, with any predictor.
     pub fn scratch_len(model: &ModelView) -> usize {
-        Ensemble::scratch_len(model, Lanes::one(Isa::scalar()))
+        let lanes = Lanes::one(Isa::scalar());
+        Lengths::of(model, lanes).total().saturating_add(Ensemble::sums_len(model, lanes))
     }
 
     /// Fails if `scratch` is shorter than [`scratch_len`](Self::scratch_len).
@@ -79,10 +80,11 @@ impl<'a> Engine<'a> {
         let mut noise =
             NoiseStream::new(self.isa, self.seed, Purpose::Predict, 0, self.predictions);
         self.predictions = self.predictions.wrapping_add(1);
-        let mut ensemble =
-            Ensemble::within(&self.model, Lanes::one(self.isa), self.lengths, self.scratch);
+        let mut room = &mut *self.scratch;
+        let pass = Pass::within(&self.model, Lanes::one(self.isa), self.lengths, &mut room);
+        let mut ensemble = Ensemble::around(pass, room);
         ensemble.pass.load(0, row)?;
-        ensemble.run(1, predictor, &[], &mut noise)?;
+        ensemble.accumulate(1, predictor, &mut noise, |_, _| {})?;
         ensemble.into_answer(predictor)
     }
 }

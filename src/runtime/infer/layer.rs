@@ -1,7 +1,7 @@
 //! Draws a layer's pre-activations, in each of the ways that give every row weights of its own.
 
-use super::Lanes;
 use super::affine::{Affine, WeightCache};
+use super::{Lanes, platform};
 use crate::base::slices::{part, part_mut, pieces_mut, take};
 use crate::math::kernel::{add_row_dots, elementwise, shift_and_scale};
 use crate::math::noise::NoiseStream;
@@ -102,7 +102,7 @@ impl Layer<'_> {
     }
 
     /// Writes one draw of the pre-activations, or with [`Draw::Outputs`] only their moments, for
-    /// [`sample`](Self::sample). Moments of an input that has no noise last from the first draw on.
+    /// [`sample`](Self::sample). If the input has no noise, the first draw's moments serve all.
     #[inline(never)]
     pub(crate) fn forward(
         &self,
@@ -159,14 +159,15 @@ impl Layer<'_> {
         if self.draw == Draw::Outputs {
             let Moments { mean, deviation, noise: normals } = self.moments(kept);
             noise.normal(normals);
-            // One pass in place of two. A device saves the code of the short cut.
-            #[cfg(feature = "alloc")]
-            return activation.apply_to_draws(self.lanes.isa, [mean, deviation, normals], output);
-            #[cfg(not(feature = "alloc"))]
-            elementwise!(self.lanes.isa, |s| (mean = mean, deviation = deviation, normal = normals)
-                -> (_ = output) [s.mul_add(deviation, normal, mean)]);
+            platform::activate_draws(
+                activation,
+                self.lanes.isa,
+                [mean, deviation, normals],
+                output,
+            );
+        } else {
+            activation.apply(self.lanes.isa, output);
         }
-        activation.apply(self.lanes.isa, output);
     }
 
     /// `Σ σ²a²`, the bias being a weight on 1. With a shared `σ` it costs a norm, not a product.

@@ -5,51 +5,34 @@
 
 pub(crate) mod activation;
 pub(crate) mod affine;
-#[cfg(feature = "alloc")]
-pub(crate) mod by_input;
 mod class_sums;
+#[cfg(not(feature = "alloc"))]
+mod device;
 mod engine;
 mod ensemble;
+#[cfg(feature = "alloc")]
+mod host;
+mod lanes;
 pub(crate) mod layer;
+mod matrix;
 pub(crate) mod operation;
 mod pass;
 mod prediction;
-#[cfg(feature = "alloc")]
-mod repack;
 #[cfg(all(test, feature = "alloc"))]
 mod tests;
 mod value_sums;
 
 pub use engine::Engine;
-#[cfg(feature = "alloc")]
-pub(crate) use ensemble::Ensemble;
-#[cfg(feature = "alloc")]
-pub(crate) use pass::{Head, Pass};
+pub(crate) use lanes::Lanes;
 pub use prediction::{ClassPrediction, Prediction, ValuePrediction};
+#[cfg(feature = "alloc")]
+pub(crate) use {
+    ensemble::Ensemble,
+    host::by_input,
+    pass::{Head, Pass},
+};
 
-use crate::math::kernel::BLOCK;
-use crate::math::simd::Isa;
-
-/// How many rows go through the graph together, and on which instructions.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Lanes {
-    pub isa: Isa,
-    is_block: bool,
-}
-
-impl Lanes {
-    pub(crate) fn one(isa: Isa) -> Self {
-        Self { isa, is_block: false }
-    }
-
-    #[cfg(feature = "alloc")]
-    pub(crate) fn block(isa: Isa) -> Self {
-        Self { isa, is_block: true }
-    }
-
-    /// Always 1 without an allocator, so that a device links no code for blocks.
-    #[inline(always)]
-    pub(crate) fn rows(self) -> usize {
-        if cfg!(feature = "alloc") && self.is_block { BLOCK } else { 1 }
-    }
-}
+#[cfg(not(feature = "alloc"))]
+use device as platform;
+#[cfg(feature = "alloc")]
+use host::platform;

@@ -3,10 +3,6 @@
 use super::prediction::ValuePrediction;
 use crate::base::slices::{copy, take};
 use crate::math::kernel::math;
-#[cfg(feature = "alloc")]
-use crate::math::kernel::{Line, elementwise};
-#[cfg(feature = "alloc")]
-use crate::math::simd::Isa;
 use crate::math::simd::{Scalar, Simd};
 use crate::runtime::certificate::Predictor;
 use crate::runtime::format::ModelView;
@@ -20,32 +16,8 @@ pub(super) struct ValueSums<'a> {
     sum: &'a mut [f32],
     squares: &'a mut [f32],
     /// Half the least squared residual, and the sum of the densities as multiples of the one there.
-    least: &'a mut [f32],
-    densities: &'a mut [f32],
-}
-
-/// The true values of a block's rows, in the network's own units.
-#[cfg(feature = "alloc")]
-pub(super) struct Targets {
-    values: Line,
-    /// 1 for a row that has one, and 0 for others.
-    known: Line,
-    /// One over the likelihood's deviation.
-    sharpness: f32,
-}
-
-#[cfg(feature = "alloc")]
-impl Targets {
-    /// `None` if no row has one.
-    pub(super) fn new(model: &ModelView, targets: &[Option<f64>]) -> Option<Self> {
-        let target = |row: usize| targets.get(row).copied().flatten();
-        let scaled = |target| ((target - model.outcome.shift()) / model.outcome.scale()) as f32;
-        targets.iter().any(Option::is_some).then(|| Self {
-            values: core::array::from_fn(|row| target(row).map_or(0.0, scaled)),
-            known: core::array::from_fn(|row| target(row).is_some().into()),
-            sharpness: 1.0 / model.noise_deviation,
-        })
-    }
+    pub least: &'a mut [f32],
+    pub densities: &'a mut [f32],
 }
 
 impl<'a> ValueSums<'a> {
@@ -67,20 +39,6 @@ impl<'a> ValueSums<'a> {
             *sum += output - first;
             *squares += (output - first) * (output - first);
         }
-    }
-
-    /// Adds the densities of the targets under the same draw.
-    #[cfg(feature = "alloc")]
-    pub(super) fn add_densities(&mut self, isa: Isa, outputs: &[f32], targets: &Targets) {
-        let rows = outputs.len();
-        elementwise!(isa, |s| (output = outputs, target = targets.values[..rows], known = targets.known[..rows])
-            -> (least = self.least[..rows], sum = self.densities[..rows]) {
-            let residual = (target - output) * s.splat(targets.sharpness);
-            let own = s.min(s.splat(f32::MAX), s.splat(0.5) * residual * residual);
-            let (is_least, ratio) = (s.lt(own, least), math::exp(s, -s.abs(own - least)));
-            let [rescaled, added] = [s.mul_add(sum, ratio, known), s.mul_add(known, ratio, sum)];
-            [s.select(is_least, own, least), s.select(is_least, rescaled, added)]
-        });
     }
 
     /// `None` if the row's outputs overflowed.

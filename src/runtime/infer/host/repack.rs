@@ -1,10 +1,10 @@
 //! Which layers go [by input](super::by_input), and laying their weights out for it.
 
-use super::affine::PANEL_ROWS;
 use super::by_input::stride;
-use super::layer::{Draw, Layer};
+use super::platform::PANEL_ROWS;
 use crate::math::kernel::{BLOCK, is_wide, transpose};
 use crate::runtime::graph::Values;
+use crate::runtime::infer::layer::{Draw, Layer};
 
 /// With fewer inputs, transposing the outputs costs more than skipping can save.
 const FEWEST_INPUTS: usize = 32;
@@ -22,7 +22,7 @@ impl Layer<'_> {
         uses_means && is_large && self.lanes.rows() == BLOCK
     }
 
-    /// The room for its weights by input: none unless it [goes so](Self::goes_by_input).
+    /// The room for its weights by input: none unless it [goes by input](Self::goes_by_input).
     pub(crate) fn by_input_len(&self) -> usize {
         let line = stride(self.lanes.isa, self.linear.units);
         let len = if self.goes_by_input() { self.node.patches().len() * line } else { 0 };

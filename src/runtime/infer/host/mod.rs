@@ -1,0 +1,8 @@
+//! What inference has only with a heap: blocks of rows, repacked weights and derivatives.
+
+mod activation;
+pub(crate) mod by_input;
+mod ensemble;
+mod pass;
+pub(super) mod platform;
+mod repack;
