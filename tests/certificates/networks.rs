@@ -37,6 +37,7 @@ pub fn kinds(classes: usize) -> Vec<Trainer> {
         of("4,3").activation(Activation::Sign),
         of("conv2x3s2p1,pool2"),
         of("meanpool2,conv2x2,res"),
+        of("conv3x2x3p0x1,globalpool"),
         of("4,res"),
         of("3").weights(Weights::Laplace),
         of("conv2x3s3p0").weights(Weights::Laplace).activation(Activation::Sign),

@@ -127,6 +127,11 @@ impl Reference {
             Op::Concatenate(_) => [input, other].concat(),
             Op::MaxPool(_) => self.pool(node, |tile| tile.iter().copied().fold(f64::MIN, f64::max)),
             Op::MeanPool(_) => self.pool(node, mean),
+            Op::GlobalMeanPool(_) => {
+                let pixel_len = node.output.len() * self.rows;
+                let channel = |place| input[place..].iter().step_by(pixel_len).copied();
+                (0..pixel_len).map(|place| mean(&channel(place).collect::<Vec<_>>())).collect()
+            }
         }
     }
 

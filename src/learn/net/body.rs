@@ -80,6 +80,12 @@ impl Body {
         }
     }
 
+    /// Turns an image into a vector of each channel's mean.
+    #[doc(alias = "global_average_pool")]
+    pub fn global_mean_pool(&mut self, input: Handle) -> Handle {
+        self.plain(ops::GlobalMeanPool, [input; 2])
+    }
+
     /// Applies an activation on its own.
     pub fn activate(&mut self, input: Handle, activation: Activation) -> Handle {
         self.push(Part::Other(ops::Activate.into(), activation), [input; 2])

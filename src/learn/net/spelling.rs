@@ -13,6 +13,7 @@ use core::str::FromStr;
 /// | `conv8x5`, `conv8x5s2p2` | 8 filters of 5×5 pixels; with stride 2 and padding 2 |
 /// | `pool2`, `meanpool2` | the largest value, or the mean, of each 2×2 tile |
 /// | `conv8x1x5s1x2p0x2`, `pool1x2` | the same, with a height and a width in place of one size |
+/// | `globalpool` | the mean of each channel over the whole image |
 /// | `res` | a [residual block](Body::residual) |
 impl FromStr for Body {
     type Err = Error;
@@ -31,6 +32,8 @@ impl FromStr for Body {
                 body.pool_tiles(input, Pooling::Max, size);
             } else if let Some(size) = size_after("meanpool") {
                 body.pool_tiles(input, Pooling::Mean, size);
+            } else if word == "globalpool" {
+                body.global_mean_pool(input);
             } else if word == "res" {
                 body.residual(input);
             } else {

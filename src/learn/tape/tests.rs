@@ -257,7 +257,13 @@ fn convolutions_with_padding_and_stride() {
 #[test]
 fn pooling() {
     let case = Case { input: [5, 6, 1], activation: Tanh, outputs: 1, ..Case::KINKED };
-    for text in ["conv2x2,meanpool2", "conv2x2,pool2", "pool2,2", "meanpool2,conv2x2"] {
+    for text in [
+        "conv2x2,meanpool2",
+        "conv2x2,pool2",
+        "pool2,2",
+        "meanpool2,conv2x2",
+        "conv2x1x3s1x2p0x1,pool2x1,globalpool",
+    ] {
         case.check_every_family(&text.parse().unwrap());
     }
     let mut body = Body::new();

@@ -5,6 +5,7 @@ mod add;
 mod concatenate;
 mod convolution;
 mod dense;
+mod global_mean_pool;
 mod linear;
 mod max_pool;
 mod mean_pool;
@@ -109,4 +110,6 @@ operations! {
     multiply::Multiply = (6, "multiply"),
     /// One value after another.
     concatenate::Concatenate = (7, "concatenate"),
+    /// The mean of each channel over the whole image.
+    global_mean_pool::GlobalMeanPool = (8, "global-mean-pool"),
 }

@@ -52,7 +52,9 @@ fn network(family: Weights, outputs: usize, shares_spreads: bool) -> Network {
     let linear = body.layer(coarse, with(Layer::dense(13).without_bias(), Activation::Identity));
     let gate = body.activate(linear, Activation::Sigmoid);
     let gated = body.multiply(signs, gate);
-    body.concatenate(gated, coarse);
+    let joined = body.concatenate(gated, coarse);
+    let means = body.global_mean_pool(image);
+    body.concatenate(joined, means);
 
     let last = with(Layer::dense(outputs), Activation::Identity);
     let mut network = Network::for_images(&body, SHAPE, last, 1).unwrap();

@@ -3,7 +3,7 @@
 use crate::math::noise::NoiseStream;
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::Parameters;
-use crate::runtime::graph::{Activation, Linear, Node, Op, Pooling, Shape, Weights, Window};
+use crate::runtime::graph::{Activation, Axis, Linear, Node, Op, Pooling, Shape, Weights, Window};
 use std::vec;
 use std::vec::Vec;
 
@@ -39,6 +39,11 @@ pub fn outputs(model: &ModelView, row: &[f32], mut draws: Option<&mut Draws>) ->
             }
             Op::MaxPool(op) => pool(&node, Pooling::Max, op.0, input),
             Op::MeanPool(op) => pool(&node, Pooling::Mean, op.0, input),
+            Op::GlobalMeanPool(_) => {
+                let Shape { height, width, .. } = node.input.shape;
+                let whole = Window { height: Axis::of(height), width: Axis::of(width) };
+                pool(&node, Pooling::Mean, whole, input)
+            }
             Op::Activate(_) => input.clone(),
             Op::Add(_) => input.iter().zip(other).map(|(a, b)| a + b).collect(),
             Op::Multiply(_) => input.iter().zip(other).map(|(a, b)| a * b).collect(),
