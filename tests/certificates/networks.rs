@@ -1,6 +1,7 @@
 //! For every kind of network, what is certified is what predicts.
 
 use crate::oracle::{FALSE_ALARM, Random};
+use certinet::audit::{Inspection, Verifier};
 use certinet::data::Dataset;
 use certinet::{
     Activation, BatchEngine, Body, Compute, Engine, Field, InstructionSet, Layer, Model, Predictor,
@@ -38,11 +39,47 @@ pub fn kinds(classes: usize) -> Vec<Trainer> {
         of("conv2x3s2p1,pool2"),
         of("meanpool2,conv2x2,res"),
         of("conv3x2x3p0x1,globalpool"),
-        of("4,res"),
+        of("rescale,4,res"),
         of("3").weights(Weights::Laplace),
         of("conv2x3s3p0").weights(Weights::Laplace).activation(Activation::Sign),
         quick.clone().body(gated),
+        quick.clone().body(fixed_under_random()),
     ]
+}
+
+fn fixed_under_random() -> Body {
+    let mut body = Body::new();
+    let filters = body.layer(Body::INPUT, Layer::convolution(2, 3).weights(Weights::Fixed));
+    body.layer(filters, Layer::dense(4));
+    body
+}
+
+#[test]
+fn a_fixed_layer_learns_with_the_prior_alone_and_costs_no_divergence() {
+    let (data, trainer) = (images(200, 2), crate::trainer().body(fixed_under_random()).draws(5));
+    let [short, long] = [1, 20].map(|epochs| {
+        trainer
+            .clone()
+            .epochs(epochs)
+            .prior_fraction(0.5)
+            .learning_rate(0.05)
+            .train(&data)
+            .unwrap()
+            .model
+    });
+    let filters = |model: &Model, prefix: &str| {
+        let file = safetensors::SafeTensors::deserialize(model.as_bytes()).unwrap();
+        file.tensor(&format!("{prefix}layers.0.weight.mean")).unwrap().data().to_vec()
+    };
+    assert_eq!(filters(&long, ""), filters(&long, "prior."));
+    assert_ne!(filters(&long, ""), filters(&short, ""));
+    assert_eq!(Inspection::of(&long).unwrap().layers[0].kl, Some(0.0));
+    assert!(Verifier::new(1).retrain(true).verify(&long, &data).unwrap().stands());
+
+    // Without a learnt prior the posterior moves far, but not in that layer.
+    let moved = trainer.prior_fraction(0.0).epochs(20).train(&data).unwrap();
+    assert!(moved.certificate.kl().unwrap() > 1.0);
+    assert_eq!(filters(&moved.model, ""), filters(&moved.model, "prior."));
 }
 
 /// What an [`Engine`] answers to each row in turn, so many times over.

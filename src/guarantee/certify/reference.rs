@@ -34,11 +34,12 @@ impl Reference {
             rounded[..model.preprocess.width() * rows].iter().map(|&x| x.into()).collect();
         let mut pass = Self { rows, values: features, sums: Vec::new(), deviations: Vec::new() };
         for (index, node) in model.nodes().enumerate() {
-            match model.posterior(index).filter(|_| node.linear().is_some()) {
-                Some(parameters) => {
+            let parameters = model.posterior(index).unwrap_or_default();
+            match node.linear() {
+                Some(_) => {
                     pass.layer(&node, parameters, index + 1 == model.node_count(), &mut noise)
                 }
-                None => pass.sums = pass.operation(&node),
+                None => pass.sums = pass.operation(&node, parameters),
             }
             for (place, &z) in pass.sums.iter().enumerate() {
                 pass.values.push(match node.activation {
@@ -118,7 +119,7 @@ impl Reference {
         self.sums = sums;
     }
 
-    fn operation(&self, node: &Node) -> Vec<f64> {
+    fn operation(&self, node: &Node, Parameters { weight, bias }: Parameters) -> Vec<f64> {
         let (input, other) = (self.operand(node.input), self.operand(node.other));
         match node.op {
             Op::Dense(_) | Op::Convolution(_) | Op::Activate(_) => input.to_vec(),
@@ -127,6 +128,13 @@ impl Reference {
             Op::Concatenate(_) => [input, other].concat(),
             Op::MaxPool(_) => self.pool(node, |tile| tile.iter().copied().fold(f64::MIN, f64::max)),
             Op::MeanPool(_) => self.pool(node, mean),
+            Op::Rescale(_) => {
+                let rescaled = |(place, x): (usize, &f64)| {
+                    let channel = place / self.rows % node.input.shape.channels;
+                    x + x * f64::from(weight.mean.at(channel)) + f64::from(bias.mean.at(channel))
+                };
+                input.iter().enumerate().map(rescaled).collect()
+            }
             Op::GlobalMeanPool(_) => {
                 let pixel_len = node.output.len() * self.rows;
                 let channel = |place| input[place..].iter().step_by(pixel_len).copied();

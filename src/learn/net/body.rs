@@ -86,6 +86,12 @@ impl Body {
         self.plain(ops::GlobalMeanPool, [input; 2])
     }
 
+    /// Multiplies and shifts each channel, or each value of a vector, by [fixed](crate::Weights::Fixed)
+    /// weights that start as no change.
+    pub fn rescale(&mut self, input: Handle) -> Handle {
+        self.plain(ops::Rescale, [input; 2])
+    }
+
     /// Applies an activation on its own.
     pub fn activate(&mut self, input: Handle, activation: Activation) -> Handle {
         self.push(Part::Other(ops::Activate.into(), activation), [input; 2])
@@ -190,6 +196,11 @@ impl Body {
             }
             inits.push(match part {
                 Part::Layer(layer) => style.scale.init(&node, is_head, layer)?,
+                Part::Other(..) if node.parameters().is_some() => style.scale.init(
+                    &node,
+                    is_head,
+                    Layer::shape_keeping().initial_deviation(0.0),
+                )?,
                 Part::Other(..) => Init::default(),
             });
             values.push(node.output);

@@ -14,6 +14,7 @@ use core::str::FromStr;
 /// | `pool2`, `meanpool2` | the largest value, or the mean, of each 2×2 tile |
 /// | `conv8x1x5s1x2p0x2`, `pool1x2` | the same, with a height and a width in place of one size |
 /// | `globalpool` | the mean of each channel over the whole image |
+/// | `rescale` | a learnt [factor and shift](Body::rescale) for each channel |
 /// | `res` | a [residual block](Body::residual) |
 impl FromStr for Body {
     type Err = Error;
@@ -34,6 +35,8 @@ impl FromStr for Body {
                 body.pool_tiles(input, Pooling::Mean, size);
             } else if word == "globalpool" {
                 body.global_mean_pool(input);
+            } else if word == "rescale" {
+                body.rescale(input);
             } else if word == "res" {
                 body.residual(input);
             } else {

@@ -255,6 +255,16 @@ fn convolutions_with_padding_and_stride() {
 }
 
 #[test]
+fn rescaling_and_fixed_layers_under_random_ones() {
+    let case = Case { input: [2, 3, 2], rows: 3, ..Case::SMOOTH };
+    case.check_every_family(&"rescale,conv2x2,rescale,2".parse().unwrap());
+    let mut body = Body::new();
+    let features = body.layer(Body::INPUT, Layer::dense(3).weights(Weights::Fixed));
+    body.layer(features, Layer::dense(2));
+    case.check_every_family(&body);
+}
+
+#[test]
 fn pooling() {
     let case = Case { input: [5, 6, 1], activation: Tanh, outputs: 1, ..Case::KINKED };
     for text in [

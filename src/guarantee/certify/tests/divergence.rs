@@ -71,3 +71,13 @@ fn the_divergence_is_a_sum_over_all_weights_and_biases_that_is_rounded_up() {
     let error = divergence::of(&with_prior(&of(4.0), None).view()).unwrap_err();
     assert!(error.to_string().contains("no prior"));
 }
+
+#[test]
+fn a_fixed_weight_that_is_not_the_priors_has_no_finite_divergence() {
+    let mut body = Body::new();
+    body.layer(Body::INPUT, Layer::dense(1).weights(Weights::Fixed));
+    let of = |bias: f32| network(&body, 1, Layer::dense(1), &[1.0, bias, 1.0, 1.0], &[1.0; 4]);
+    let kl = |bias| divergence::of(&with_prior(&of(bias), Some(&of(1.0))).view());
+    assert_eq!(kl(1.0).unwrap(), 0.0);
+    assert!(kl(1.0 + f32::EPSILON).unwrap_err().to_string().contains("operation 1"));
+}

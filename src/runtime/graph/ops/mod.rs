@@ -11,6 +11,7 @@ mod max_pool;
 mod mean_pool;
 mod multiply;
 mod operator;
+mod rescale;
 
 pub(crate) use linear::Linear;
 #[cfg(feature = "alloc")]
@@ -112,4 +113,6 @@ operations! {
     concatenate::Concatenate = (7, "concatenate"),
     /// The mean of each channel over the whole image.
     global_mean_pool::GlobalMeanPool = (8, "global-mean-pool"),
+    /// A learnt factor and shift for each channel.
+    rescale::Rescale = (9, "rescale"),
 }

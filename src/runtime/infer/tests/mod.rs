@@ -53,11 +53,18 @@ fn network(family: Weights, outputs: usize, shares_spreads: bool) -> Network {
     let gate = body.activate(linear, Activation::Sigmoid);
     let gated = body.multiply(signs, gate);
     let joined = body.concatenate(gated, coarse);
-    let means = body.global_mean_pool(image);
+    let rescaled = body.rescale(image);
+    let means = body.global_mean_pool(rescaled);
     body.concatenate(joined, means);
 
     let last = with(Layer::dense(outputs), Activation::Identity);
     let mut network = Network::for_images(&body, SHAPE, last, 1).unwrap();
+    // A rescaling starts as no change.
+    for (index, mean) in
+        network.means_mut().iter_mut().enumerate().filter(|(_, mean)| **mean == 0.0)
+    {
+        *mean = 0.1 * (index % 5) as f32 - 0.25;
+    }
     if shares_spreads {
         network.variables.learns_spreads = false;
     } else {

@@ -44,6 +44,13 @@ pub fn outputs(model: &ModelView, row: &[f32], mut draws: Option<&mut Draws>) ->
                 let whole = Window { height: Axis::of(height), width: Axis::of(width) };
                 pool(&node, Pooling::Mean, whole, input)
             }
+            Op::Rescale(_) => {
+                let Parameters { weight, bias } = model.posterior(index).unwrap();
+                let channels = weight.mean.iter().zip(bias.mean.iter()).collect::<Vec<_>>();
+                let rescaled =
+                    |(x, &(w, b)): (&f64, &(f32, f32))| f64::from(1.0 + w) * x + f64::from(b);
+                input.iter().zip(channels.iter().cycle()).map(rescaled).collect()
+            }
             Op::Activate(_) => input.clone(),
             Op::Add(_) => input.iter().zip(other).map(|(a, b)| a + b).collect(),
             Op::Multiply(_) => input.iter().zip(other).map(|(a, b)| a * b).collect(),
