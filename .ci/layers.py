@@ -15,7 +15,7 @@ Name = tuple[str, ...]
 
 
 def code(file: Path) -> str:
-    return re.sub(r"//.*", "", file.read_text().split("mod tests {")[0])
+    return re.sub(r"//.*|(?<=pub)\(in [\w:]+\)", "", file.read_text().split("mod tests {")[0])
 
 
 def name(file: Path) -> Name:

@@ -80,6 +80,8 @@ pub use runtime::certificate::{
 pub use runtime::format::ModelView;
 pub use runtime::graph::{Activation, Pooling, Weights};
 pub use runtime::infer::{ClassPrediction, Engine, Prediction, ValuePrediction};
+#[cfg(feature = "std")]
+pub use runtime::model::shared::SharedEngine;
 pub use runtime::preprocess::{Column, Features, Field, Reading, Row};
 #[cfg(feature = "alloc")]
 pub use {

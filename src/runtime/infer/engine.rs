@@ -1,9 +1,10 @@
 //! Prediction without a heap.
 
-use super::ensemble::Ensemble;
+use super::ensemble::{Ensemble, answer};
 use super::pass::{Lengths, Pass};
 use super::{Lanes, Prediction};
 use crate::base::error::InputError;
+use crate::base::slices::take;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
 use crate::math::simd::Isa;
 use crate::runtime::certificate::Predictor;
@@ -56,9 +57,14 @@ impl<'a> Engine<'a> {
         if scratch.len() < needed {
             return Err(InputError::Scratch { needed });
         }
+        Ok(Self::sized(model, seed.into(), scratch))
+    }
+
+    /// For `scratch` that is known to be long enough.
+    pub(crate) fn sized(model: &ModelView<'a>, seed: Seed, scratch: &'a mut [f32]) -> Self {
         let isa = Isa::best();
         let lengths = Lengths::of(model, Lanes::one(isa));
-        Ok(Self { model: *model, isa, lengths, scratch, seed: seed.into(), predictions: 0 })
+        Self { model: *model, isa, lengths, scratch, seed, predictions: 0 }
     }
 
     /// Predicts from a row of raw values, which the model's own preprocessing reads.
@@ -67,25 +73,32 @@ impl<'a> Engine<'a> {
         row: impl Into<Row<'r>>,
         predictor: Predictor,
     ) -> Result<Prediction<'_>, InputError> {
-        self.predict_row(row.into(), predictor)
+        let position = self.predictions;
+        self.predictions = position.wrapping_add(1);
+        Engine { scratch: &mut *self.scratch, ..*self }.predict_once(
+            position,
+            row.into(),
+            predictor,
+        )
     }
 
-    /// One copy serves every kind of row, and its stack is free again between predictions.
+    /// Predicts with the noise of the prediction at `position`, counted from 0.
+    // Never inlined: one copy serves every kind of row, and its stack is freed between predictions.
     #[inline(never)]
-    fn predict_row(
-        &mut self,
+    pub(crate) fn predict_once(
+        self,
+        position: u64,
         row: Row,
         predictor: Predictor,
-    ) -> Result<Prediction<'_>, InputError> {
-        let mut noise =
-            NoiseStream::new(self.isa, self.seed, Purpose::Predict, 0, self.predictions);
-        self.predictions = self.predictions.wrapping_add(1);
-        let mut room = &mut *self.scratch;
-        let pass = Pass::within(&self.model, Lanes::one(self.isa), self.lengths, &mut room);
-        let mut ensemble = Ensemble::around(pass, room);
+    ) -> Result<Prediction<'a>, InputError> {
+        let mut noise = NoiseStream::new(self.isa, self.seed, Purpose::Predict, 0, position);
+        let (lanes, mut room) = (Lanes::one(self.isa), self.scratch);
+        let sums = take(&mut room, Ensemble::sums_len(&self.model, lanes));
+        let pass = Pass::within(&self.model, lanes, self.lengths, &mut &mut *room);
+        let mut ensemble = Ensemble::around(pass, sums);
         ensemble.pass.load(0, row)?;
         ensemble.accumulate(1, predictor, &mut noise, |_, _| {})?;
-        ensemble.into_answer(predictor)
+        answer((&self.model, lanes), sums, 0, predictor)
     }
 }
 

@@ -65,11 +65,6 @@ impl<'a> Ensemble<'a> {
         }
         Ok(())
     }
-
-    /// The answer for a single row, which lasts as long as the scratch.
-    pub(super) fn into_answer(self, predictor: Predictor) -> Result<Prediction<'a>, InputError> {
-        answer((self.pass.model, self.pass.lanes), self.sums, 0, predictor)
-    }
 }
 
 pub(super) fn answer<'a>(

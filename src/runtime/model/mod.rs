@@ -3,6 +3,8 @@
 mod export;
 #[cfg(feature = "std")]
 pub(crate) mod file;
+#[cfg(feature = "std")]
+pub(crate) mod shared;
 
 use crate::base::error::{ModelError, Result, bail};
 use crate::math::tensor::Buffer;
