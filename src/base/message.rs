@@ -47,9 +47,17 @@ impl Message {
 
     /// The sentence with each setting as `spell` writes it.
     pub fn spelt(&self, spell: impl Fn(&str) -> String) -> String {
-        let piece =
-            |(at, piece): (usize, &String)| if at % 2 == 1 { spell(piece) } else { piece.clone() };
-        self.pieces.iter().enumerate().map(piece).collect()
+        self.edited(1, spell).collect()
+    }
+
+    pub(crate) fn with_text(&self, edit: impl Fn(&str) -> String) -> Self {
+        Self { pieces: self.edited(0, edit).collect() }
+    }
+
+    /// The pieces, with `edit` applied to the even ones (0) or the odd ones (1).
+    fn edited(&self, parity: usize, edit: impl Fn(&str) -> String) -> impl Iterator<Item = String> {
+        let pieces = self.pieces.iter().enumerate();
+        pieces.map(move |(at, piece)| if at % 2 == parity { edit(piece) } else { piece.clone() })
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {

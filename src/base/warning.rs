@@ -43,7 +43,7 @@ kinds! {
     /// Rows share the values of a column that looks like an ID, and so may not be independent.
     SharedId = "shared-id",
 
-    /// The rows are sorted, and so may not be drawn as those in use will be.
+    /// A column gives away the order of sorted rows, and so their targets.
     SortedRows = "sorted-rows",
     /// The rows look like a series in time, and so may not be independent.
     TimeSeries = "time-series",
@@ -106,13 +106,21 @@ impl Warning {
         &self.message
     }
 
+    /// The same warning, with the text around its settings edited.
+    pub(crate) fn with_text(&self, edit: impl Fn(&str) -> String) -> Self {
+        Self { name: self.name.clone(), message: self.message.with_text(edit) }
+    }
+
+    /// The same warning, after a phrase that says where it applies.
+    pub(crate) fn prefixed(&self, place: &str) -> Self {
+        Self { name: self.name.clone(), message: Message::new(format_args!("{place}: {self}")) }
+    }
+
     /// The stored form: the name, a zero byte and the message.
-    #[allow(dead_code, reason = "for model files")]
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         [self.name.as_bytes(), &self.message.to_bytes()].join(&0)
     }
 
-    #[allow(dead_code, reason = "for model files")]
     pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (name, message) = bytes.split_at(bytes.iter().position(|&byte| byte == 0)?);
         let name = core::str::from_utf8(name).ok()?.into();

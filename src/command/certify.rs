@@ -3,10 +3,11 @@
 use crate::Model;
 use crate::audit::Certifier;
 use crate::command::failure::{Failure, Result};
-use crate::command::flags::{Predicting, Running, TargetFlags, With};
+use crate::command::flags::{Predicting, Running, TargetFlags, With, one_of};
 use crate::command::output::Output;
 use crate::command::prelude::*;
 use crate::command::{destination, save};
+use crate::data::Copies;
 use crate::data::io::Reader;
 use crate::present::Description;
 use clap::Args;
@@ -45,6 +46,10 @@ pub struct Certify {
     /// The column that says which rows belong together [default: as in training]
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
+    /// What to do about rows that repeat more often than chance explains [default: refuse]
+    #[arg(long, value_name = "WHAT", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Copies>(Copies::NAMES))]
+    copies: Option<Copies>,
     #[command(flatten)]
     predicting: Predicting,
     #[command(flatten)]
@@ -72,6 +77,7 @@ impl Certify {
             .seed(self.running.seed)
             .compute(&compute)
             .predictor(self.predicting.choose(&model)?)
+            .with(self.copies, Certifier::copies)
             .with(self.delta, Certifier::delta)
             .with(self.per_class, Certifier::per_class)
             .with(self.coverage, Certifier::coverage)

@@ -73,7 +73,7 @@ pub(super) fn digest(words: impl IntoIterator<Item = u64>) -> u64 {
 }
 
 /// SplitMix64's finaliser. A CRC is linear, so without it edits to two rows could cancel.
-fn mix(word: u64) -> u64 {
+pub(super) fn mix(word: u64) -> u64 {
     let word = (word ^ (word >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     let word = (word ^ (word >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
     word ^ (word >> 31)

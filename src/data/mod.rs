@@ -15,19 +15,21 @@ mod limits;
 mod origin;
 pub(crate) mod predict;
 mod profile;
-mod sample;
+mod recognition;
 mod selection;
 mod split;
 mod subgroups;
+mod survey;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use cell::{group_key, label};
+pub use checks::Copies;
 pub use dataset::Dataset;
 pub(crate) use encoding::{Encoding, EncodingOptions};
 pub(crate) use identity::Identity;
 pub use layout::Layout;
-pub(crate) use sample::{RowSample, Shared};
+pub(crate) use recognition::{SeenRows, SharedRows};
 pub(crate) use selection::Selection;
 pub(crate) use split::{BoundRows, PriorRows, Split};
 

@@ -4,15 +4,18 @@ use super::fingerprint::digest;
 use super::{Dataset, Selection};
 use crate::math::noise::{NoiseStream, Purpose, Seed};
 use crate::math::simd::Isa;
+use alloc::borrow::Cow;
 use alloc::vec;
 use alloc::vec::Vec;
 
 /// A seeded, uniform shuffle of units, cut in two. A unit is a row, or a whole group.
 ///
-/// The shuffle reads no value and no label. How a seed gives it is part of the file format.
+/// A certificate's chance of failure includes the shuffle's, so files of one length must not all
+/// get the same one. Its seed is therefore hashed with the rows' fingerprint, and it reads nothing
+/// else of them. How a seed gives it is part of the file format.
 #[derive(Clone, Debug)]
 pub(crate) struct Split<'d> {
-    dataset: &'d Dataset,
+    dataset: Cow<'d, Dataset>,
     indices: Vec<u32>,
     /// Where each unit starts in `indices`, and where the last one ends.
     starts: Vec<u32>,
@@ -24,9 +27,29 @@ pub(crate) struct Split<'d> {
 impl<'d> Split<'d> {
     /// Gives the prior `prior_units` units, or all if there are fewer.
     pub(crate) fn new(dataset: &'d Dataset, seed: u64, prior_units: usize) -> Self {
-        let units = dataset.units();
+        Self::of(Cow::Borrowed(dataset), seed, prior_units)
+    }
+
+    /// The same, for rows that it may own.
+    pub(crate) fn of(dataset: Cow<'d, Dataset>, seed: u64, prior_units: usize) -> Self {
+        Self::shuffled(dataset, seed, prior_units, Seed::derive)
+    }
+
+    /// The split of format 1, whose shuffle depends on the seed and the number of units alone.
+    pub(crate) fn by_seed_alone(dataset: &'d Dataset, seed: u64, prior_units: usize) -> Self {
+        Self::shuffled(Cow::Borrowed(dataset), seed, prior_units, |seed, _| seed)
+    }
+
+    fn shuffled(
+        dataset: Cow<'d, Dataset>,
+        seed: u64,
+        prior_units: usize,
+        with_fingerprint: fn(Seed, u64) -> Seed,
+    ) -> Self {
+        let (units, data_fingerprint) = (dataset.units(), dataset.fingerprint());
+        let own_seed = with_fingerprint(Seed::from(seed), data_fingerprint);
         let mut order: Vec<u32> = (0..units as u32).collect();
-        NoiseStream::new(Isa::scalar(), Seed::from(seed), Purpose::Split, 0, 0).shuffle(&mut order);
+        NoiseStream::new(Isa::scalar(), own_seed, Purpose::Split, 0, 0).shuffle(&mut order);
 
         // A counting sort of the rows by their unit's place in that order.
         let unit_of = |row: usize| dataset.group(row).map_or(row, |group| group as usize);
@@ -45,7 +68,6 @@ impl<'d> Split<'d> {
         }
 
         let prior_units = prior_units.min(units);
-        let data_fingerprint = dataset.fingerprint();
         let fingerprint = digest([data_fingerprint, seed, prior_units as u64]);
         Self { dataset, indices, starts, prior_units, data_fingerprint, fingerprint }
     }
@@ -59,8 +81,8 @@ impl<'d> Split<'d> {
         self.data_fingerprint
     }
 
-    pub(crate) fn dataset(&self) -> &'d Dataset {
-        self.dataset
+    pub(crate) fn dataset(&self) -> &Dataset {
+        &self.dataset
     }
 
     /// A digest of the data, the seed and the prior's size.
@@ -89,7 +111,7 @@ macro_rules! side_of_split {
         impl<'s> $name<'s> {
             /// The rows in shuffled order, those of a group next to each other.
             pub(crate) fn selection(&self) -> Selection<'s> {
-                Selection::new(self.split.dataset, self.positions())
+                Selection::new(&self.split.dataset, self.positions())
             }
 
             fn positions(&self) -> &'s [u32] {
@@ -124,7 +146,7 @@ side_of_split! {
 
 impl<'s> BoundRows<'s> {
     pub(crate) fn dataset(&self) -> &'s Dataset {
-        self.split.dataset
+        &self.split.dataset
     }
 
     /// Where the rows of the [selection](Self::selection) stand in the data set.

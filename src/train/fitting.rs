@@ -8,7 +8,8 @@ use super::progress::Watcher;
 use super::tradeoff::Goal;
 use super::{Epoch, Stage, Trainer, history};
 use crate::base::error::{Result, bail};
-use crate::data::{BoundRows, Encoding, Identity, PriorRows, RowSample};
+use crate::data::checks::Screening;
+use crate::data::{BoundRows, Encoding, Identity, PriorRows, SeenRows};
 use crate::guarantee::certify::Provenance;
 use crate::learn::net::{Grid, Network};
 use crate::math::compute::Compute;
@@ -21,7 +22,8 @@ use alloc::vec::Vec;
 /// Digests of all the rows, which fitting copies into the model and cannot learn from.
 pub(super) struct DataRecord {
     pub identity: Identity,
-    pub sample: RowSample,
+    pub seen: SeenRows,
+    pub screening: Screening,
 }
 
 #[derive(Clone, Copy)]
@@ -89,7 +91,9 @@ impl<'a> Fitting<'a> {
             attempt: watcher.attempt,
             instructions: self.compute.instruction_set(),
             data: self.record.identity.clone(),
-            sample: self.record.sample.clone(),
+            seen: self.record.seen.clone(),
+            screening: self.record.screening.clone(),
+            new_rows_screening: Screening::default(),
             prior_units: rows.units() as u64,
             split_fingerprint: rows.split_fingerprint(),
             encoding: self.encoding.options.clone(),

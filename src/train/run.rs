@@ -6,7 +6,7 @@ use super::recipe::Outline;
 use super::setup::Setup;
 use super::{Progress, Stage, Trained, Trainer};
 use crate::base::error::{Result, bail};
-use crate::data::Dataset;
+use crate::data::{Copies, Dataset};
 use crate::guarantee::certify::{Certified, Provenance, certify};
 use crate::runtime::certificate::Method;
 use crate::runtime::model::Model;
@@ -57,6 +57,8 @@ impl Trainer {
     /// certify with, so the model has no certificate and no intervals.
     pub fn train_uncertified(&self, data: &Dataset) -> Result<Model> {
         let (trainer, mut unwatched) = (self.resolved()?.method(Method::Holdout), go_on);
+        // Copies can only make a certificate false.
+        let trainer = trainer.copies(Copies::Keep);
         let mut outline = Outline::new(&trainer, data)?;
         outline.prior_units = data.units();
         let (setup, watcher) = (Setup::new(outline, data)?, &mut Watcher::new(&mut unwatched));

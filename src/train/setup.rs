@@ -7,8 +7,10 @@ use super::progress::Watcher;
 use super::recipe::Outline;
 use crate::base::error::Result;
 use crate::base::warning::Warning;
-use crate::data::{Dataset, Encoding, Identity, RowSample, Split, checks};
+use crate::data::checks::{self, Screening};
+use crate::data::{Dataset, Encoding, Identity, SeenRows, Split};
 use crate::runtime::preprocess::{Outcome, Preprocess};
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 pub(super) struct Setup<'a> {
@@ -21,14 +23,34 @@ pub(super) struct Setup<'a> {
 
 impl<'a> Setup<'a> {
     pub(super) fn new(outline: Outline<'a>, data: &'a Dataset) -> Result<Self> {
-        let warnings = checks::training(data, &outline.encoding)?;
-        let split = Split::new(data, outline.trainer.seed, outline.prior_units);
-        let encoding = Encoding::fit(&split.prior(), &outline.encoding)?;
+        let (trainer, warnings) = (outline.trainer, checks::training(data, &outline.encoding)?);
+        let split = Split::new(data, trainer.seed, outline.prior_units);
+        let mut setup = Self::under(outline, split)?;
+        let copies = trainer.copies.unwrap_or_default();
+        let mut screening = copies.screen(data, &setup.preprocess()?, &setup.outcome()?)?;
+        if let Cow::Owned(distinct) = screening.apply(data)? {
+            // These rows are the sample now, so all starts again, and the first split is forgotten.
+            let outline = Outline::new(trainer, &distinct)?;
+            let split = Split::of(Cow::Owned(distinct), trainer.seed, outline.prior_units);
+            setup = Self::under(outline, split)?;
+        }
+        let order = checks::order(setup.split.dataset(), &setup.preprocess()?, &setup.outcome()?);
+        setup.warnings = [warnings, screening.warnings.clone(), order].concat();
+        screening.keep_warnings(&setup.warnings, data);
+        setup.record.screening = screening;
+        Ok(setup)
+    }
+
+    fn under(outline: Outline<'a>, split: Split<'a>) -> Result<Self> {
+        let (data, encoding) = (split.dataset(), Encoding::fit(&split.prior(), &outline.encoding)?);
         let preprocess = Preprocess::parse(&encoding.preprocess)?;
         checks::row_numbers(data, &preprocess)?;
-        let sample = RowSample::of(data, &preprocess, outline.trainer.seed);
-        let record = DataRecord { identity: Identity::of(data), sample };
-        Ok(Self { outline, split, encoding, record, warnings })
+        let record = DataRecord {
+            identity: Identity::of(data),
+            seen: SeenRows::of(data, &preprocess, &Outcome::parse(&encoding.outcome)?),
+            screening: Screening::default(),
+        };
+        Ok(Self { outline, split, encoding, record, warnings: Vec::new() })
     }
 
     pub(super) fn preprocess(&self) -> Result<Preprocess<'_>> {
@@ -50,3 +72,6 @@ impl<'a> Setup<'a> {
         Fitting::new(self.outline.trainer, plan, &self.encoding, &self.record)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -6,7 +6,7 @@ use crate::base::error::{Result, bail};
 use crate::base::message::{Setting, message};
 use crate::base::warning::{Warning, sentences, warning};
 use crate::data::{Dataset, checks};
-use crate::guarantee::certify::Certified;
+use crate::guarantee::certify::{Certified, Provenance};
 use crate::runtime::certificate::{Certificate, Claim, Method, PercentUp};
 use crate::runtime::model::Model;
 use alloc::string::String;
@@ -55,6 +55,7 @@ impl Trained {
                 .find_map(|stage| stage.scheme.caveat(layers))
                 .map(|caveat| warning!(EstimatorMismatch, "{caveat}")),
         );
+        let model = Provenance::amend(&model, |it| it.screening.keep_warnings(&warnings, data))?;
         let summary = setup.outline.summary(plan, &model.view());
         Ok(Self {
             model,
@@ -104,6 +105,12 @@ fn no_better_than_guessing(
     };
     (certificate.bound >= error).then(|| {
         let (bound, error) = (PercentUp(certificate.bound), 100.0 * error);
-        warning!(NoBetterThanGuessing, "the bound of {bound} is no better than {guess}, which is wrong {error:.2} % of the time. {advice}")
+        warning!(
+            NoBetterThanGuessing,
+            "the bound of {bound} is no better than {guess}, which is wrong {error:.2} % of the \
+             time. {advice}. Another run on these rows is a second attempt: to keep the best \
+             of several, divide {} by their number, or certify on new rows",
+            Setting("delta")
+        )
     })
 }

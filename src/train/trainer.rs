@@ -6,6 +6,7 @@ use super::{Annealing, Objective};
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::base::message::{Setting, message};
 use crate::base::named::named;
+use crate::data::Copies;
 use crate::data::predict::PredictorKind;
 use crate::learn::dropout::Noise;
 use crate::learn::estimator::Estimator;
@@ -148,6 +149,8 @@ settings! {
     tries: u32,
     /// Whether to certify each class's error, and to train on their mean.
     per_class: bool,
+    /// What to do about rows that repeat more often than chance explains. The default is to refuse.
+    copies: Copies,
     /// For regression, the share of new targets that the intervals cover. The default is 0.95.
     coverage: f64,
 }

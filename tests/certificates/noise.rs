@@ -1,7 +1,7 @@
 //! Where labels are pure noise, no certificate may beat guessing the commonest class.
 
 use crate::oracle::Random;
-use certinet::data::Dataset;
+use certinet::data::{Copies, Dataset};
 use certinet::{Body, ErrorKind, Field, Method, Objective, Predictor, Recipe, Trainer};
 
 const DELTA: f64 = 1e-6;
@@ -106,7 +106,11 @@ fn the_bounds_on_two_classes_of_noise_add_up_to_one_or_more() {
 fn a_prior_that_sees_copies_of_the_bound_s_rows_does_certify_noise() {
     let data = Table { copies: 6, ..WIDE }.dataset();
     for trainer in [eager(Recipe::Auto).prior_fraction(0.5), eager(Recipe::Dropout)] {
-        let trained = trainer.train(&data).unwrap();
+        assert!(trainer.train(&data).unwrap_err().to_string().contains("800 of 960 rows"));
+        assert!(
+            trainer.clone().copies(Copies::Drop).train(&data).unwrap().certificate.bound() > 0.5
+        );
+        let trained = trainer.copies(Copies::Keep).train(&data).unwrap();
         assert!(trained.certificate.bound() < 0.5, "{}", trained.certificate);
         assert!(trained.warnings.iter().any(|warning| warning.contains("copies")));
     }

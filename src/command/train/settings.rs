@@ -3,6 +3,7 @@
 use crate::command::failure::Result;
 use crate::command::flags::{With, one_of, predictor_kind};
 use crate::command::prelude::*;
+use crate::data::Copies;
 use crate::{
     Activation, Annealing, Body, Features, Inequality, Method, Objective, PredictorKind,
     Quantization, Recipe, Sampling, Trainer,
@@ -171,6 +172,10 @@ struct GuaranteeFlags {
     /// Certify the error of each class, so that a rare one cannot be neglected
     #[arg(long)]
     per_class: bool,
+    /// What to do about rows that repeat more often than chance explains [default: refuse]
+    #[arg(long, value_name = "WHAT", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Copies>(Copies::NAMES))]
+    copies: Option<Copies>,
     /// Where the evidence comes from
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     #[arg(value_parser = one_of::<Method>(Method::NAMES))]
@@ -202,6 +207,7 @@ impl GuaranteeFlags {
     fn apply(&self, trainer: Trainer) -> Trainer {
         trainer
             .per_class(self.per_class)
+            .with(self.copies, Trainer::copies)
             .with(self.delta, Trainer::delta)
             .with(self.method, Trainer::method)
             .with(self.inequality, Trainer::inequality)

@@ -1,16 +1,22 @@
 //! Looks at whole files for mistakes. It may refuse or warn, but nothing is fitted from it.
 
 mod columns;
+mod copies;
 mod labels;
+mod order;
+mod screening;
 mod targets;
 
 pub(crate) use columns::row_numbers;
+pub use copies::Copies;
 pub(crate) use labels::{missed_classes, rare_class, test_targets};
+pub(crate) use order::order;
+pub(crate) use screening::{Screening, without_file_name};
 
 use super::{Dataset, EncodingOptions};
 use crate::base::error::{Result, bail};
-use crate::base::message::Setting;
-use crate::base::warning::{Warning, warning};
+use crate::base::warning::Warning;
+use crate::runtime::format::ModelView;
 use alloc::vec::Vec;
 use columns::check_column;
 use labels::misspelt_label;
@@ -30,39 +36,18 @@ pub(crate) fn training(dataset: &Dataset, options: &EncodingOptions) -> Result<V
         warnings.extend(misspelt_label(dataset, &targets));
     }
     table_columns(dataset).try_for_each(|column| check_column(dataset, column, &mut warnings))?;
-    warnings.extend(copies(dataset));
     Ok(warnings)
 }
 
 /// Warnings about the rows of a finished model's certificate. What training would refuse does not
 /// matter here, and must not hide the signs of rows that are not independent.
-pub(crate) fn certified_rows(dataset: &Dataset) -> Vec<Warning> {
+pub(crate) fn certified_rows(dataset: &Dataset, model: &ModelView) -> Vec<Warning> {
     let mut warnings = Vec::new();
     table_columns(dataset).for_each(|column| _ = check_column(dataset, column, &mut warnings));
-    warnings.extend(copies(dataset));
+    warnings.extend(order(dataset, &model.preprocess, &model.outcome));
     warnings
 }
 
 fn table_columns(dataset: &Dataset) -> core::ops::Range<usize> {
     0..if dataset.image_shape().is_none() { dataset.inputs() } else { 0 }
-}
-
-/// A warning if over a tenth of the rows repeat an earlier one.
-fn copies(dataset: &Dataset) -> Option<Warning> {
-    if dataset.has_groups() {
-        return None;
-    }
-    let mut fingerprints: Vec<u64> = dataset.row_fingerprints().collect();
-    fingerprints.sort_unstable();
-    fingerprints.dedup();
-    let copies = dataset.len() - fingerprints.len();
-    (copies * 10 > dataset.len()).then(|| {
-        warning!(
-            CopiedRows,
-            "{copies} of {} rows are exact copies of others; unless they arose independently, the \
-             certificate is false: remove them, or use {group}",
-            dataset.len(),
-            group = Setting("group")
-        )
-    })
 }

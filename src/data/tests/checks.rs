@@ -52,10 +52,9 @@ fn faults_in_columns_are_placed() {
 
 #[test]
 fn signs_of_dependent_rows_are_warned_of_until_groups_are_given() {
-    let copies = generated("x,y", 100, |row| format!("{},{}", row / 2, row / 2 % 2));
     let numbered = column("machine_id", |row| (row % 10).to_string());
     let coded = column("unit", |row| format!("M{}", row % 25));
-    for (data, cause) in [(copies, "50 of 100 rows"), (numbered, "share 10"), (coded, "share 25")] {
+    for (data, cause) in [(numbered, "share 10"), (coded, "share 25")] {
         assert_says(checks::training(&data, &EncodingOptions::default()), "warning", cause);
         let grouped = data.with_groups(&(0..100).map(|row| row / 2).collect::<Vec<_>>()).unwrap();
         assert_eq!(checks::training(&grouped, &EncodingOptions::default()).unwrap(), []);

@@ -13,7 +13,7 @@ fn rows(count: usize) -> Dataset {
 #[test]
 fn the_split_and_the_fingerprints_are_frozen() {
     let data = rows(10);
-    let split = Split::new(&data, 7, 4);
+    let split = Split::by_seed_alone(&data, 7, 4);
     let mixed = table(["a,b,y", "0.5,Red,yes", ",blue,2"]);
     let found = (
         split.prior().indices(),
@@ -28,14 +28,17 @@ fn the_split_and_the_fingerprints_are_frozen() {
 }
 
 #[test]
-fn the_split_ignores_the_values_and_favours_no_row() {
-    let (data, other) =
-        (rows(8), Dataset::classification(&[1.0; 8], 1, &[0, 0, 0, 0, 1, 1, 1, 1]).unwrap());
+fn at_one_seed_the_split_favours_no_position() {
     let mut in_prior = [0; 8];
-    for seed in 0..4000 {
-        let split = Split::new(&data, seed, 2);
-        assert_eq!(split.prior().indices(), Split::new(&other, seed, 2).prior().indices());
-        split.prior().indices().iter().for_each(|&row| in_prior[row as usize] += 1);
+    for file in 0..4000 {
+        let mut values = [1.0; 8];
+        values[7] = file as f32;
+        let data = Dataset::classification(&values, 1, &[0, 0, 0, 0, 1, 1, 1, 1]).unwrap();
+        Split::new(&data, 0, 2)
+            .prior()
+            .indices()
+            .iter()
+            .for_each(|&row| in_prior[row as usize] += 1);
     }
     // Bernstein's inequality at 1e-9, for a variance of 750.
     assert!(in_prior.iter().all(|count| (805..=1195).contains(count)), "{in_prior:?}");

@@ -24,11 +24,12 @@ fn features(encoding: &Encoding, fields: &[Field<'_>]) -> Result<Vec<f32>, Input
 fn assert_no_leak(options: &EncodingOptions, make: impl Fn(&dyn Fn(usize) -> bool) -> Dataset) {
     let fit = |data: &Dataset| {
         let encoding =
-            Encoding::fit(&Split::new(data, 3, data.units() / 2).prior(), options).unwrap();
+            Encoding::fit(&Split::by_seed_alone(data, 3, data.units() / 2).prior(), options)
+                .unwrap();
         (encoding.preprocess, encoding.outcome)
     };
     let original = make(&|_| false);
-    let split = Split::new(&original, 3, original.units() / 2);
+    let split = Split::by_seed_alone(&original, 3, original.units() / 2);
     assert_eq!(fit(&make(&|row| split.bound().indices().contains(&(row as u32)))), fit(&original));
     assert_ne!(
         fit(&make(&|row| split.prior().indices()[..8].contains(&(row as u32)))),
@@ -63,8 +64,8 @@ fn no_stored_byte_depends_on_the_bounds_rows() {
 #[test]
 fn no_stored_byte_depends_on_where_the_priors_rows_stand() {
     let consecutive = generated("x,z,y", 40, |row| format!("{row},{},{}", row % 3, row % 2));
-    let split = Split::new(&consecutive, 3, 20);
-    let (here, there) = (split.prior().indices(), Split::new(&consecutive, 4, 20));
+    let split = Split::by_seed_alone(&consecutive, 3, 20);
+    let (here, there) = (split.prior().indices(), Split::by_seed_alone(&consecutive, 4, 20));
     let mut rows = vec![0; 40];
     for (&from, &to) in here.iter().zip(there.prior().indices()) {
         rows[to as usize] = from as usize;
@@ -73,7 +74,7 @@ fn no_stored_byte_depends_on_where_the_priors_rows_stand() {
     let fit = |split: &Split| {
         Encoding::fit(&split.prior(), &EncodingOptions::default()).unwrap().preprocess
     };
-    assert_eq!(fit(&split), fit(&Split::new(&moved, 4, 20)));
+    assert_eq!(fit(&split), fit(&Split::by_seed_alone(&moved, 4, 20)));
 }
 
 #[test]

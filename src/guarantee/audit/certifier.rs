@@ -4,7 +4,7 @@ use super::overlap;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::base::warning::{Warning, sentences, warning};
-use crate::data::{Dataset, checks, label, listed};
+use crate::data::{Copies, Dataset, checks, label, listed};
 use crate::guarantee::certify::{
     Certified, Provenance, Requirement, RequirementSettings, Terms, certify_on_new_rows,
     requirement_setters,
@@ -48,6 +48,7 @@ pub struct Certifier {
     per_class: Option<bool>,
     requirement: RequirementSettings,
     positive: Option<Vec<String>>,
+    copies: Copies,
 }
 
 /// A model with a certificate from new rows.
@@ -107,6 +108,11 @@ impl Certifier {
         Self { positive: Some(labels.into_iter().map(|label| label.to_string()).collect()), ..self }
     }
 
+    /// What to do about rows that repeat more often than chance explains. The default is to refuse.
+    pub fn copies(self, copies: Copies) -> Self {
+        Self { copies, ..self }
+    }
+
     /// A reader for new rows with the columns, the target, the groups and the subgroups of the
     /// training data.
     #[cfg(feature = "io")]
@@ -118,27 +124,31 @@ impl Certifier {
         Ok(crate::data::io::Reader::hinted(hints).aligned_to(&view.layout()))
     }
 
-    /// Refuses `data` if it repeats the training rows more than chance explains.
+    /// Refuses `data` if it repeats the training rows more than chance explains, even if they were
+    /// rounded or reordered since.
     pub fn certify(&self, model: &Model, data: &Dataset) -> Result<Recertified> {
         let view = model.view();
         let (provenance, terms) = (Provenance::of(&view)?, self.terms(&view)?);
         let data = &*data.relabelled(&view.layout())?;
         let mut warnings = checks::test_targets(data, &view.outcome)?;
+        let mut screening = self.copies.screen(data, &view.preprocess, &view.outcome)?;
+        let data = &*screening.apply(data)?;
+        warnings.append(&mut screening.warnings);
         if let Err(cause) = overlap::check(&view, &provenance, data) {
             if provenance.data.is_grouped && !data.has_groups() {
                 bail!(Data, "{cause}; name their column with {group}", group = Setting("group"));
             }
             bail!(Data, "{cause}");
         }
-        warnings.extend(checks::certified_rows(data));
+        warnings.extend(checks::certified_rows(data, &view));
         warnings
             .extend(checks::rare_class(data, &view.outcome).filter(|_| terms.hides_rare_classes()));
         let earlier = provenance.measurement.as_ref().and_then(|old| old.new_rows.as_ref());
         if earlier.is_some_and(|rows| rows.fingerprint == data.fingerprint()) {
             warnings.push(warning!(
                 SecondAttempt,
-                "the model was already certified on {}, so this is a second attempt; to choose \
-                 between attempts, divide {delta} by their number",
+                "{}: the model was already certified on these rows, so this is a second attempt; \
+                 to choose between attempts, divide {delta} by their number",
                 data.source(),
                 delta = Setting("delta")
             ));
@@ -146,6 +156,8 @@ impl Certifier {
         let seed = Seed::from(self.seed).derive(NOISE_LABEL);
         let Certified { model, class_errors, .. } =
             certify_on_new_rows(model, data, &terms, seed, &self.compute)?;
+        screening.keep_warnings(&warnings, data);
+        let model = Provenance::amend(&model, |record| record.new_rows_screening = screening)?;
         let Some(certificate) = model.view().certificate() else {
             bail!(Model, "the model has no certificate")
         };

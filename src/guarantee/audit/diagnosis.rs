@@ -65,8 +65,8 @@ impl Diagnosis {
         let (model, score) = (predictions.model, predictions.score(data)?);
         let data = &*data.aligned(&model.layout())?;
         let overlaps_training = Provenance::of(&model).is_ok_and(|provenance| {
-            let shared = provenance.sample.shared_with(data, &model.preprocess);
-            overlap::check_rows(&provenance, data, &shared).is_err()
+            let shared = provenance.seen.shared_with(data, &model);
+            overlap::check_rows(data, &shared).is_err()
         });
         let mut confusion = vec![vec![0; model.classes()]; model.classes() + 1];
         let (mut estimates, mut losses) = (Vec::new(), Vec::new());

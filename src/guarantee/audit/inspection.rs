@@ -1,6 +1,7 @@
 //! What a model file holds.
 
 use crate::base::error::Result;
+use crate::base::warning::Warning;
 use crate::guarantee::certify::{Provenance, kl_of_node};
 use crate::math::simd::InstructionSet;
 use crate::runtime::format::ModelView;
@@ -48,6 +49,8 @@ pub struct Inspection {
     pub header_agrees: bool,
     /// What the file claims about its training. An export has none.
     pub training: Option<Training>,
+    /// What whoever trained or certified it was told. An export has none.
+    pub warnings: Vec<Warning>,
 }
 
 /// One operation of a network.
@@ -98,7 +101,7 @@ impl Inspection {
     /// Reads a model. Nothing but the sizes and the divergence is recomputed.
     pub fn of(model: &Model) -> Result<Self> {
         let view = model.view();
-        let provenance = (!view.is_export()).then(|| Provenance::of(&view));
+        let provenance = (!view.is_export()).then(|| Provenance::of(&view)).transpose()?;
         Ok(Self {
             layers: view.nodes().enumerate().map(|node| LayerSummary::of(&view, node)).collect(),
             features: view.preprocess.width(),
@@ -108,7 +111,8 @@ impl Inspection {
             file_bytes: model.as_bytes().len(),
             scratch_bytes: size_of::<f32>() * Engine::scratch_len(&view),
             header_agrees: view.header_agrees(),
-            training: provenance.transpose()?.map(Training::of),
+            warnings: provenance.iter().flat_map(Provenance::warnings).collect(),
+            training: provenance.map(Training::of),
         })
     }
 

@@ -12,7 +12,7 @@ mod certifier;
 pub(crate) mod diagnosis;
 mod inspection;
 mod lineage;
-mod overlap;
+pub(crate) mod overlap;
 #[cfg(test)]
 mod tests;
 mod verification;

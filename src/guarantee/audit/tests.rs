@@ -3,8 +3,8 @@
 
 use super::{Topic, Verification, Verifier};
 use crate::data::predict::BatchEngine;
-use crate::data::{Dataset, Encoding, Split};
-use crate::guarantee::certify::{Digests, Provenance, Terms, certify, certify_on_new_rows};
+use crate::data::{Dataset, Encoding, Identity, Split};
+use crate::guarantee::certify::{Digests, Provenance, Terms, certify};
 use crate::learn::net::Body;
 use crate::math::compute::Compute;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
@@ -64,10 +64,7 @@ fn rewritten<'a>(model: &'a Model, edit: impl FnOnce(&mut Contents<'a>)) -> Mode
 }
 
 fn with_provenance(model: &Model, edit: impl FnOnce(&mut Provenance)) -> Model {
-    let mut provenance = Provenance::of(&model.view()).unwrap();
-    edit(&mut provenance);
-    let bytes = provenance.to_bytes();
-    rewritten(model, |contents| contents.provenance = &bytes)
+    Provenance::amend(model, edit).unwrap()
 }
 
 /// Edits the last certificate, and works out all that follows from the edit.
@@ -293,7 +290,8 @@ fn a_hold_out_that_is_right_only_under_its_own_noise_is_caught() {
     let coin = train(quick().method(Method::Holdout).epochs(0), &classes());
     let features: Vec<f32> = rows().0.iter().map(|feature| -feature).collect();
     let unlabelled = Dataset::numbers(&features, 2).unwrap();
-    let (split, seed) = (Split::whole(&unlabelled), Seed::from(1));
+    let (split, seed) =
+        (Split::by_seed_alone(&unlabelled, 0, 0), Provenance::seed_of_attempt(0, 0));
     let mut engine = BatchEngine::with_purpose(coin.view(), seed, Purpose::Certify);
     let tosses =
         engine.predict_rows(&unlabelled, split.bound().indices(), Predictor::Gibbs).unwrap();
@@ -303,9 +301,16 @@ fn a_hold_out_that_is_right_only_under_its_own_noise_is_caught() {
     }
     let data = Dataset::classification(&features, 2, &labels).unwrap();
     let terms = Terms::of(&coin.view().certificate().unwrap());
-    let forged =
-        certify_on_new_rows(&coin, &data, &terms, seed, &Compute::default()).unwrap().model;
-    assert_fails(&verify(&forged, &data), Topic::Error, "gives 0.000 %, fresh noise gives");
+    // Only the split of format 1 keeps the rows' order when their labels change.
+    let split = Split::by_seed_alone(&data, 0, 0);
+    let coin = with_provenance(&coin, |record| {
+        (record.format, record.data, record.prior_units) = (1, Identity::of(&data), 0);
+        record.split_fingerprint = split.fingerprint();
+    });
+    let forged = certify(&coin, &split.bound(), &terms, seed, &Compute::default()).unwrap().model;
+    let found = verify(&forged, &data);
+    let is_lucky = |finding: &str| finding.contains("gives 0.000 %, fresh noise gives");
+    assert!(found.failures().any(|check| is_lucky(&check.finding)), "{found:#?}");
 }
 
 #[test]

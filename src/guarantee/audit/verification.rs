@@ -76,17 +76,27 @@ pub struct Verification {
     pub unchecked: Vec<String>,
     /// Whether one of those is the training of the prior, which retraining would check.
     pub trusts_prior: bool,
-    /// What is no proof of a fault, but deserves a look.
+    /// What is no proof of a fault, but deserves a look. It starts with those stored in the model.
     pub typed_warnings: Vec<Warning>,
     /// The sentences of those warnings.
     pub warnings: Vec<String>,
+    pub(super) is_about_other_rows: bool,
 }
 
 impl Verification {
     /// It would stand, so it is no `Default` that a caller could fall back on.
     pub(super) fn without_checks() -> Self {
         let (checks, figures, unchecked, typed_warnings, warnings) = Default::default();
-        Self { checks, figures, unchecked, trusts_prior: false, typed_warnings, warnings }
+        let (trusts_prior, is_about_other_rows) = (false, false);
+        Self {
+            checks,
+            figures,
+            unchecked,
+            trusts_prior,
+            typed_warnings,
+            warnings,
+            is_about_other_rows,
+        }
     }
 
     pub(super) fn warn(&mut self, warnings: impl IntoIterator<Item = Warning>) {
@@ -99,7 +109,13 @@ impl Verification {
         self.failures().next().is_none()
     }
 
-    /// The checks that did not.
+    /// Whether the data is not what the model was certified on. The verification then fails, but
+    /// says nothing against the certificate.
+    pub fn is_about_other_rows(&self) -> bool {
+        self.is_about_other_rows
+    }
+
+    /// The checks that did not pass.
     pub fn failures(&self) -> impl Iterator<Item = &Check> {
         self.checks.iter().filter(|check| !check.passed)
     }

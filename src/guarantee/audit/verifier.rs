@@ -4,7 +4,7 @@ use super::lineage::{self, Lineage, Retrain};
 use super::{Finding, Topic, Verification, arithmetic, overlap};
 use crate::base::error::{Result, bail};
 use crate::base::warning::warning;
-use crate::data::{Dataset, Identity, Split, checks, quoted};
+use crate::data::{Copies, Dataset, Identity, Split, checks, quoted};
 use crate::guarantee::certify::{Digests, Measurement, Provenance, Recheck, Terms};
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
@@ -94,16 +94,31 @@ impl Verifier {
         }
 
         let mut found = Verification::without_checks();
+        let stored = Provenance::of(view)?.warnings();
+        let (screening, format, seed, prior_units) = match measurement.new_rows {
+            Some(_) => (&provenance.new_rows_screening, view.format_version(), 0, 0),
+            None => {
+                (&provenance.screening, provenance.format, provenance.seed, provenance.prior_units)
+            }
+        };
+        let data = &*screening.apply(data)?;
+        let split = if format == 1 { Split::by_seed_alone } else { Split::new };
+        let split = split(data, seed, prior_units as usize);
         found.record(Topic::File, check_header(view));
         found.record(Topic::Weights, check_digests(view, measurement.digests));
-        let split = match measurement.new_rows {
-            Some(_) => Split::whole(data),
-            None => Split::new(data, provenance.seed, provenance.prior_units as usize),
-        };
-        if !found.record(Topic::Data, check_data(&split, &provenance, &measurement)) {
+        let rows = check_rows(&split, &provenance, &measurement);
+        found.is_about_other_rows = rows.is_err();
+        let finding =
+            rows.and_then(|rows| check_split(&split, &provenance, &measurement).and(Ok(rows)));
+        if !found.record(Topic::Data, finding) {
+            found.warn(stored);
             return Ok(found);
         }
-        found.warn(checks::certified_rows(data));
+        // The file's own list could have been edited, so the rows are looked over again.
+        let mut own = checks::certified_rows(data, view);
+        own.extend(Copies::Keep.screen(data, &view.preprocess, &view.outcome)?.warnings);
+        own.retain(|warning| !stored.contains(&checks::without_file_name(warning, data)));
+        found.warn(stored.into_iter().chain(own));
         if measurement.new_rows.is_some() {
             let moot = "nothing was retrained: a certificate from new rows does not rest on how \
                         the model was trained";
@@ -168,12 +183,11 @@ fn check_digests(model: &ModelView, certified: Digests) -> Finding {
     }
 }
 
-fn check_data(split: &Split, provenance: &Provenance, measurement: &Measurement) -> Finding {
+fn check_rows(split: &Split, provenance: &Provenance, measurement: &Measurement) -> Finding {
     let (data, certified) = (split.dataset(), measurement.new_rows.as_ref());
     let Identity { rows, units, is_grouped, fingerprint, hints } =
         certified.unwrap_or(&provenance.data);
     let (source, now) = (data.source(), split.data_fingerprint());
-    let own_seed = Provenance::seed_of_attempt(provenance.seed, provenance.attempt);
     if certified.is_some() && now == provenance.data.fingerprint {
         Err(format!("{source} is the training data, but the certificate is from {rows} new rows"))
     } else if data.len() as u64 != *rows {
@@ -186,15 +200,27 @@ fn check_data(split: &Split, provenance: &Provenance, measurement: &Measurement)
         Err(format!(
             "{source} is not the model's data: a value, a target, a group or the order differs"
         ))
-    } else if certified.is_none() && split.fingerprint() != provenance.split_fingerprint {
+    } else {
+        let groups = is_grouped.then(|| format!(" in {units} groups")).unwrap_or_default();
+        Ok(format!("the {rows} rows{groups} have the fingerprint that the model records"))
+    }
+}
+
+fn check_split(
+    split: &Split,
+    provenance: &Provenance,
+    measurement: &Measurement,
+) -> Result<(), String> {
+    let own_seed = Provenance::seed_of_attempt(provenance.seed, provenance.attempt);
+    let is_from_training = measurement.new_rows.is_none();
+    if is_from_training && split.fingerprint() != provenance.split_fingerprint {
         Err("the stored seed and size of the split are not those that training used".into())
-    } else if certified.is_none() && measurement.seed != own_seed {
+    } else if is_from_training && measurement.seed != own_seed {
         Err("the error was measured with other noise than the stored seed gives".into())
     } else if split.bound().len() == 0 {
         Err("the stored split leaves no row for the bound".into())
     } else {
-        let groups = is_grouped.then(|| format!(" in {units} groups")).unwrap_or_default();
-        Ok(format!("the {rows} rows{groups} have the fingerprint that the model records"))
+        Ok(())
     }
 }
 
@@ -207,7 +233,7 @@ fn assumptions(certificate: &Certificate) -> Vec<String> {
     if certificate.from_new_rows {
         all.push("that this was the one attempt made with these rows, and the one seed".into());
         all.push(
-            "that the model never saw them: only a sample of its training rows was compared, and \
+            "that the model never saw them: only digests of its training rows were compared, and \
              its training was not repeated"
                 .into(),
         );

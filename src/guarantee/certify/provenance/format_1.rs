@@ -4,18 +4,22 @@ use super::record::{read_encoding, read_inits, read_instructions, read_seed};
 use super::{Digests, Measurement, Provenance};
 use crate::base::bytes::Reader;
 use crate::base::error::ModelError;
-use crate::data::{Identity, RowSample};
+use crate::data::{Identity, SeenRows};
 
 pub(super) fn read(bytes: &[u8]) -> Result<Provenance, ModelError> {
     let reader = &mut Reader::new(bytes);
+    let (release, seed, attempt) = (reader.text()?.into(), reader.u64()?, reader.u32()?);
+    let (instructions, data) = (read_instructions(reader)?, Identity::read(reader)?);
     let provenance = Provenance {
         format: 1,
-        release: reader.text()?.into(),
-        seed: reader.u64()?,
-        attempt: reader.u32()?,
-        instructions: read_instructions(reader)?,
-        data: Identity::read(reader)?,
-        sample: RowSample::read(reader)?,
+        release,
+        seed,
+        attempt,
+        instructions,
+        seen: SeenRows::read_format_1(reader, &data)?,
+        data,
+        screening: Default::default(),
+        new_rows_screening: Default::default(),
         prior_units: reader.u64()?,
         split_fingerprint: reader.u64()?,
         encoding: read_encoding(reader)?,

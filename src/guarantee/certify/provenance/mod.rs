@@ -6,7 +6,11 @@ mod record;
 pub(crate) use record::{Digests, Measurement, Provenance};
 
 use crate::base::error::{Result, bail};
-use crate::runtime::format::ModelView;
+use crate::base::warning::Warning;
+use crate::base::warning::WarningKind::{NoBetterThanGuessing, RareClass};
+use crate::runtime::format::{Contents, ModelView};
+use crate::runtime::model::Model;
+use alloc::vec::Vec;
 
 impl Provenance {
     pub(crate) fn of(model: &ModelView) -> Result<Self> {
@@ -19,5 +23,24 @@ impl Provenance {
         }
         let read = if model.format_version() == 1 { format_1::read } else { Self::read };
         Ok(read(model.provenance())?)
+    }
+
+    /// A model of the current format with its record edited. No digest covers the record.
+    pub(crate) fn amend(model: &Model, edit: impl FnOnce(&mut Self)) -> Result<Model> {
+        let view = model.view();
+        let mut provenance = Self::of(&view)?;
+        edit(&mut provenance);
+        Model::from_contents(&Contents { provenance: &provenance.to_bytes(), ..view.contents() })
+    }
+
+    /// What the model's makers were told, but for remarks on a certificate that was replaced.
+    pub(crate) fn warnings(&self) -> Vec<Warning> {
+        if self.measurement.as_ref().is_none_or(|it| it.new_rows.is_none()) {
+            return self.screening.warnings.clone();
+        }
+        let earlier = self.screening.warnings.iter();
+        let earlier = earlier.filter(|it| !matches!(it.kind(), NoBetterThanGuessing | RareClass));
+        let earlier = earlier.map(|it| it.prefixed("in the training data"));
+        self.new_rows_screening.warnings.iter().cloned().chain(earlier).collect()
     }
 }

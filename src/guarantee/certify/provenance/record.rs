@@ -2,7 +2,8 @@
 
 use crate::base::bytes::{Reader, SectionWriter, Sections, Tag, Writer};
 use crate::base::error::ModelError;
-use crate::data::{EncodingOptions, Identity, RowSample};
+use crate::data::checks::Screening;
+use crate::data::{EncodingOptions, Identity, SeenRows};
 use crate::learn::net::Init;
 use crate::math::noise::Seed;
 use crate::math::simd::InstructionSet;
@@ -14,14 +15,28 @@ use alloc::vec::Vec;
 // one if verifying without it would go wrong.
 const RUN: Tag = Tag::required(0);
 const DATA: Tag = Tag::required(1);
-const SAMPLE: Tag = Tag::required(2);
+const SEEN: Tag = Tag::required(2);
 const SPLIT: Tag = Tag::required(3);
 const ENCODING: Tag = Tag::required(4);
 const INITS: Tag = Tag::required(5);
 const TRAINING: Tag = Tag::required(6);
 const GRID: Tag = Tag::required(7);
 const MEASUREMENT: Tag = Tag::required(8);
-const KNOWN: &[Tag] = &[RUN, DATA, SAMPLE, SPLIT, ENCODING, INITS, TRAINING, GRID, MEASUREMENT];
+const SCREENING: Tag = Tag::required(9);
+const NEW_ROWS_SCREENING: Tag = Tag::required(10);
+const KNOWN: &[Tag] = &[
+    RUN,
+    DATA,
+    SEEN,
+    SPLIT,
+    ENCODING,
+    INITS,
+    TRAINING,
+    GRID,
+    MEASUREMENT,
+    SCREENING,
+    NEW_ROWS_SCREENING,
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Provenance {
@@ -37,7 +52,10 @@ pub(crate) struct Provenance {
     /// What trained the model. Rounding differs between instruction sets.
     pub instructions: InstructionSet,
     pub data: Identity,
-    pub sample: RowSample,
+    pub seen: SeenRows,
+    /// That of the training data, and that of the new rows if the certificate is from any.
+    pub screening: Screening,
+    pub new_rows_screening: Screening,
     /// How many rows, or groups, the split gave the prior.
     pub prior_units: u64,
     /// The split that the preprocessing and the prior were fitted under.
@@ -93,7 +111,9 @@ impl Provenance {
             attempt: run.u32()?,
             instructions: read_instructions(run)?,
             data: sections.read(DATA, Identity::read)?,
-            sample: sections.read(SAMPLE, RowSample::read)?,
+            seen: sections.read(SEEN, SeenRows::read)?,
+            screening: sections.read(SCREENING, Screening::read)?,
+            new_rows_screening: sections.read(NEW_ROWS_SCREENING, Screening::read)?,
             prior_units: split.u64()?,
             split_fingerprint: split.u64()?,
             encoding: sections.read(ENCODING, read_encoding)?,
@@ -109,7 +129,9 @@ impl Provenance {
         let run = sections.start(RUN).u32(self.format).text(&self.release);
         run.u64(self.seed).u32(self.attempt).text(self.instructions.name());
         self.data.write(sections.start(DATA));
-        self.sample.write(sections.start(SAMPLE));
+        self.seen.write(sections.start(SEEN));
+        self.screening.write(sections.start(SCREENING));
+        self.new_rows_screening.write(sections.start(NEW_ROWS_SCREENING));
         sections.start(SPLIT).u64(self.prior_units).u64(self.split_fingerprint);
         write_encoding(&self.encoding, sections.start(ENCODING));
         let inits = sections.start(INITS).count(self.inits.len());

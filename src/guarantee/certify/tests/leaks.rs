@@ -1,15 +1,8 @@
 //! Nothing of the bound's rows may reach the prior.
 
 use super::*;
+use crate::Trainer;
 use crate::base::error::ErrorKind;
-use crate::{Recipe, Stage, Trainer};
-use alloc::format;
-use core::ops::ControlFlow;
-
-fn split_of<'d>(model: &Model, data: &'d Dataset) -> Split<'d> {
-    let provenance = provenance(&model.view());
-    Split::new(data, provenance.seed, provenance.prior_units as usize)
-}
 
 #[test]
 fn another_split_is_refused() {
@@ -43,58 +36,6 @@ fn a_prior_that_has_seen_the_bound_s_rows_certifies_noise() {
     };
     assert!(bound_after_seeing(split.prior().indices()) > 0.5);
     assert!(bound_after_seeing(split.bound().indices()) < 0.3);
-}
-
-/// A table of 400 groups. Those that are `altered` differ in size, numbers, categories and labels.
-fn table(altered: &[u32]) -> Dataset {
-    let numbers = normals(400 * 20, 2);
-    let (mut fields, mut groups) = (Vec::new(), Vec::new());
-    for (group, numbers) in (0..).zip(numbers.chunks(20)) {
-        let (size, scale, kinds, labels) = match altered.contains(&group) {
-            true => (20, 1e3, ["new", "b"], ["third", "no"]),
-            false => (10, 1.0, ["a", "b"], ["no", "yes"]),
-        };
-        for (row, &number) in numbers[..size].iter().enumerate() {
-            let (kind, label) = (kinds[row % 2], labels[usize::from(number > 0.0)]);
-            fields.extend([Field::Number(scale * f64::from(number)), Field::Text(kind)]);
-            fields.push(Field::Text(label));
-            groups.push(group);
-        }
-    }
-    Dataset::table(&["x", "kind", "y"], &fields, Some("y")).unwrap().with_groups(&groups).unwrap()
-}
-
-#[test]
-fn the_prior_is_the_same_whatever_the_bound_s_rows_hold() {
-    let linear = Trainer::new().body(Body::new()).compute(&one_thread());
-    let trainers = [
-        linear.clone().draws(1),
-        linear.clone().draws(1).prior_fraction(0.0),
-        linear.clone().draws(1).recipe(Recipe::Paper),
-        linear.clone().method(Method::Holdout),
-        linear.recipe(Recipe::Dropout).predictor(Predictor::MeanWeights),
-    ];
-    for trainer in trainers {
-        let train = |data: &Dataset| {
-            let until_posterior = |progress: &crate::Progress| match progress.stage {
-                Stage::Posterior => ControlFlow::Break(()),
-                _ => ControlFlow::Continue(()),
-            };
-            trainer.train_with(data, until_posterior).unwrap().model
-        };
-        let prior_side = |model: &Model| {
-            let Contents { preprocess, outcome, nodes, prior, posterior, .. } =
-                model.view().contents();
-            let weights = if prior.is_empty() { posterior } else { prior };
-            format!("{preprocess:?} {outcome:?} {nodes:?} {weights:?}")
-        };
-        let data = table(&[]);
-        let model = train(&data);
-        let split = split_of(&model, &data);
-        let groups = split.bound().indices().iter().filter_map(|&row| data.group(row as usize));
-        let altered = train(&table(&groups.collect::<Vec<_>>()));
-        assert!(prior_side(&model) == prior_side(&altered), "{trainer:?}");
-    }
 }
 
 #[test]
