@@ -12,6 +12,7 @@ use std::io;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
 
 /// The shell's status for a command that Ctrl-C ended.
@@ -69,7 +70,19 @@ struct StageBar {
 
 impl StageBar {
     fn new() -> Self {
-        Self { bar: ProgressBar::no_length(), shown: None }
+        let bar = ProgressBar::no_length().with_style(style(""));
+        if !bar.is_hidden() {
+            // Certification reports no steps, so only a timer can show that it is alive. The bar's
+            // own timer would panic where no thread may start; this one is then left out.
+            let weak = bar.downgrade();
+            let _ = thread::Builder::new().spawn(move || {
+                while let Some(bar) = weak.upgrade().filter(|bar| !bar.is_finished()) {
+                    bar.tick();
+                    thread::sleep(Duration::from_millis(200));
+                }
+            });
+        }
+        Self { bar, shown: None }
     }
 
     fn show(&mut self, progress: &Progress) {
@@ -99,15 +112,17 @@ impl StageBar {
             Stage::Posterior => ("posterior", STEPS),
             _ => ("learning", STEPS),
         };
-        let style = ProgressStyle::with_template(template).expect("the template is well formed");
-        self.bar.set_style(style.progress_chars("=> "));
+        self.bar.set_style(style(template));
         self.bar.set_prefix(match progress.tries_done {
             0 => doing.into(),
             earlier => format!("try {}: {doing}", earlier + 1),
         });
         self.bar.set_length(progress.steps);
         self.bar.reset();
-        // Certification reports no steps, so only a timer can show that it is alive.
-        self.bar.enable_steady_tick(Duration::from_millis(200));
     }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    let style = ProgressStyle::with_template(template).expect("the template is well formed");
+    style.progress_chars("=> ")
 }

@@ -15,10 +15,17 @@ use crate::math::simd::{InstructionSet, Isa};
 #[derive(Clone, Debug)]
 pub struct Compute {
     pub(crate) isa: Isa,
-    threads: usize,
-    /// `None` for rayon's global pool.
+    threads: Threads,
+}
+
+#[derive(Clone, Debug)]
+enum Threads {
+    One,
+    /// Rayon's global pool. Merely asking for its size starts it, so that waits for a job to share.
     #[cfg(feature = "rayon")]
-    pool: Option<alloc::sync::Arc<rayon::ThreadPool>>,
+    Global,
+    #[cfg(feature = "rayon")]
+    Pool(alloc::sync::Arc<rayon::ThreadPool>),
 }
 
 /// Below this many multiplications, waking a thread costs more than it saves.
@@ -28,15 +35,11 @@ const MAX_THREADS: usize = 1024;
 impl Default for Compute {
     /// The fastest instruction set and, with the `rayon` feature, every core.
     fn default() -> Self {
-        Self {
-            isa: Isa::best(),
-            #[cfg(feature = "rayon")]
-            threads: rayon::current_num_threads(),
-            #[cfg(not(feature = "rayon"))]
-            threads: 1,
-            #[cfg(feature = "rayon")]
-            pool: None,
-        }
+        #[cfg(feature = "rayon")]
+        let threads = Threads::Global;
+        #[cfg(not(feature = "rayon"))]
+        let threads = Threads::One;
+        Self { isa: Isa::best(), threads }
     }
 }
 
@@ -56,16 +59,14 @@ impl Compute {
         #[cfg(feature = "rayon")]
         if threads > 1 {
             return match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
-                Ok(pool) => Ok(Self { isa, threads, pool: Some(pool.into()) }),
-                Err(error) => bail!(Io, "cannot start {threads} threads: {error}"),
+                Ok(pool) => Ok(Self { isa, threads: Threads::Pool(pool.into()) }),
+                Err(error) => {
+                    let setting = crate::base::message::Setting("threads");
+                    bail!(Io, "cannot start {threads} threads: {error}; lower {setting}")
+                }
             };
         }
-        Ok(Self {
-            isa,
-            threads: 1,
-            #[cfg(feature = "rayon")]
-            pool: None,
-        })
+        Ok(Self { isa, threads: Threads::One })
     }
 
     /// The same threads with other instructions, if this machine has them.
@@ -80,12 +81,21 @@ impl Compute {
 
     /// The most threads that a job uses.
     pub fn threads(&self) -> usize {
-        self.threads
+        match &self.threads {
+            Threads::One => 1,
+            #[cfg(feature = "rayon")]
+            Threads::Global => rayon::current_num_threads(),
+            #[cfg(feature = "rayon")]
+            Threads::Pool(pool) => pool.current_num_threads(),
+        }
     }
 
     /// How many threads should share `tasks` tasks of so many multiplications in all.
     pub(crate) fn workers_for(&self, tasks: usize, multiplications: usize) -> usize {
-        self.threads.min(tasks).min(multiplications / WORTH_SHARING).max(1)
+        match tasks.min(multiplications / WORTH_SHARING) {
+            0 | 1 => 1,
+            worthwhile => worthwhile.min(self.threads()),
+        }
     }
 
     /// Runs a job that `workers` threads share on one of them, so that handing out its tasks
@@ -93,9 +103,9 @@ impl Compute {
     pub(crate) fn enter<R: Send>(&self, workers: usize, job: impl FnOnce() -> R + Send) -> R {
         match workers {
             #[cfg(feature = "rayon")]
-            2.. => match &self.pool {
-                Some(pool) => pool.install(job),
-                None => rayon::scope(|_| job()),
+            2.. => match &self.threads {
+                Threads::Pool(pool) => pool.install(job),
+                _ => rayon::scope(|_| job()),
             },
             _ => job(),
         }
@@ -117,9 +127,9 @@ impl Compute {
                     (1..workers).for_each(|_| rayon::Scope::spawn(scope, |_| work()));
                     here()
                 };
-                match &self.pool {
-                    Some(pool) => pool.in_place_scope(start),
-                    None => rayon::in_place_scope(start),
+                match &self.threads {
+                    Threads::Pool(pool) => pool.in_place_scope(start),
+                    _ => rayon::in_place_scope(start),
                 }
             }
             _ => here(),

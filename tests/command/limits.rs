@@ -1,18 +1,15 @@
 //! Input past a limit is refused without first filling the memory.
 
-use crate::support::{Folder, idx_header, table};
+use crate::support::{Ended, Folder, QUICK, idx_header, table};
 use flate2::write::GzEncoder;
 use std::io::{Cursor, Write};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 const FLAGS: &str = "-o model --threads 1 --epochs 1 --draws 1";
 
-/// Limits the address space. Each thread would reserve some of its own.
+/// Limits the processor time and the address space, of which each thread would reserve some.
 fn capped(mebibytes: usize, script: &str) -> String {
-    format!(
-        "ulimit -v {}; export RAYON_NUM_THREADS=1 MALLOC_ARENA_MAX=1; {script}",
-        mebibytes << 10
-    )
+    format!("ulimit -v {}; ulimit -t 60; export MALLOC_ARENA_MAX=1; {script}", mebibytes << 10)
 }
 
 /// The header of an NPY file of bytes.
@@ -100,4 +97,42 @@ fn predict_streams_an_endless_table() {
     let script =
         capped(256, &format!("{rows} | certinet predict model - --threads 1 | head -n 20000"));
     assert_eq!(folder.shell(&script).text().lines().count(), 20_000);
+}
+
+#[test]
+fn predict_refuses_more_draws_than_any_certificate_has() {
+    let script = "certinet predict model data.csv --predictor vote --draws 4000000000 --threads 1";
+    Folder::with_model().shell(&capped(256, script)).assert_refused("the limit is 16777216");
+}
+
+#[test]
+fn one_thread_is_enough_where_no_other_can_start() {
+    let folder = Folder::new();
+    folder.write("new.csv", table(3000, 2));
+    // No thread can have a stack of a petabyte.
+    let run = |arguments: &str| {
+        Ended::of(folder.command(arguments).env("RUST_MIN_STACK", (1_u64 << 50).to_string()))
+    };
+    for arguments in [
+        &format!("train data.csv --test new.csv -o model {QUICK}"),
+        "predict model new.csv --predictor vote",
+        "certify model new.csv -o second",
+        "verify model data.csv --retrain",
+        "report model new.csv -o page.html",
+    ] {
+        run(&format!("{arguments} --threads 1")).text();
+    }
+    run("inspect model").text();
+    run("export model -o device").text();
+    run("predict model new.csv --threads 2").assert_refused("lower --threads");
+}
+
+#[test]
+fn an_empty_instruction_set_counts_as_unset() {
+    let folder = Folder::with_model();
+    let run = |name| {
+        Ended::of(folder.command("predict model data.csv").env("CERTINET_INSTRUCTION_SET", name))
+    };
+    assert_eq!(run("").text(), folder.run("predict model data.csv").text());
+    run("abacus").assert_refused("CERTINET_INSTRUCTION_SET");
 }

@@ -1,6 +1,6 @@
 //! No mistake or mishap costs a file, or a run's work.
 
-use crate::support::{Folder, QUICK};
+use crate::support::{Folder, QUICK, table};
 
 /// It ends only if it is refused before training, or interrupted.
 const ENDLESS: &str = "train data.csv --epochs 1000000000 --layers 8";
@@ -67,7 +67,7 @@ fn a_write_that_runs_out_of_room_leaves_the_old_file_whole() {
     let folder = Folder::with_model();
     let before = folder.read("model");
     let script = format!("ulimit -f 1; certinet train data.csv -o model --seed 1 {QUICK}");
-    folder.shell(&script).assert_refused("cannot write model");
+    folder.shell(&script).assert_refused("nor could the new model be kept anywhere else");
     assert_eq!(folder.read("model"), before);
     folder.write("page.html", "the old page");
     folder.shell("ulimit -f 1; certinet report model -o page.html").assert_refused("cannot write");
@@ -77,18 +77,50 @@ fn a_write_that_runs_out_of_room_leaves_the_old_file_whole() {
     folder.shell(script).assert_refused("cannot write to standard output");
 }
 
+/// The file in which a failed run says that it kept its model.
+#[cfg(target_os = "linux")]
+fn kept(ended: &crate::support::Ended) -> &str {
+    assert_eq!(ended.status, Some(2), "{ended:#?}");
+    ended.stderr.trim_end().rsplit_once("the new model is kept in ").expect(&ended.stderr).1
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_result_that_cannot_be_printed_replaces_nothing_and_keeps_the_new_model() {
+    let folder = Folder::with_model();
+    folder.write("new.csv", table(200, 2));
+    folder.write("old", "old");
+    for arguments in [&format!("train data.csv {QUICK}"), "certify model new.csv --json"] {
+        folder.run(&format!("{arguments} -o expected")).text();
+        let ended = folder.shell(&format!("certinet {arguments} -o old > /dev/full"));
+        assert_eq!(folder.read(kept(&ended)), folder.read("expected"));
+        std::fs::remove_file(folder.path(kept(&ended))).unwrap();
+    }
+    for arguments in ["export model", "report model --json"] {
+        let script = format!("certinet {arguments} -o old > /dev/full");
+        folder.shell(&script).assert_refused("old was not written");
+    }
+    folder.shell("certinet --help > /dev/full").assert_refused("cannot write to standard output");
+    assert_eq!(folder.read("old"), b"old");
+    assert_eq!(folder.names(), ["data.csv", "expected", "model", "new.csv", "old"]);
+}
+
 #[cfg(target_os = "linux")]
 mod signals {
-    use super::{ENDLESS, Folder};
+    use super::{ENDLESS, Folder, kept};
     use crate::support::Ended;
     use std::io::{BufRead, BufReader};
     use std::process::Child;
     use std::time::Duration;
 
+    fn training(folder: &Folder, flags: &str) -> Child {
+        training_into(folder, "model", flags)
+    }
+
     /// Starts a run, and waits until it has used a fifth of a second of processor time, nearly all
     /// of which must have gone on training.
-    fn training(folder: &Folder, flags: &str) -> Child {
-        let mut child = folder.command(&format!("{ENDLESS} -o model {flags}")).spawn().unwrap();
+    fn training_into(folder: &Folder, output: &str, flags: &str) -> Child {
+        let mut child = folder.command(&format!("{ENDLESS} -o {output} {flags}")).spawn().unwrap();
         let stat = format!("/proc/{}/stat", child.id());
         let ticks = || -> u64 {
             std::fs::read_to_string(&stat).unwrap().split(' ').nth(13).unwrap().parse().unwrap()
@@ -126,6 +158,21 @@ mod signals {
         interrupt(&folder, &child);
         assert_eq!(child.wait().unwrap().code(), Some(130));
         assert_eq!(folder.read("model"), b"old");
+    }
+
+    #[test]
+    fn a_model_outlives_its_destination() {
+        for mishap in ["mkdir out/model", "rm -r out"] {
+            let folder = Folder::new();
+            std::fs::create_dir(folder.path("out")).unwrap();
+            let child = training_into(&folder, "out/model", "--draws 5");
+            folder.shell(mishap).text();
+            interrupt(&folder, &child);
+            let ended = Ended::from(child.wait_with_output().unwrap());
+            folder.run(&format!("verify {} data.csv", kept(&ended))).text();
+            assert!(!ended.stdout.contains("Saved"));
+            assert_eq!(folder.shell("find . -type f").text().lines().count(), 2);
+        }
     }
 
     #[test]
