@@ -63,6 +63,21 @@ pub enum InputError {
         /// The value's position in the row.
         column: usize,
     },
+    /// A value lies outside [0, 1] where an assessed model takes a probability.
+    NotAProbability {
+        /// The value's position in the row.
+        column: usize,
+    },
+    /// A value is not above 0 where an assessed model takes a deviation.
+    NotPositive {
+        /// The value's position in the row.
+        column: usize,
+    },
+    /// A value is none of an assessed model's labels.
+    UnknownLabel {
+        /// The value's position in the row.
+        column: usize,
+    },
     /// The row's values are so large that the network overflows.
     Overflow,
     /// The scratch buffer is too short.
@@ -70,7 +85,8 @@ pub enum InputError {
         /// How many `f32` values it must hold.
         needed: usize,
     },
-    /// The predictor takes no draws, or is a vote on a regression model.
+    /// The predictor takes no draws, or is a vote on a regression model. A build without `alloc`
+    /// has none for an assessed model.
     Predictor,
 }
 
@@ -83,6 +99,11 @@ impl fmt::Display for InputError {
             Self::NotFinite { column } => write!(f, "value {} is not finite", column + 1),
             Self::NotANumber { column } => write!(f, "value {} is text, not a number", column + 1),
             Self::NotADate { column } => write!(f, "value {} is not a date", column + 1),
+            Self::NotAProbability { column } => {
+                write!(f, "value {} is not a probability", column + 1)
+            }
+            Self::NotPositive { column } => write!(f, "value {} is not above 0", column + 1),
+            Self::UnknownLabel { column } => write!(f, "value {} is no known label", column + 1),
             Self::Overflow => f.write_str("the values are so large that the network overflows"),
             Self::Scratch { needed } => write!(f, "the scratch must hold {needed} values"),
             Self::Predictor => f.write_str("a predictor needs a draw, and a vote needs classes"),

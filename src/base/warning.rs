@@ -63,6 +63,9 @@ kinds! {
     /// A class is so rare that a low error says little about it.
     RareClass = "rare-class",
 
+    /// Some rows are of a subgroup that has no certificate.
+    UnlistedSubgroup = "unlisted-subgroup",
+
     /// The bound is no better than the error of guessing.
     NoBetterThanGuessing = "no-better-than-guessing",
     /// The estimator trains another network than the one that is stored and certified.

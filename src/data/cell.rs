@@ -170,7 +170,7 @@ pub(crate) fn group_key(name: &str) -> Key {
 }
 
 /// How a field is written in a model or a message.
-pub(super) fn spelling(field: Field<'_>) -> String {
+pub(crate) fn spelling(field: Field<'_>) -> String {
     match field {
         Field::Number(number) => (number + 0.0).to_string(),
         Field::Text(text) => text.into(),

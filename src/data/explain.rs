@@ -13,6 +13,9 @@ impl Dataset {
             InputError::NotFinite { column } => (column, "a finite number"),
             InputError::NotANumber { column } => (column, "a number"),
             InputError::NotADate { column } => (column, "a date as the model's data spelled them"),
+            InputError::NotAProbability { column } => (column, "a probability"),
+            InputError::NotPositive { column } => (column, "a deviation above 0"),
+            InputError::UnknownLabel { column } => (column, "one of the labels that were assessed"),
             _ => return Error::from(error).at(self.place(row)),
         };
         if row >= self.len() || column >= self.inputs() {

@@ -1,33 +1,107 @@
 //! Certificates, in words and as JSON.
 
 use super::Page;
-use super::figures::{bound, label, percent};
-use crate::runtime::certificate::{Certificate, Claim, Method, Predictor};
+use super::figures::{bound, label, percent, quantity};
+use crate::runtime::assessed::Assessed;
+use crate::runtime::certificate::{Certificate, Method, Predictor, RuleKind};
 use crate::runtime::format::ModelView;
 use alloc::format;
+use alloc::string::String;
 use alloc::vec;
+use alloc::vec::Vec;
 use serde_json::Value;
 use serde_json::json;
 
 /// A sentence for each certificate.
 pub(super) fn claims(page: &mut Page, model: &ModelView) {
     for certificate in model.certificates() {
-        let class = certificate.class().map(|class| format!("Class {}: ", label(model, class)));
-        page.paragraph(format!("{}{certificate}", class.unwrap_or_default()));
+        let scope = model.scope_of(&certificate).map(|scope| match scope.strip_prefix("class ") {
+            Some(rest) => format!("Class {rest}: "),
+            None => format!("For {scope}: "),
+        });
+        page.paragraph(format!("{}{certificate}", scope.unwrap_or_default()));
     }
 }
 
-/// The sections on what is guaranteed and on where the bound comes from.
+/// What a certificate bounds and on whose rows, such as `misses, site north`.
+pub(super) fn name(model: &ModelView, certificate: &Certificate) -> String {
+    let scope = model.scope_of(certificate).map(|scope| format!(", {scope}"));
+    format!("{}{}", certificate.claim().loss_name(), scope.unwrap_or_default())
+}
+
+/// The sections on what is guaranteed, on how the model decides and on where the bound comes from.
 pub(super) fn describe(page: &mut Page, model: &ModelView) {
     let Some(worst) = model.certificate() else { return };
-    let of_class = |certificate: &Certificate| certificate.class().map(|class| label(model, class));
     page.heading(format!("Certificate ({}, {})", worst.method(), worst.inequality()));
     claims(page, model);
-    if worst.claim() == Claim::Coverage {
-        return;
+    describe_decision(page, model, &worst);
+    if worst.required().is_none() {
+        describe_breakdown(page, model, &worst);
     }
-    page.heading(match of_class(&worst) {
-        Some(label) => format!("Where the largest bound, that of class {label}, comes from"),
+    if worst.subgroup().is_some() || model.decision_rule().is_some() {
+        let cells =
+            |seen: &str, bound: &str, units: &str| format!("{seen:>8}  {bound:>8}  {units:>8}");
+        let line = |own: Certificate| {
+            let (seen, limit) = (percent(own.empirical_error()), bound(own.bound()));
+            (name(model, &own), cells(&seen, &limit, &format!("{}", own.rows())))
+        };
+        let header = (String::new(), cells("measured", "bound", worst.units_name()));
+        page.heading("On the certified rows")
+            .pairs([header].into_iter().chain(model.certificates().map(line)));
+        page.pairs(
+            worst.set_size().map(|size| ("labels in a set, on average", format!("{size:.3}"))),
+        );
+    }
+}
+
+/// The section on how scores become answers, if the model has anything to say of that.
+fn describe_decision(page: &mut Page, model: &ModelView, worst: &Certificate) {
+    let positive = |class| match model.outcome.positive() {
+        Some(labels) => format!("1 ({})", labels.collect::<Vec<_>>().join(", ")),
+        None => label(model, class).into(),
+    };
+    let score = |cut_off: f64| match model.is_assessed() {
+        _ if cut_off == f64::MIN => "any score".into(),
+        true => format!("a score of at least {cut_off}"),
+        false => {
+            format!("log-odds of at least {cut_off:.4} (p = {:.4})", 1.0 / (1.0 + (-cut_off).exp()))
+        }
+    };
+    let flags = |class, cut_off| {
+        format!("The answer is {} for a row with {}.", positive(class), score(cut_off))
+    };
+    let rule = model.decision_rule().map(|rule| (rule, rule.kind(), rule.threshold()));
+    let sentence = match (rule, model.assessed) {
+        (Some((rule, RuleKind::Threshold, _)), _) => {
+            flags(rule.positive().unwrap_or(1), rule.cut_off(0))
+        }
+        (Some((rule, RuleKind::Abstention, _)), _) => {
+            format!("A row is answered if its likeliest class has {}.", score(rule.cut_off(0)))
+        }
+        (Some((_, _, Some(cut_off))), _) => {
+            format!("A row's set holds each class with {}.", score(cut_off))
+        }
+        (Some((rule, ..)), _) => {
+            page.heading("Decision")
+                .paragraph("A row's set holds each class that reaches its own cut-off.");
+            page.pairs(
+                (0..model.classes()).map(|class| (label(model, class), score(rule.cut_off(class)))),
+            );
+            return;
+        }
+        (None, Some(Assessed::Score { positive, threshold, .. })) => flags(positive, threshold),
+        (None, Some(Assessed::Value)) => {
+            let unit = if model.inputs() > 1 { " deviations" } else { "" };
+            format!("An interval is the prediction ± {}{unit}.", quantity(worst.half_width))
+        }
+        (None, _) => return,
+    };
+    page.heading("Decision").paragraph(sentence);
+}
+
+fn describe_breakdown(page: &mut Page, model: &ModelView, worst: &Certificate) {
+    page.heading(match model.scope_of(worst) {
+        Some(scope) => format!("Where the largest bound, that of {scope}, comes from"),
         None => "Where the bound comes from".into(),
     });
     let parts = worst.breakdown();

@@ -5,9 +5,9 @@ use super::figures::label;
 use super::text::{csv_cell, inert_json};
 use crate::base::warning::Warning;
 use crate::data::predict::Predictions;
-use crate::runtime::certificate::Predictor;
+use crate::runtime::certificate::{Predictor, RuleKind};
 use crate::runtime::format::ModelView;
-use crate::runtime::infer::Prediction;
+use crate::runtime::infer::{Prediction, ValuePrediction};
 use crate::runtime::model::Model;
 use alloc::format;
 use alloc::string::String;
@@ -43,7 +43,12 @@ impl PredictionWriter {
             "prediction,std,lower,upper\n".into()
         } else {
             let names: Vec<_> = labels().map(|label| csv_cell(&format!("p_{label}"))).collect();
-            format!("prediction,entropy,mutual_information,{}\n", names.join(","))
+            let decision = match model.decision_rule().map(|rule| rule.kind()) {
+                Some(RuleKind::Sets) => ",set",
+                Some(_) => ",score",
+                None => "",
+            };
+            format!("prediction,entropy,mutual_information,{}{decision}\n", names.join(","))
         };
         Self { start, format: RowFormat::Csv { labels: labels().map(csv_cell).collect() } }
     }
@@ -68,7 +73,8 @@ impl PredictionWriter {
         for prediction in predictions.iter() {
             match &mut self.format {
                 RowFormat::Csv { labels } => {
-                    write_csv(text, labels, prediction).expect("a string takes any write");
+                    write_csv(text, &predictions.model, labels, prediction)
+                        .expect("a string takes any write");
                 }
                 RowFormat::Json { separator } => {
                     *text += core::mem::replace(separator, ",\n");
@@ -90,17 +96,37 @@ impl PredictionWriter {
     }
 }
 
-fn write_csv(text: &mut String, labels: &[String], prediction: Prediction) -> fmt::Result {
+/// An assessed model has a deviation only if it was given a column of them.
+fn deviation(model: &ModelView, value: ValuePrediction) -> Option<f64> {
+    (!model.is_assessed() || model.inputs() > 1).then_some(value.deviation)
+}
+
+fn write_csv(
+    text: &mut String,
+    model: &ModelView,
+    labels: &[String],
+    prediction: Prediction,
+) -> fmt::Result {
     if let Some(class) = prediction.class() {
-        *text += &labels[class.index];
+        *text += class.answer().map_or("", |answer| &labels[answer]);
         for &figure in [class.entropy, class.mutual_information].iter().chain(class.probabilities) {
             // Adding zero turns -0 into 0.
             write!(text, ",{:.6}", figure + 0.0)?;
         }
+        if let Some(score) = class.score {
+            write!(text, ",{score:?}")?;
+        }
+        if let Some(set) = class.set() {
+            let escaped = |class| label(model, class).replace('\\', "\\\\").replace('|', "\\|");
+            write!(text, ",{}", csv_cell(&set.map(escaped).collect::<Vec<_>>().join("|")))?;
+        }
     }
     if let Some(value) = prediction.value() {
         // `Debug` writes every digit that matters, with an exponent for extreme sizes.
-        write!(text, "{:?},{:?},", value.mean, value.deviation)?;
+        match deviation(model, value) {
+            Some(deviation) => write!(text, "{:?},{deviation:?},", value.mean)?,
+            None => write!(text, "{:?},,", value.mean)?,
+        }
         match value.interval {
             Some([lower, upper]) => write!(text, "{lower:?},{upper:?}")?,
             None => text.push(','),
@@ -114,16 +140,23 @@ fn to_json(model: &ModelView, prediction: Prediction) -> Value {
         Prediction::Class(class) => {
             let named =
                 class.probabilities.iter().enumerate().map(|(at, &p)| (label(model, at), p));
-            json!({
-                "prediction": class.label,
+            let mut object = json!({
+                "prediction": class.answer().map(|_| class.label),
                 "entropy": class.entropy,
                 "mutual_information": class.mutual_information,
                 "probabilities": named.collect::<Value>(),
-            })
+            });
+            if let Some(score) = class.score {
+                object["score"] = score.into();
+            }
+            if let Some(set) = class.set() {
+                object["set"] = set.map(|member| label(model, member)).collect();
+            }
+            object
         }
         Prediction::Value(value) => json!({
             "prediction": value.mean,
-            "std": value.deviation,
+            "std": deviation(model, value),
             "lower": value.interval.map(|[lower, _]| lower),
             "upper": value.interval.map(|[_, upper]| upper),
         }),

@@ -3,6 +3,7 @@
 use super::Page;
 use super::figures::{label, percent, quantity};
 use crate::data::predict::{ClassScore, Score};
+use crate::runtime::certificate::RuleKind;
 use crate::runtime::format::ModelView;
 use alloc::format;
 use alloc::string::String;
@@ -47,16 +48,24 @@ pub(super) fn errors_by_class_json(model: &ModelView, errors: &[Option<f64>]) ->
 
 /// Lines on how a model did on rows whose targets are known.
 pub(super) fn describe(page: &mut Page, score: &Score) {
-    page.pairs(
-        score
-            .classification
-            .iter()
-            .map(|classes| ("error", percent(classes.error).trim().to_string())),
-    );
+    if let Some(classes) = &score.classification {
+        let share = |share: f64| percent(share).trim().to_string();
+        let lines = [
+            ("error", Some(share(classes.error))),
+            ("answered", classes.answered.map(share)),
+            ("wrong answers", classes.answered_error.map(share)),
+            ("coverage", classes.coverage.map(share)),
+            ("labels in a set", classes.set_size.map(|size| format!("{size:.3}"))),
+        ];
+        page.pairs(lines.into_iter().filter_map(|(name, value)| Some((name, value?))));
+    }
     if let Some(values) = score.regression {
         let lines = [
             ("RMSE", Some(quantity(values.rmse))),
-            ("log-likelihood", Some(format!("{:.3}", values.log_likelihood))),
+            (
+                "log-likelihood",
+                values.log_likelihood.is_finite().then(|| format!("{:.3}", values.log_likelihood)),
+            ),
             ("coverage", values.coverage.map(|share| percent(share).trim().to_string())),
             ("interval width", values.width.map(quantity)),
         ];
@@ -71,6 +80,20 @@ pub(super) fn add_test_json(object: &mut Value, model: &ModelView, score: Option
         object["test_error"] = classes.map(|classes| classes.error).into();
         object["test_class_errors"] =
             classes.map(|classes| errors_by_class_json(model, &class_errors(classes))).into();
+        let mut put = |name: &str, figure: fn(&ClassScore) -> Option<f64>| {
+            object[name] = classes.and_then(figure).into();
+        };
+        match model.decision_rule().map(|rule| rule.kind()) {
+            Some(RuleKind::Abstention) => {
+                put("test_answered", |classes| classes.answered);
+                put("test_answered_error", |classes| classes.answered_error);
+            }
+            Some(RuleKind::Sets) => {
+                put("test_coverage", |classes| classes.coverage);
+                put("test_set_size", |classes| classes.set_size);
+            }
+            _ => {}
+        }
     } else {
         let values = score.and_then(|score| score.regression);
         object["test_rmse"] = values.map(|values| values.rmse).into();

@@ -151,8 +151,19 @@ settings! {
     per_class: bool,
     /// What to do about rows that repeat more often than chance explains. The default is to refuse.
     copies: Copies,
-    /// For regression, the share of new targets that the intervals cover. The default is 0.95.
+    /// The least share of new targets that must lie in their intervals, by default 0.95. A
+    /// classifier then gives sets of labels, which hold the true one so often.
     coverage: f64,
+    /// The largest share of [`positive`](Self::positive) rows that may go unflagged. The threshold
+    /// is set to meet it, and the false alarms are bounded too.
+    max_miss: f64,
+    /// The largest share of the other rows that may be flagged. The misses are bounded too.
+    max_false_alarm: f64,
+    /// The least share of flagged rows that must be positive. The misses are bounded too.
+    min_precision: f64,
+    /// The largest share of answers that may be wrong. The model abstains on the rows that it is
+    /// least sure of, and their share is bounded too.
+    max_error: f64,
 }
 
 impl Trainer {

@@ -45,6 +45,16 @@ impl Model {
         kind: Option<PredictorKind>,
         draws: Option<u32>,
     ) -> Result<Predictor> {
+        if self.view().is_assessed() && (kind.is_some() || draws.is_some()) {
+            bail!(
+                Settings,
+                "an assessed model has no network, so it takes no {} or {}",
+                Setting("predictor"),
+                Setting("draws")
+            );
+        } else if self.view().is_assessed() {
+            return Ok(Predictor::Assessed);
+        }
         let certified = self.certificate().map_or(Predictor::Gibbs, |it| it.predictor());
         let certified_kind = certified.name().parse().unwrap_or(PredictorKind::Gibbs);
         let kind = kind.unwrap_or(certified_kind);

@@ -123,7 +123,7 @@ fn first_largest(scores: impl Iterator<Item = f32>) -> usize {
 
 // A device keeps one copy.
 #[cfg_attr(not(feature = "alloc"), inline(never))]
-fn entropy(probabilities: &[f32]) -> f32 {
+pub(super) fn entropy(probabilities: &[f32]) -> f32 {
     let likely = probabilities.iter().filter(|&&p| p >= f32::MIN_POSITIVE);
     likely.fold(0.0, |sum, &p| sum - p * math::ln(Scalar, p))
 }

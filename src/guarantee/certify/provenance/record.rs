@@ -3,11 +3,11 @@
 use crate::base::bytes::{Reader, SectionWriter, Sections, Tag, Writer};
 use crate::base::error::ModelError;
 use crate::data::checks::Screening;
-use crate::data::{EncodingOptions, Identity, SeenRows};
+use crate::data::{Dataset, EncodingOptions, Identity, SeenRows};
 use crate::learn::net::Init;
 use crate::math::noise::Seed;
 use crate::math::simd::InstructionSet;
-use crate::runtime::format::ModelView;
+use crate::runtime::format::{ModelView, VERSION};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -94,6 +94,36 @@ pub(crate) struct Digests {
 
 impl Provenance {
     pub(crate) const THIS_RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+    /// That of a model which another tool trained. `no_rows` is an empty data set that was read as
+    /// the model's rows are to be.
+    #[allow(dead_code, reason = "for assessed and imported models")]
+    pub(crate) fn without_training(no_rows: &Dataset) -> Self {
+        Self {
+            format: VERSION,
+            release: Self::THIS_RELEASE.into(),
+            seed: 0,
+            attempt: 0,
+            instructions: InstructionSet::Scalar,
+            data: Identity::of(no_rows),
+            seen: SeenRows::default(),
+            screening: Screening::default(),
+            new_rows_screening: Screening::default(),
+            prior_units: 0,
+            split_fingerprint: 0,
+            encoding: EncodingOptions::default(),
+            inits: Vec::new(),
+            training: None,
+            is_quantized: false,
+            measurement: None,
+        }
+    }
+
+    /// Whether the model learnt from rows of which there is no record.
+    #[allow(dead_code, reason = "for assessed and imported models")]
+    pub(crate) fn is_trained_elsewhere(&self) -> bool {
+        self.data.rows == 0
+    }
 
     /// The seed of one try's weights and noise. It is frozen with the file format.
     pub(crate) fn seed_of_attempt(seed: u64, attempt: u32) -> Seed {
