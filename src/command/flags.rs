@@ -4,7 +4,7 @@ use crate::command::failure::{Failure, Result};
 use crate::command::prelude::*;
 use crate::data::Dataset;
 use crate::data::io::Reader;
-use crate::{Compute, InstructionSet, Model, Predictor, PredictorKind};
+use crate::{BatchEngine, Compute, InstructionSet, Model, Predictor, PredictorKind};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, ValueEnum};
 use std::hash::{BuildHasher, RandomState};
@@ -27,6 +27,39 @@ pub struct Running {
     /// A whole number, or `random`. The same seed gives the same result
     #[arg(long, default_value_t = 0, value_parser = seed)]
     pub seed: u64,
+    #[command(flatten)]
+    processor: ProcessorFlags,
+}
+
+impl Running {
+    pub fn compute(&self) -> Result<Compute> {
+        self.processor.compute()
+    }
+}
+
+/// The same for a subcommand that predicts, and that may be run once for each row.
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct RunningOnRows {
+    /// A whole number, or `random`. The same seed gives the same result [default: from the first row]
+    #[arg(long, value_parser = seed)]
+    seed: Option<u64>,
+    #[command(flatten)]
+    processor: ProcessorFlags,
+}
+
+impl RunningOnRows {
+    pub fn compute(&self) -> Result<Compute> {
+        self.processor.compute()
+    }
+
+    pub fn seed(&self, model: &Model, first_rows: &Dataset) -> Result<u64> {
+        Ok(self.seed.map_or_else(|| BatchEngine::default_seed(model, first_rows), Ok)?)
+    }
+}
+
+#[derive(Args)]
+struct ProcessorFlags {
     /// How many threads to use. Results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", hide_short_help = true)]
     threads: Option<usize>,
@@ -36,8 +69,8 @@ pub struct Running {
     instruction_set: Option<InstructionSet>,
 }
 
-impl Running {
-    pub fn compute(&self) -> Result<Compute> {
+impl ProcessorFlags {
+    fn compute(&self) -> Result<Compute> {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         let instructions = self.instruction_set.map_or_else(instruction_set_by_default, Ok)?;
         Ok(Compute::new(instructions, self.threads.unwrap_or_else(cores))?)

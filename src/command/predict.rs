@@ -2,7 +2,7 @@
 
 use crate::command::destination;
 use crate::command::failure::Result;
-use crate::command::flags::{Dialect, Predicting, Running};
+use crate::command::flags::{Dialect, Predicting, RunningOnRows};
 use crate::command::output::{Output, print, style, tell};
 use crate::command::prelude::*;
 use crate::present::PredictionWriter;
@@ -16,8 +16,8 @@ Examples:
   certinet predict model.safetensors new.csv --predictor vote --draws 25
   tail -n 100 log.csv | certinet predict model.safetensors - --seed random
 
-A certificate is about fresh noise. One run draws afresh for every row, but every run with the same
-seed repeats those draws, so give --seed random when predicting again and again.";
+A certificate is about fresh noise. A run draws afresh for every row, and its default seed comes from
+its first row. Runs that start with the same row, or the same --seed, repeat their draws.";
 
 /// Predict each row of a file, and print CSV
 #[derive(Args)]
@@ -32,7 +32,7 @@ pub struct Predict {
     #[command(flatten)]
     dialect: Dialect,
     #[command(flatten)]
-    running: Running,
+    running: RunningOnRows,
 }
 
 impl Predict {
@@ -40,9 +40,12 @@ impl Predict {
         destination::check_standard_output(&[self.model.clone(), self.data.clone()])?;
         let model = Model::load(&self.model)?;
         let predictor = self.predicting.choose(&model)?;
-        let (compute, seed) = (self.running.compute()?, self.running.seed);
-        let mut engine = BatchEngine::new(&model, seed).compute(&compute);
-        let chunks = engine.read_chunks(self.dialect.reader(), &self.data)?;
+        let compute = self.running.compute()?;
+        let engine = |seed: u64| BatchEngine::new(&model, seed).compute(&compute);
+        let mut chunks = engine(0).read_chunks(self.dialect.reader(), &self.data)?;
+        let first = chunks.next().transpose()?;
+        let seed = first.as_ref().map_or(Ok(0), |rows| self.running.seed(&model, rows))?;
+        let mut engine = engine(seed);
         output.warn(model.warnings_for(predictor));
         if let Some(certificate) = model.certificate().filter(|it| it.predictor() != predictor)
             && let Some(bound) = certificate.bound_for(predictor)
@@ -56,7 +59,7 @@ impl Predict {
         };
         // Nothing is printed until the first chunk has been predicted.
         let mut text = writer.start().to_owned();
-        for chunk in chunks {
+        for chunk in first.map(Ok).into_iter().chain(chunks) {
             writer.rows(&engine.predict(&chunk?, predictor)?, &mut text);
             print(&text)?;
             text.clear();

@@ -1,7 +1,7 @@
 //! `certinet verify`
 
 use crate::Model;
-use crate::audit::Verifier;
+use crate::audit::{Topic, Verifier};
 use crate::command::destination;
 use crate::command::failure::{Failure, Result};
 use crate::command::flags::{Running, TargetFlags, With, fresh_seed};
@@ -69,10 +69,17 @@ impl Verify {
         export.iter().for_each(|export| found.check_export(&model, export));
         let seconds = start.elapsed().as_secs_f64() - load;
 
+        let other_rows = found.failures().find(|it| it.topic == Topic::Data);
+        let failure = match other_rows.filter(|_| found.is_about_other_rows()) {
+            Some(check) => Some(Failure::check(format!(
+                "these are not the model's rows, so the certificate does not stand on them: {}",
+                check.finding
+            ))),
+            None => found.failures().next().map(|check| refusal(&check.finding)),
+        };
         let description = Description::of_verification(&model, &found, seed);
         let printed = output.finish(description.seconds("load", load).seconds("verify", seconds));
         // A reader that has had enough must not turn a failure into a success.
-        let failure = found.failures().next().map(|check| refusal(&check.finding));
         failure.map_or(printed, Err)
     }
 

@@ -4,9 +4,9 @@ use super::Dataset;
 use crate::runtime::preprocess::Preprocess;
 use alloc::vec::Vec;
 
-/// The columns that a model reads. Of an image, those are all its values.
+/// The columns that a model reads. Unless the rows are a table's, those are all their values.
 pub(super) fn used_columns(data: &Dataset, preprocess: &Preprocess) -> Vec<usize> {
-    if preprocess.image().is_some() {
+    if preprocess.columns().next().is_none() {
         return (0..data.inputs()).collect();
     }
     let columns = preprocess.columns().enumerate();

@@ -23,7 +23,7 @@ impl Description {
     }
 }
 
-/// What shows without any data that a file was edited.
+/// What shows without any data that a file was edited, and then the warnings that it stores.
 pub(super) fn warnings(model: &ModelView, inspection: &Inspection) -> Vec<Warning> {
     let mut all = Vec::new();
     if !inspection.header_agrees {
@@ -40,6 +40,7 @@ pub(super) fn warnings(model: &ModelView, inspection: &Inspection) -> Vec<Warnin
             "the certificate claims a KL of {claimed}, but the weights give {own}"
         ));
     }
+    all.extend(inspection.warnings.iter().cloned());
     all
 }
 

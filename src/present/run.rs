@@ -2,12 +2,17 @@
 
 use super::{Description, Page, certificate, columns, score};
 use crate::base::error::Result;
+use crate::base::warning::Warning;
 use crate::data::Dataset;
 use crate::data::predict::{BatchEngine, Score};
-use crate::guarantee::audit::{Inspection, Recertified};
+use crate::guarantee::audit::{Contradiction, Inspection, Recertified};
+use crate::guarantee::certify::Provenance;
 use crate::math::compute::Compute;
+use crate::runtime::model::Model;
 use crate::train::Trained;
+use alloc::borrow::Cow;
 use alloc::string::String;
+use alloc::vec::Vec;
 use alloc::{format, vec};
 use serde_json::{Value, json};
 
@@ -18,8 +23,16 @@ pub struct TrainingRun<'a> {
     trained: &'a Trained,
     data: Option<&'a Dataset>,
     ignored: &'a [String],
-    test: Option<(usize, Score)>,
+    test: Option<TestResult>,
     seconds: Option<[f64; 2]>,
+}
+
+#[derive(Clone, Debug)]
+struct TestResult {
+    rows: usize,
+    score: Score,
+    contradiction: Option<Contradiction>,
+    input_warnings: Vec<Warning>,
 }
 
 impl<'a> TrainingRun<'a> {
@@ -33,11 +46,29 @@ impl<'a> TrainingRun<'a> {
         Self { data: Some(data), ignored, ..self }
     }
 
-    /// Scores the certified predictor on a test set, as a [`BatchEngine`] with seed 0 predicts it.
+    /// Scores the certified predictor on a test set, as a [`BatchEngine`] with its
+    /// [default seed](BatchEngine::default_seed) predicts it, and tests the certificate there.
     pub fn test(self, test: &Dataset, compute: &Compute) -> Result<Self> {
-        let mut engine = BatchEngine::new(&self.trained.model, 0).compute(compute);
-        let score = engine.predict(test, self.trained.certificate.predictor())?.score(test)?;
-        Ok(Self { test: Some((test.len(), score)), ..self })
+        let (model, predictor) = (&self.trained.model, self.trained.certificate.predictor());
+        let seed = BatchEngine::default_seed(model, test)?;
+        let mut engine = BatchEngine::new(model, seed).compute(compute);
+        let predictions = engine.predict(test, predictor)?;
+        let test = TestResult {
+            rows: test.len(),
+            score: predictions.score(test)?,
+            contradiction: Contradiction::find(&predictions, predictor, test)?,
+            input_warnings: engine.typed_warnings(),
+        };
+        Ok(Self { test: Some(test), ..self })
+    }
+
+    /// The model to save. If the test rows contradict its certificate, it stores that warning too.
+    pub fn model(&self) -> Result<Cow<'a, Model>> {
+        let Some(warning) = self.contradiction().map(Contradiction::stored_warning) else {
+            return Ok(Cow::Borrowed(&self.trained.model));
+        };
+        let store = |record: &mut Provenance| record.screening.warnings.insert(0, warning);
+        Provenance::amend(&self.trained.model, store).map(Cow::Owned)
     }
 
     /// How long training and certifying took.
@@ -46,7 +77,11 @@ impl<'a> TrainingRun<'a> {
     }
 
     fn score(&self) -> Option<&Score> {
-        self.test.as_ref().map(|(_, score)| score)
+        self.test.as_ref().map(|test| &test.score)
+    }
+
+    fn contradiction(&self) -> Option<&Contradiction> {
+        self.test.as_ref()?.contradiction.as_ref()
     }
 
     fn describe_data(&self, page: &mut Page, data: &Dataset, inspection: &Inspection) {
@@ -123,15 +158,20 @@ impl Description {
     /// A run's data, choices, certificate and score.
     pub fn of_run(run: &TrainingRun) -> Result<Self> {
         let (mut page, inspection) = (Page::new(), Inspection::of(&run.trained.model)?);
+        if let Some(contradiction) = run.contradiction() {
+            page.heading("The test rows contradict the certificate").paragraph(contradiction);
+        }
         if let Some(data) = run.data {
             run.describe_data(&mut page, data, &inspection);
         }
         run.describe_result(&mut page);
-        if let Some((rows, score)) = &run.test {
+        if let Some(TestResult { rows, score, .. }) = &run.test {
             score::describe(page.heading(format!("Test set of {rows} rows")), score);
         }
         Ok(Self::new(page, run.to_json(&inspection))
+            .warn(&run.contradiction().map(Contradiction::warning))
             .warn(&run.trained.typed_warnings)
+            .warn(run.test.iter().flat_map(|test| &test.input_warnings))
             .warn(run.score().iter().flat_map(|score| &score.typed_warnings)))
     }
 

@@ -34,6 +34,14 @@ impl Description {
 
 fn page(model: &ModelView, found: &Verification, seed: u64) -> Page {
     let mut page = Page::new();
+    if let Some(check) = found.failures().find(|it| it.topic == Topic::Data)
+        && found.is_about_other_rows()
+    {
+        page.heading("These are not the model's rows").paragraph(&check.finding);
+        page.paragraph(
+            "Give the data that it was certified on. Nothing is known yet of its certificate.",
+        );
+    }
     certificate::claims(page.heading("Claimed"), model);
     let line = |check: &Check| {
         let mark = if check.passed { "ok" } else { "FAILED" };
@@ -69,6 +77,9 @@ fn page(model: &ModelView, found: &Verification, seed: u64) -> Page {
         found.unchecked.iter().fold(heading, |page, assumption| page.line(assumption));
     }
     page.heading(match (found.stands(), found.trusts_prior) {
+        (false, _) if found.is_about_other_rows() => {
+            "The certificate does not stand on these rows, which are not its own.".into()
+        }
         (false, _) => "The certificate does not stand.".into(),
         (true, false) => "The certificate stands.".into(),
         (true, true) => {
@@ -95,6 +106,7 @@ fn to_json(model: &ModelView, found: &Verification) -> Value {
     };
     json!({
         "stands": found.stands(),
+        "other_rows": found.is_about_other_rows(),
         "trusts_prior": found.trusts_prior,
         "certificate": certificate::to_json(model),
         "checks": found.checks.iter().map(check).collect::<Value>(),

@@ -68,12 +68,13 @@ impl Train {
         let run = TrainingRun::new(&trained)
             .data(&data, &self.labelled.ignore)
             .seconds(seconds.train, seconds.certify);
-        let description = test
-            .iter()
-            .try_fold(run, |run, test| run.test(test, &compute))
-            .and_then(|run| Description::of_run(&run))
-            .map(|description| description.seconds("load", load));
-        save::model(&self.output, &trained.model, description, output)
+        let run = test.iter().try_fold(run, |run, test| run.test(test, &compute));
+        match run.and_then(|run| Ok((run.model()?, Description::of_run(&run)?))) {
+            Ok((model, it)) => {
+                save::model(&self.output, &model, Ok(it.seconds("load", load)), output)
+            }
+            Err(error) => save::model(&self.output, &trained.model, Err(error), output),
+        }
     }
 
     fn test_reader(&self) -> Reader {

@@ -14,7 +14,9 @@ pub use score::{ClassScore, Score, ValueScore};
 
 use crate::base::error::Result;
 use crate::base::warning::{Warning, sentences};
-use crate::data::{Dataset, Layout};
+use crate::data::fingerprint::digest;
+use crate::data::survey::used_columns;
+use crate::data::{Dataset, InputRanges, Layout};
 use crate::math::compute::Compute;
 use crate::math::kernel::BLOCK;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
@@ -23,6 +25,7 @@ use crate::runtime::certificate::Predictor;
 use crate::runtime::format::ModelView;
 use crate::runtime::infer::{Ensemble, Lanes, Pass};
 use crate::runtime::model::Model;
+use crate::runtime::preprocess::key::Key;
 use alloc::string::String;
 use alloc::vec::Vec;
 use unknown_categories::UnknownCategories;
@@ -58,6 +61,8 @@ pub struct BatchEngine<'m> {
     compute: Compute,
     predictions: u64,
     unknown_categories: UnknownCategories,
+    /// Read when they are first needed.
+    ranges: Option<InputRanges>,
 }
 
 impl<'m> BatchEngine<'m> {
@@ -66,9 +71,19 @@ impl<'m> BatchEngine<'m> {
         Self::with_purpose(model.view(), seed.into(), Purpose::Predict)
     }
 
+    /// A seed that the first row's inputs give. Runs with it can be repeated, and yet a program that
+    /// starts afresh for each row gives different rows different noise. It is below 2⁵³.
+    pub fn default_seed(model: &Model, data: &Dataset) -> Result<u64> {
+        let first = data.select(&[0][..data.len().min(1)])?;
+        let (view, first) = (model.view(), first.aligned(&model.view().layout())?);
+        let columns =
+            used_columns(&first, &view.preprocess).into_iter().filter(|_| !first.is_empty());
+        Ok(digest(columns.map(|column| Key::of(first.field(0, column)).0)) >> 11)
+    }
+
     pub(crate) fn with_purpose(model: ModelView<'m>, seed: Seed, purpose: Purpose) -> Self {
         let (compute, unknown_categories) = Default::default();
-        Self { model, seed, purpose, compute, predictions: 0, unknown_categories }
+        Self { model, seed, purpose, compute, predictions: 0, unknown_categories, ranges: None }
     }
 
     /// Where the work runs.
@@ -81,12 +96,15 @@ impl<'m> BatchEngine<'m> {
         choice::check_draws(predictor)?;
         let data = data.aligned(&self.model.layout())?;
         self.unknown_categories.count(&self.model, &data);
+        self.ranges.get_or_insert_with(|| InputRanges::of(&self.model)).count(&self.model, &data);
         self.predict_rows(&data, &(0..data.len() as u32).collect::<Vec<_>>(), predictor)
     }
 
-    /// A warning for each column in which the rows so far had categories that the model lacks.
+    /// A warning for each column in which the rows so far had categories that the model lacks, or
+    /// values far from those of training.
     pub fn typed_warnings(&self) -> Vec<Warning> {
-        self.unknown_categories.warnings()
+        let far = self.ranges.iter().flat_map(InputRanges::warnings);
+        far.chain(self.unknown_categories.warnings()).collect()
     }
 
     /// The sentences of [`typed_warnings`](Self::typed_warnings).

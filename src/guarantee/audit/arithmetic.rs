@@ -2,7 +2,9 @@
 
 use super::{Figures, Finding};
 use crate::data::quoted;
-use crate::guarantee::certify::{FALSE_ALARM, Provenance, Recheck, Refutation, Retest, Terms};
+use crate::guarantee::certify::{
+    FALSE_ALARM, MOST_EXCUSED, Provenance, Recheck, Refutation, Retest, Terms,
+};
 use crate::runtime::certificate::{Calibration, Certificate, Method};
 use crate::runtime::format::ModelView;
 use alloc::format;
@@ -112,6 +114,14 @@ pub(super) fn check_errors(
                     claimed.bound
                 )
             }
+            Refutation::BeyondRounding => format!(
+                "the stored bound is {}, but the stored noise gives {}; if rounding is the cause, \
+                 certinet {} on {} will show it",
+                percent(claimed.bound),
+                percent(bound),
+                quoted(&recheck.measurement.release),
+                recheck.measurement.instructions
+            ),
             Refutation::OtherChoice => {
                 "the rows choose another cut-off or inequality than the stored one".into()
             }
@@ -152,13 +162,14 @@ pub(super) fn check_errors(
 
 pub(super) fn figures(Retest { own, floor, .. }: &Retest) -> Figures {
     let lowest = Certificate { empirical_error_upper: *floor, ..*own }.compute_bound();
+    let most = if own.method == Method::Holdout { MOST_EXCUSED } else { 1.0 };
     Figures {
         class: own.class(),
         rows: own.rows,
         kl: own.kl(),
         empirical_error: own.empirical_error,
         bound: own.bound,
-        smallest_detectable_edit: (own.bound - lowest.unwrap_or(0.0)).max(0.0),
+        smallest_detectable_edit: (own.bound - lowest.unwrap_or(0.0)).clamp(0.0, most),
     }
 }
 

@@ -4,7 +4,7 @@ use super::overlap;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::base::warning::{Warning, sentences, warning};
-use crate::data::{Copies, Dataset, checks, label, listed};
+use crate::data::{Copies, Dataset, InputRanges, checks, label, listed};
 use crate::guarantee::certify::{
     Certified, Provenance, Requirement, RequirementSettings, Terms, certify_on_new_rows,
     requirement_setters,
@@ -140,6 +140,7 @@ impl Certifier {
             }
             bail!(Data, "{cause}");
         }
+        warnings.extend(InputRanges::check(&view, data));
         warnings.extend(checks::certified_rows(data, &view));
         warnings
             .extend(checks::rare_class(data, &view.outcome).filter(|_| terms.hides_rare_classes()));

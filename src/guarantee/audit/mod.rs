@@ -4,10 +4,12 @@
 //! |---|---|
 //! | Recompute a certificate from the model and its data | [`Verifier`] |
 //! | Certify a finished model on new rows | [`Certifier`] |
+//! | Test a certificate against labelled rows | [`Contradiction`] |
 //! | Learn what a model file holds | [`Inspection`] |
 
 mod arithmetic;
 mod certifier;
+mod contradiction;
 #[cfg(feature = "std")]
 pub(crate) mod diagnosis;
 mod inspection;
@@ -19,6 +21,7 @@ mod verification;
 mod verifier;
 
 pub use certifier::{Certifier, Recertified};
+pub use contradiction::Contradiction;
 pub use inspection::{Inspection, LayerSummary, Operation, Training};
 pub(crate) use lineage::Lineage;
 pub use verification::{Check, Figures, Topic, Verification};

@@ -176,8 +176,30 @@ fn other_rounding_may_change_a_few_rows_and_not_a_few_groups() {
     let hiding = |errors: f64| {
         verify(&with_input(&model, |claim| claim.empirical_error -= errors / 600.0), &data)
     };
-    assert!(hiding(4.9).stands());
+    assert!(hiding(1.0).stands());
     assert_fails(&hiding(5.1), Topic::Error, "the stored noise gives");
+}
+
+#[test]
+fn rounding_excuses_no_whole_point_even_if_a_few_rows_weigh_much() {
+    // Twenty groups of one row, and ten that share the rest.
+    let groups: Vec<_> = (0..ROWS).map(|row| if row < 20 { row } else { 20 + row % 10 }).collect();
+    let data = classes().with_groups(&groups).unwrap();
+    let model = with_provenance(&train(quick().method(Method::Holdout), &data), |provenance| {
+        provenance.measurement.as_mut().unwrap().release = "0.0.1".into();
+    });
+    let (found, honest) = (verify(&model, &data), model.view().certificate().unwrap().bound);
+    assert!(found.stands() && found.figures[0].smallest_detectable_edit <= 0.005, "{found:#?}");
+    // A betting bound is stored as it is, and any other follows from the error.
+    let lowered = |step: i32| {
+        with_input(&model, |claim| {
+            claim.empirical_error -= 1e-3 * f64::from(step);
+            claim.bound -= 1e-3 * f64::from(step);
+        })
+    };
+    let is_a_point = |forged: &Model| forged.view().certificate().unwrap().bound <= honest - 0.01;
+    let forged = (1..).map(lowered).find(is_a_point).unwrap();
+    assert_fails(&verify(&forged, &data), Topic::Error, "if rounding is the cause");
 }
 
 #[test]
@@ -279,8 +301,9 @@ fn a_hold_out_from_another_kind_of_machine_is_allowed_its_rounding_and_no_more()
         verify(&with_input(&model, |claim| claim.empirical_error -= errors / 600.0), &data)
     };
     // P(Binomial(600, 1e-4) ≥ k) is 6e-9 for k = 5, and 6e-11 for k = 6.
-    assert!(hiding(4.9).stands() && hiding(0.0).figures[0].smallest_detectable_edit > 0.0);
-    assert_fails(&hiding(5.1), Topic::Error, "the stored noise gives");
+    assert!(hiding(2.0).stands() && hiding(0.0).figures[0].smallest_detectable_edit > 0.0);
+    assert_fails(&hiding(4.9), Topic::Error, "if rounding is the cause");
+    assert_fails(&hiding(5.1), Topic::Error, "the stored error is");
     let refusal = Verifier::new(1).retrain(true).verify(&model, &data).unwrap_err();
     assert!(alloc::format!("{refusal}").contains("only a machine that has them"));
 }

@@ -107,11 +107,13 @@ impl Verifier {
         found.record(Topic::File, check_header(view));
         found.record(Topic::Weights, check_digests(view, measurement.digests));
         let rows = check_rows(&split, &provenance, &measurement);
-        found.is_about_other_rows = rows.is_err();
+        let is_about_other_rows = rows.is_err();
+        found.is_about_other_rows = is_about_other_rows;
         let finding =
             rows.and_then(|rows| check_split(&split, &provenance, &measurement).and(Ok(rows)));
         if !found.record(Topic::Data, finding) {
-            found.warn(stored);
+            // Other rows are what matters most, so no stored warning comes before that.
+            found.warn(stored.into_iter().filter(|_| !is_about_other_rows));
             return Ok(found);
         }
         // The file's own list could have been edited, so the rows are looked over again.

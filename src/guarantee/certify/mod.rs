@@ -26,8 +26,9 @@ mod units;
 mod unproven;
 
 pub(crate) use divergence::of_node as kl_of_node;
+pub(crate) use observed::Observed;
 pub(crate) use provenance::{Digests, Measurement, Provenance};
-pub(crate) use recheck::{FALSE_ALARM, Recheck, Refutation, Retest};
+pub(crate) use recheck::{FALSE_ALARM, MOST_EXCUSED, Recheck, Refutation, Retest};
 pub(crate) use requirement::{Requirement, RequirementSettings, requirement_setters};
 pub(crate) use terms::Terms;
 

@@ -68,7 +68,6 @@ impl Observed {
     ///
     /// The predictions must be those of all its rows, and it must have the model's columns. A
     /// subgroup's certificate counts no unit unless the rows name their subgroups.
-    #[allow(dead_code, reason = "for comparing a test set with the certificates")]
     pub(crate) fn measure(
         predictions: &Predictions,
         data: &Dataset,

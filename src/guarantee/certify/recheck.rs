@@ -26,6 +26,9 @@ const MOST_TERMS: usize = 100_000_000;
 /// Far above the share of predictions that the rounding of another instruction set or release
 /// changes, and the relative amount by which it moves an interval's ends.
 const ROUNDING: f64 = 1e-4;
+/// Whatever rounding might explain, no bound passes that lies further below the replayed one. One
+/// row of a small group weighs so much that an allowance for a few would excuse any edit.
+pub(crate) const MOST_EXCUSED: f64 = 0.005;
 /// A hold-out draws fresh noise for one unit in so many, so that verifying it takes less than twice
 /// as long as certifying.
 const UNITS_PER_SAMPLED: usize = 8;
@@ -50,6 +53,8 @@ pub(crate) enum Refutation {
     BelowFloor,
     /// The noise that measured a hold-out gives another error than the stored one.
     NotRepeated,
+    /// Other rounding might give the stored error, but it lowers the bound by too much to trust.
+    BeyondRounding,
     /// On the same rows, the stored noise gives the first error and fresh noise the second.
     LuckyNoise([f64; 2]),
     /// The groups' errors give a higher betting limit than the stored one.
@@ -235,8 +240,12 @@ impl Recheck<'_> {
         let is_too_low = claimed.bound < own.bound * (1.0 - 1e-10) - 4.0 * allowance;
         match is_repeated {
             false => Some(Refutation::NotRepeated),
-            true => (claimed.inequality == Inequality::Betting && is_too_low)
-                .then_some(Refutation::OtherLimit),
+            true if claimed.inequality == Inequality::Betting && is_too_low => {
+                Some(Refutation::OtherLimit)
+            }
+            true => {
+                (claimed.bound < own.bound - MOST_EXCUSED).then_some(Refutation::BeyondRounding)
+            }
         }
     }
 }

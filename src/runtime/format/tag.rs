@@ -19,6 +19,8 @@ pub(super) const PRIOR: Tag = Tag::host_only(0);
 pub(super) const PROVENANCE: Tag = Tag::host_only(1);
 #[cfg(feature = "alloc")]
 pub(super) const HISTORY: Tag = Tag::host_only(2);
+#[cfg(feature = "alloc")]
+pub(crate) const RANGES: Tag = Tag::host_only(3);
 
 /// The required sections that this release knows.
 pub(super) const KNOWN: &[Tag] = &[

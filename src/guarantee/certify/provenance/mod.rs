@@ -7,7 +7,7 @@ pub(crate) use record::{Digests, Measurement, Provenance};
 
 use crate::base::error::{Result, bail};
 use crate::base::warning::Warning;
-use crate::base::warning::WarningKind::{NoBetterThanGuessing, RareClass};
+use crate::base::warning::WarningKind::{ContradictedBound, NoBetterThanGuessing, RareClass};
 use crate::runtime::format::{Contents, ModelView};
 use crate::runtime::model::Model;
 use alloc::vec::Vec;
@@ -39,7 +39,9 @@ impl Provenance {
             return self.screening.warnings.clone();
         }
         let earlier = self.screening.warnings.iter();
-        let earlier = earlier.filter(|it| !matches!(it.kind(), NoBetterThanGuessing | RareClass));
+        let earlier = earlier.filter(|it| {
+            !matches!(it.kind(), ContradictedBound | NoBetterThanGuessing | RareClass)
+        });
         let earlier = earlier.map(|it| it.prefixed("in the training data"));
         self.new_rows_screening.warnings.iter().cloned().chain(earlier).collect()
     }
