@@ -8,6 +8,9 @@ mod memory;
 mod networks;
 mod noise;
 mod oracle;
+#[cfg(feature = "io")]
+mod recipes;
+mod shared_engine;
 mod stored;
 mod violations;
 mod world;

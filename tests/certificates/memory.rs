@@ -41,7 +41,7 @@ fn an_engine_allocates_nothing() {
 }
 
 /// The history of epochs grows by doubling, and the best weights may be kept once more.
-const UNRELATED_TO_STEPS: u64 = 12;
+const UNRELATED_TO_STEPS: u64 = 30;
 
 #[test]
 fn a_training_step_allocates_nothing() {

@@ -1,9 +1,15 @@
-//! Model files that a release wrote must open, predict and verify in every later one.
+//! What a release wrote must open, predict and verify in every later one, and what was written
+//! against it must run.
 //!
 //! Each folder `format-N` holds a small model of each kind, the data that it was trained on, and
-//! what it claimed and predicted when it was written. Nothing in those folders may change.
+//! what it claimed and predicted when it was written. `programs` holds programs as they stood
+//! at a release. Nothing in those folders may change.
 
+#[path = "programs/documentation.rs"]
+#[allow(unused_variables, deprecated, clippy::all, reason = "its text may not change")]
+mod documentation;
 mod keep;
+mod new_rows;
 
 use certinet::audit::{Inspection, Verifier};
 use certinet::data::Dataset;
@@ -42,9 +48,12 @@ impl Kept {
         all
     }
 
+    fn data_path(&self) -> PathBuf {
+        self.path.with_file_name(self.expected["data"].as_str().unwrap())
+    }
+
     fn data(&self) -> Dataset {
-        let name = self.expected["data"].as_str().unwrap();
-        keep::with_labels(Verifier::reader(&self.model).unwrap(), &self.path.with_file_name(name))
+        keep::with_labels(Verifier::reader(&self.model).unwrap(), &self.data_path())
     }
 }
 
