@@ -6,6 +6,7 @@ use crate::command::failure::{Failure, Result};
 use crate::command::flags::{Predicting, Running, TargetFlags, With, one_of};
 use crate::command::output::Output;
 use crate::command::prelude::*;
+use crate::command::requirement::{RequirementFlags, require};
 use crate::command::{destination, save};
 use crate::data::Copies;
 use crate::data::io::Reader;
@@ -40,9 +41,10 @@ pub struct Certify {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true")]
     per_class: Option<bool>,
-    /// For regression, the share of new targets that intervals cover [default: as in the old one]
-    #[arg(long, value_name = "SHARE", hide_short_help = true, allow_negative_numbers = true)]
-    coverage: Option<f64>,
+    /// The label that a requirement's threshold flags [default: as the model has it]
+    #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(hide_short_help = true)]
+    positive: Option<Vec<String>>,
     /// The column that says which rows belong together [default: as in training]
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
@@ -52,6 +54,8 @@ pub struct Certify {
     copies: Option<Copies>,
     #[command(flatten)]
     predicting: Predicting,
+    #[command(flatten)]
+    requirement: RequirementFlags,
     #[command(flatten)]
     targets: TargetFlags,
     #[command(flatten)]
@@ -70,17 +74,18 @@ impl Certify {
         let model = Model::load(&self.model)?;
         let reader = Certifier::reader(&model).map_err(Failure::in_file(&self.model))?;
         let reader = reader.compute(&compute).with(self.group.as_ref(), Reader::group);
-        let data = self.targets.read_new(reader, &self.data)?;
+        let data = self.targets.read_new(self.requirement.reader(reader), &self.data)?;
         let load = start.elapsed().as_secs_f64();
 
-        let certified = Certifier::new()
+        let predictor = self.predicting.is_given().then(|| self.predicting.choose(&model));
+        let certified = require!(self.requirement, Certifier::new())
             .seed(self.running.seed)
             .compute(&compute)
-            .predictor(self.predicting.choose(&model)?)
+            .with(predictor.transpose()?, Certifier::predictor)
             .with(self.copies, Certifier::copies)
             .with(self.delta, Certifier::delta)
             .with(self.per_class, Certifier::per_class)
-            .with(self.coverage, Certifier::coverage)
+            .with(self.positive, Certifier::positive)
             .certify(&model, &data)?;
         let seconds = start.elapsed().as_secs_f64() - load;
         let description = Description::of_recertified(&certified, self.running.seed);

@@ -230,6 +230,10 @@ pub struct Predicting {
 }
 
 impl Predicting {
+    pub fn is_given(&self) -> bool {
+        self.predictor.is_some() || self.draws.is_some()
+    }
+
     pub fn choose(&self, model: &Model) -> Result<Predictor> {
         Ok(model.choose_predictor(self.predictor, self.draws)?)
     }

@@ -8,14 +8,17 @@ mod flags;
 mod output;
 mod prelude;
 mod progress;
+mod requirement;
 mod save;
 
 // One module for each subcommand.
+mod assess;
 mod certify;
 mod completions;
 mod demo;
 mod export;
 mod inspect;
+mod monitor;
 mod predict;
 mod report;
 mod train;
@@ -52,7 +55,9 @@ enum Command {
     Train(Box<train::Train>),
     Predict(predict::Predict),
     Certify(certify::Certify),
+    Assess(Box<assess::Assess>),
     Verify(verify::Verify),
+    Monitor(monitor::RunMonitor),
     Inspect(inspect::Inspect),
     Report(report::WriteReport),
     Export(export::Export),
@@ -66,7 +71,9 @@ impl Command {
             Self::Train(train) => train.run(output),
             Self::Predict(predict) => predict.run(output),
             Self::Certify(certify) => certify.run(output),
+            Self::Assess(assess) => assess.run(output),
             Self::Verify(verify) => verify.run(output),
+            Self::Monitor(monitor) => monitor.run(output),
             Self::Inspect(inspect) => inspect.run(output),
             Self::Report(report) => report.run(output),
             Self::Export(export) => export.run(output),

@@ -12,6 +12,7 @@ mod identity;
 pub mod io;
 mod layout;
 mod limits;
+mod model_outputs;
 mod origin;
 pub(crate) mod predict;
 mod profile;
@@ -24,12 +25,13 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use cell::{group_key, label};
+pub(crate) use cell::{group_key, label, spelling};
 pub use checks::Copies;
 pub use dataset::Dataset;
 pub(crate) use encoding::{Encoding, EncodingOptions};
 pub(crate) use identity::Identity;
 pub use layout::Layout;
+pub(crate) use model_outputs::{ModelOutputs, OutputSettings};
 pub(crate) use ranges::InputRanges;
 pub(crate) use recognition::{SeenRows, SharedRows};
 pub(crate) use selection::Selection;

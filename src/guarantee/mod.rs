@@ -2,3 +2,4 @@
 
 pub mod audit;
 pub(crate) mod certify;
+mod monitor;

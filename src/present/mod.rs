@@ -28,6 +28,7 @@ mod description;
 mod export;
 mod figures;
 mod model;
+mod monitoring;
 mod page;
 mod predictions;
 #[cfg(feature = "report")]

@@ -4,6 +4,7 @@ use super::{Description, Page, certificate, figures};
 use crate::base::error::{Error, ModelError};
 use crate::base::message::{Setting, message};
 use crate::guarantee::audit::{Check, Figures, Topic, Verification};
+use crate::runtime::certificate::Certificate;
 use crate::runtime::format::ModelView;
 use crate::runtime::model::Model;
 use alloc::format;
@@ -49,12 +50,12 @@ fn page(model: &ModelView, found: &Verification, seed: u64) -> Page {
     };
     page.heading(format!("Checks (seed {seed})")).pairs(found.checks.iter().map(line));
     for (stored, own) in model.certificates().zip(&found.figures) {
-        let class = own.class.map(|class| format!(" of class {}", figures::label(model, class)));
+        let class = model.scope_of(&stored).map(|scope| format!(" of {scope}"));
         page.heading(format!("Figures{}", class.unwrap_or_default()));
         let row = |stored: &str, own: &str| format!("{stored:>10}  {own:>10}");
         let both = |show: fn(f64) -> String, stored, own| row(&show(stored), &show(own));
         let units = if stored.is_grouped() { "groups" } else { "rows" };
-        let error = if stored.coverage().is_some() { "misses" } else { "error" };
+        let error = stored.claim().loss_name();
         let mut lines = vec![
             ("", row("stored", "found now")),
             (units, row(&stored.rows().to_string(), &own.rows.to_string())),
@@ -94,9 +95,10 @@ fn page(model: &ModelView, found: &Verification, seed: u64) -> Page {
 
 fn to_json(model: &ModelView, found: &Verification) -> Value {
     let check = |check: &Check| json!({ "topic": check.topic.name(), "passed": check.passed, "finding": check.finding });
-    let figures = |own: &Figures| {
+    let figures = |(stored, own): (Certificate, &Figures)| {
         json!({
             "class": own.class.map(|class| figures::label(model, class)),
+            "subgroup": stored.subgroup().and_then(|at| model.subgroups().nth(at)),
             "rows": own.rows,
             "kl": own.kl,
             "empirical_error": own.empirical_error,
@@ -110,7 +112,7 @@ fn to_json(model: &ModelView, found: &Verification) -> Value {
         "trusts_prior": found.trusts_prior,
         "certificate": certificate::to_json(model),
         "checks": found.checks.iter().map(check).collect::<Value>(),
-        "figures": found.figures.iter().map(figures).collect::<Value>(),
+        "figures": model.certificates().zip(&found.figures).map(figures).collect::<Value>(),
         "unchecked": found.unchecked,
     })
 }

@@ -57,7 +57,12 @@ impl Train {
         destination::check_standard_output(&inputs)?;
 
         let start = Instant::now();
-        let data = self.labelled.reader().compute(&compute).read(&self.data)?;
+        let data = self
+            .settings
+            .requirement
+            .reader(self.labelled.reader())
+            .compute(&compute)
+            .read(&self.data)?;
         let test = self.read_test(&data, &compute)?;
         if let Some(test) = &test {
             output.warn(trainer.test_set_warnings(&data, test)?);

@@ -3,6 +3,7 @@
 use crate::command::failure::Result;
 use crate::command::flags::{With, one_of, predictor_kind};
 use crate::command::prelude::*;
+use crate::command::requirement::{RequirementFlags, require};
 use crate::data::Copies;
 use crate::{
     Activation, Annealing, Body, Features, Inequality, Method, Objective, PredictorKind,
@@ -28,11 +29,13 @@ pub struct Settings {
     training: TrainingFlags,
     #[command(flatten)]
     guarantee: GuaranteeFlags,
+    #[command(flatten)]
+    pub requirement: RequirementFlags,
 }
 
 impl Settings {
     pub fn trainer(&self) -> Result<Trainer> {
-        let trainer = Trainer::new()
+        let trainer = require!(self.requirement, Trainer::new())
             .regress(self.regress)
             .with(self.positive.as_ref(), Trainer::positive)
             .with(self.classes.as_ref(), Trainer::classes);
@@ -198,9 +201,6 @@ struct GuaranteeFlags {
     /// Keep the best of K runs, and divide delta among them
     #[arg(long, value_name = "K", hide_short_help = true)]
     tries: Option<u32>,
-    /// For regression, the share of new targets that the intervals cover [default: 0.95]
-    #[arg(long, value_name = "SHARE", hide_short_help = true)]
-    coverage: Option<f64>,
 }
 
 impl GuaranteeFlags {
@@ -214,6 +214,5 @@ impl GuaranteeFlags {
             .with(self.prior_fraction, Trainer::prior_fraction)
             .with(self.draws, Trainer::draws)
             .with(self.tries, Trainer::tries)
-            .with(self.coverage, Trainer::coverage)
     }
 }

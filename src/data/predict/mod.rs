@@ -139,6 +139,15 @@ impl<'m> BatchEngine<'m> {
         predictor: Predictor,
     ) -> Result<Predictions<'m>> {
         let Self { model, seed, purpose, .. } = *self;
+        if let Some(assessed) = model.assessed {
+            let (mut predictions, mut fields) = (Predictions::new(model), Vec::new());
+            let mut scratch = Buffer::zeros(2 * model.classes());
+            for row in rows.iter().map(|&row| row as usize) {
+                let answer = assessed.answer(&model, data.row(row, &mut fields), &mut scratch);
+                predictions.push(answer.map_err(|error| data.explain(row, error))?);
+            }
+            return Ok(predictions);
+        }
         let isa = self.compute.isa;
         // One draw a row runs as on a device, so that the two agree draw for draw.
         let lanes = if predictor.draws() > 1 { Lanes::block(isa) } else { Lanes::one(isa) };

@@ -6,8 +6,8 @@ use crate::base::message::Setting;
 use crate::base::warning::{Warning, sentences, warning};
 use crate::data::{Copies, Dataset, InputRanges, checks, label, listed};
 use crate::guarantee::certify::{
-    Certified, Provenance, Requirement, RequirementSettings, Terms, certify_on_new_rows,
-    requirement_setters,
+    Certified, Provenance, Requirement, RequirementSettings, SubgroupList, Terms,
+    certify_on_new_rows, requirement_setters,
 };
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
@@ -113,6 +113,10 @@ impl Certifier {
         Self { copies, ..self }
     }
 
+    pub(super) fn requiring(self, requirement: RequirementSettings) -> Self {
+        Self { requirement, ..self }
+    }
+
     /// A reader for new rows with the columns, the target, the groups and the subgroups of the
     /// training data.
     #[cfg(feature = "io")]
@@ -131,7 +135,11 @@ impl Certifier {
         let (provenance, terms) = (Provenance::of(&view)?, self.terms(&view)?);
         let data = &*data.relabelled(&view.layout())?;
         let mut warnings = checks::test_targets(data, &view.outcome)?;
-        let mut screening = self.copies.screen(data, &view.preprocess, &view.outcome)?;
+        // Different rows may well have the same outputs, so those tell nothing of copies.
+        let mut screening = match view.is_assessed() {
+            true => checks::Screening::default(),
+            false => self.copies.screen(data, &view.preprocess, &view.outcome)?,
+        };
         let data = &*screening.apply(data)?;
         warnings.append(&mut screening.warnings);
         if let Err(cause) = overlap::check(&view, &provenance, data) {
@@ -157,6 +165,7 @@ impl Certifier {
         let seed = Seed::from(self.seed).derive(NOISE_LABEL);
         let Certified { model, class_errors, .. } =
             certify_on_new_rows(model, data, &terms, seed, &self.compute)?;
+        warnings.extend(SubgroupList::of(&model.view()).unlisted(data));
         screening.keep_warnings(&warnings, data);
         let model = Provenance::amend(&model, |record| record.new_rows_screening = screening)?;
         let Some(certificate) = model.view().certificate() else {

@@ -47,7 +47,8 @@ pub struct Inspection {
     pub scratch_bytes: usize,
     /// Whether the header, which other programs read, agrees with what certinet reads.
     pub header_agrees: bool,
-    /// What the file claims about its training. An export has none.
+    /// What the file claims about its training. An export has none, nor has a model that another
+    /// tool trained.
     pub training: Option<Training>,
     /// What whoever trained or certified it was told. An export has none.
     pub warnings: Vec<Warning>,
@@ -112,7 +113,7 @@ impl Inspection {
             scratch_bytes: size_of::<f32>() * Engine::scratch_len(&view),
             header_agrees: view.header_agrees(),
             warnings: provenance.iter().flat_map(Provenance::warnings).collect(),
-            training: provenance.map(Training::of),
+            training: provenance.filter(|own| own.data.rows > 0).map(Training::of),
         })
     }
 

@@ -4,10 +4,13 @@
 //! |---|---|
 //! | Recompute a certificate from the model and its data | [`Verifier`] |
 //! | Certify a finished model on new rows | [`Certifier`] |
+//! | Certify another tool's model from its outputs | [`Assessor`] |
+//! | Watch a model in use, as rows keep coming | [`Monitor`] |
 //! | Test a certificate against labelled rows | [`Contradiction`] |
 //! | Learn what a model file holds | [`Inspection`] |
 
 mod arithmetic;
+mod assessor;
 mod certifier;
 mod contradiction;
 #[cfg(feature = "std")]
@@ -20,6 +23,9 @@ mod tests;
 mod verification;
 mod verifier;
 
+pub use super::certify::Drift;
+pub use super::monitor::{Alarm, ClaimWatch, Monitor, Monitoring};
+pub use assessor::Assessor;
 pub use certifier::{Certifier, Recertified};
 pub use contradiction::Contradiction;
 pub use inspection::{Inspection, LayerSummary, Operation, Training};

@@ -70,8 +70,9 @@ impl Verifier {
     pub fn reader(model: &Model) -> Result<crate::data::io::Reader> {
         let view = model.view();
         let (provenance, measurement, _) = open(&view)?;
-        let certified = measurement.new_rows.unwrap_or(provenance.data);
-        Ok(crate::data::io::Reader::hinted(certified.hints).aligned_to(&view.layout()))
+        let mut hints = measurement.new_rows.unwrap_or(provenance.data).hints;
+        hints.subgroups = view.subgroup_column().filter(|name| !name.is_empty()).map(String::from);
+        Ok(crate::data::io::Reader::hinted(hints).aligned_to(&view.layout()))
     }
 
     pub(crate) fn verify_with(
@@ -118,14 +119,18 @@ impl Verifier {
         }
         // The file's own list could have been edited, so the rows are looked over again.
         let mut own = checks::certified_rows(data, view);
-        own.extend(Copies::Keep.screen(data, &view.preprocess, &view.outcome)?.warnings);
+        if !view.is_assessed() {
+            own.extend(Copies::Keep.screen(data, &view.preprocess, &view.outcome)?.warnings);
+        }
         own.retain(|warning| !stored.contains(&checks::without_file_name(warning, data)));
         found.warn(stored.into_iter().chain(own));
         if measurement.new_rows.is_some() {
             let moot = "nothing was retrained: a certificate from new rows does not rest on how \
                         the model was trained";
             found.warn(self.retrain.then(|| warning!(UnusedSetting, "{moot}")));
-            found.record(Topic::Overlap, overlap::check(view, &provenance, data));
+            if provenance.data.rows > 0 {
+                found.record(Topic::Overlap, overlap::check(view, &provenance, data));
+            }
         } else {
             let (rows, compute) = (&split.prior(), &self.compute);
             let lineage = Lineage { model: view, provenance: &provenance, rows, compute };
@@ -234,11 +239,11 @@ fn assumptions(certificate: &Certificate) -> Vec<String> {
     )]);
     if certificate.from_new_rows {
         all.push("that this was the one attempt made with these rows, and the one seed".into());
-        all.push(
-            "that the model never saw them: only digests of its training rows were compared, and \
-             its training was not repeated"
-                .into(),
-        );
+        all.push(match certificate.trained_elsewhere {
+            true => "that the model never saw them: another tool trained it, and left no record".into(),
+            false => "that the model never saw them: only digests of its training rows were compared, and \
+             its training was not repeated".into(),
+        });
     } else {
         all.push(format!(
             "how many runs were tried: the certificate pays for {}, and is void if the seed or the \

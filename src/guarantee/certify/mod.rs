@@ -3,6 +3,7 @@
 //! Everything here reads the model as it ships, through [`infer`](crate::runtime::infer), and knows nothing
 //! of how it was trained.
 
+mod column_shares;
 mod cut_off;
 mod divergence;
 mod evidence;
@@ -25,12 +26,16 @@ mod tests;
 mod units;
 mod unproven;
 
+pub(crate) use column_shares::ColumnShares;
+pub use column_shares::Drift;
 pub(crate) use divergence::of_node as kl_of_node;
-pub(crate) use observed::Observed;
+pub(crate) use observed::{Observed, stored_cut_offs};
 pub(crate) use provenance::{Digests, Measurement, Provenance};
 pub(crate) use recheck::{FALSE_ALARM, MOST_EXCUSED, Recheck, Refutation, Retest};
 pub(crate) use requirement::{Requirement, RequirementSettings, requirement_setters};
+pub(crate) use subgroups::SubgroupList;
 pub(crate) use terms::Terms;
+pub(crate) use units::Strata;
 
 use crate::base::error::{Result, bail};
 use crate::data::{BoundRows, Dataset, Identity, Split};
@@ -103,13 +108,21 @@ fn measure(
     let view = &model.view();
     let sides = &Sides::new(rows, terms, view.classes(), new_rows.is_some())?;
     check_sides(&view.outcome, sides, terms)?;
-    let Evidence { certificates, class_errors, cut_offs } = match terms.method {
+    let Evidence { mut certificates, class_errors, cut_offs } = match terms.method {
         Method::PacBayes => pac_bayes::certify(view, sides, terms, seed, compute)?,
         Method::Holdout => Holdout { model: view, sides, terms, seed, compute }.certify()?,
     };
+    certificates
+        .iter_mut()
+        .for_each(|own| own.trained_elsewhere = provenance.is_trained_elsewhere());
     let rule = terms.claim().shape().rule;
     let rule = rule.map(|kind| DecisionRule::write(kind, terms.positive, &cut_offs));
-    let sections = [(tag::DECISION_RULE, rule), (tag::SUBGROUPS, sides.subgroups.to_bytes())];
+    let shares = ColumnShares::measure(view, rows).to_bytes();
+    let sections = [
+        (tag::DECISION_RULE, rule),
+        (tag::SUBGROUPS, sides.subgroups.to_bytes()),
+        (tag::COLUMN_SHARES, Some(shares)),
+    ];
     let mut contents = Contents { certificates, ..view.contents() };
     for (tag, bytes) in &sections {
         contents.sections.remove(tag);

@@ -22,7 +22,8 @@ pub(crate) struct Observed {
 }
 
 impl Observed {
-    /// Predicts each of these rows once. They must keep each group together.
+    /// Predicts each of these rows once. They must keep each group together. Any that follow the
+    /// strata's only fill a block.
     pub(crate) fn new(
         mut engine: BatchEngine,
         predictor: Predictor,
@@ -33,7 +34,9 @@ impl Observed {
             Self { cases: Vec::with_capacity(rows.len()), strata, class_scores: Vec::new() };
         for rows in rows.chunks(ROWS_AT_A_TIME) {
             for (prediction, &row) in engine.predict_rows(data, rows, predictor)?.iter().zip(rows) {
-                observed.push(prediction, data, row as usize)?;
+                if observed.cases.len() < observed.strata.len() {
+                    observed.push(prediction, data, row as usize)?;
+                }
             }
         }
         Ok(observed)

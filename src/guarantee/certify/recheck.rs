@@ -74,6 +74,7 @@ impl Recheck<'_> {
             Method::PacBayes => pac_bayes::blank(model, &sides, &terms)?,
             Method::Holdout => sides.blank,
         };
+        blank.trained_elsewhere = Provenance::of(model)?.is_trained_elsewhere();
         // What follows depends on the model's outputs, so it is taken on trust until the retest.
         let is_sequence = blank.claim.definition().calibration == Calibration::Sequence;
         if blank.claim.shape().is_about_numbers {

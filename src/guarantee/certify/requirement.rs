@@ -57,6 +57,12 @@ macro_rules! requirement_setters {
 pub(crate) use requirement_setters;
 
 impl RequirementSettings {
+    /// The one that is set, if it chooses a threshold between two classes.
+    pub(crate) fn threshold_setting(&self) -> Option<Setting<'static>> {
+        let requirement = self.resolve(None, false, false).ok()??;
+        (requirement.rule() == Some(RuleKind::Threshold)).then(|| requirement.setting())
+    }
+
     /// Whether each class can have a certificate of its own under these settings.
     pub(crate) fn admits_classes(&self) -> bool {
         [self.max_miss, self.max_false_alarm, self.min_precision, self.max_error] == [None; 4]

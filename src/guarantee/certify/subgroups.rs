@@ -3,7 +3,8 @@
 use crate::base::bytes::Writer;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
-use crate::data::{Dataset, group_key};
+use crate::base::warning::{Warning, warning};
+use crate::data::{Dataset, group_key, listed};
 use crate::runtime::format::ModelView;
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
@@ -75,6 +76,19 @@ impl SubgroupList {
         let known: BTreeMap<_, u16> =
             self.names.iter().map(|name| group_key(name)).zip(0..).collect();
         data.subgroup_names().iter().map(|name| known.get(&group_key(name)).copied()).collect()
+    }
+
+    /// A warning if `data` has subgroups that get no claim.
+    pub(crate) fn unlisted(&self, data: &Dataset) -> Option<Warning> {
+        let all = data.subgroup_names().iter().zip(self.position_of_each(data));
+        let names: Vec<_> = all.filter(|(_, at)| at.is_none()).map(|(name, _)| name).collect();
+        (!names.is_empty() && !self.names.is_empty()).then(|| {
+            warning!(
+                UnlistedSubgroup,
+                "nothing is claimed of the subgroups {}: the rows that made the list had none of them",
+                listed(names)
+            )
+        })
     }
 
     /// The model file's section, if there is anything to store.

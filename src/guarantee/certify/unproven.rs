@@ -78,7 +78,7 @@ impl Attempt<'_> {
         };
         self.refuse(message!(
             "at its best cut-off the model has {:.2} % {loss} in {rows} held-out {units}{scope}. {}{advice}. \
-             Asking again with the same rows is a second attempt, which must share {}",
+             Asking again of the same rows is a second attempt, so divide {} by the number of attempts",
             100.0 * rate,
             self.provable(nearest, "That proves about"),
             Setting("delta"),

@@ -21,6 +21,8 @@ pub(super) const PROVENANCE: Tag = Tag::host_only(1);
 pub(super) const HISTORY: Tag = Tag::host_only(2);
 #[cfg(feature = "alloc")]
 pub(crate) const RANGES: Tag = Tag::host_only(3);
+#[cfg(feature = "alloc")]
+pub(crate) const COLUMN_SHARES: Tag = Tag::host_only(8);
 
 /// The required sections that this release knows.
 pub(super) const KNOWN: &[Tag] = &[

@@ -97,7 +97,6 @@ impl Provenance {
 
     /// That of a model which another tool trained. `no_rows` is an empty data set that was read as
     /// the model's rows are to be.
-    #[allow(dead_code, reason = "for assessed and imported models")]
     pub(crate) fn without_training(no_rows: &Dataset) -> Self {
         Self {
             format: VERSION,
@@ -120,7 +119,6 @@ impl Provenance {
     }
 
     /// Whether the model learnt from rows of which there is no record.
-    #[allow(dead_code, reason = "for assessed and imported models")]
     pub(crate) fn is_trained_elsewhere(&self) -> bool {
         self.data.rows == 0
     }

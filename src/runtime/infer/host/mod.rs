@@ -1,6 +1,7 @@
 //! What inference has only with a heap: blocks of rows, repacked weights and derivatives.
 
 mod activation;
+mod assessed;
 pub(crate) mod by_input;
 mod ensemble;
 mod pass;
