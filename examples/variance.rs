@@ -20,7 +20,7 @@ fn network(norm: f32) -> Result<Network, Error> {
     body.layer(Body::INPUT, Layer::dense(3).activation(Activation::Sign).without_bias());
     let mut network = Network::new(&body, 2, Layer::dense(1).without_bias(), 0)?;
     let means = [HIDDEN_MEANS.as_flattened(), &DIRECTION.map(|part| norm * part)].concat();
-    network.means_mut().copy_from_slice(&means);
+    network.set_means(&means)?;
     Ok(network)
 }
 
@@ -49,22 +49,14 @@ fn theory(norm: f32) -> [f64; 4] {
     [1.0 - mean * mean, square - mean * mean, 3.0 - of_mean, gradient_square - of_mean]
 }
 
-fn variance(values: impl ExactSizeIterator<Item = f32> + Clone) -> f64 {
-    let count = values.len() as f64;
-    let mean = values.clone().map(f64::from).sum::<f64>() / count;
-    values.map(|value| (f64::from(value) - mean).powi(2)).sum::<f64>() / (count - 1.0)
+fn of_outputs(mut estimates: Estimates) -> Result<f32, Error> {
+    Ok(estimates.measure_outputs(&X, ESTIMATES)?.variance[0])
 }
 
-fn of_outputs(mut estimates: Estimates) -> Result<f64, Error> {
-    Ok(variance(estimates.outputs(&X.repeat(ESTIMATES))?.into_iter()))
-}
-
-/// The summed variances of the slopes in the hidden layer's means, and in `μ`.
-fn of_gradients(mut estimates: Estimates) -> Result<[f64; 2], Error> {
-    let draws = (0..ESTIMATES).map(|_| estimates.gradient(&X, &[1.0]));
-    let draws = draws.collect::<Result<Vec<_>, _>>()?;
-    let of_slope = |index: usize| variance(draws.iter().map(|gradient| gradient.means[index]));
-    Ok([0..6, 6..9].map(|layer| layer.map(of_slope).sum()))
+/// The summed variances of the gradient in the hidden layer's means, and in `μ`.
+fn of_gradients(mut estimates: Estimates) -> Result<[f32; 2], Error> {
+    let variances = estimates.measure_gradient(&X, &[1.0], ESTIMATES)?.variance.means;
+    Ok([0..6, 6..9].map(|layer| variances[layer].iter().sum()))
 }
 
 fn main() -> Result<(), Error> {

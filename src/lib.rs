@@ -24,10 +24,51 @@
 //! # Ok::<(), certinet::Error>(())
 //! ```
 //!
+//! # From a tensor to a certificate
+//!
+//! The trainer is made of public parts: the tensors, kernels and noise of [`math`], and the tape,
+//! losses and optimisers of `learn`. A loop of your own ends in the same certificate.
+//!
+//! ```
+//! use certinet::estimator::PartialAggregate;
+//! use certinet::learn::{Adam, Divergence, KlTerm, Optimizer, StandardLoss, Tape};
+//! use certinet::math::{Generator, Tensor};
+//! use certinet::{Body, Recipe, Trainer, audit::Verifier, data::Dataset};
+//!
+//! // Random rows, whose class is the side of a plane.
+//! let mut rows = Tensor::zeros([4000, 3]);
+//! Generator::new(7).normal(&mut rows);
+//! let sides = Tensor::product(&rows, &Tensor::new([3], &[1.0, -2.0, 0.5])?)?;
+//! let labels: Vec<bool> = sides.iter().map(|&side| side > 0.0).collect();
+//! let data = Dataset::classification(&rows, 3, &labels)?;
+//!
+//! // The prior is frozen first. Only then does the stage offer the bound's rows.
+//! let trainer = Trainer::new().recipe(Recipe::Paper).body(Body::dense(&[8]));
+//! let stage = trainer.prior_stage(&data)?.train()?;
+//! let (mut posterior, examples) = (stage.posterior().clone(), stage.examples()?);
+//!
+//! // Adam on the error plus KL/m, with ten draws of the hidden layer for each row.
+//! let mut tape = Tape::new(&posterior, PartialAggregate::new(), 10, StandardLoss::ZeroOne, 7)?;
+//! let (kl, mut adam) = (Divergence::new(stage.prior())?, Adam::new());
+//! let mut gradient = Tensor::zeros([posterior.parameters().len()]);
+//! for batch in Vec::from_iter(0..examples.len()).chunks(100).cycle().take(500) {
+//!     tape.gradient(&posterior, &examples, batch, &mut gradient)?;
+//!     kl.add_gradient(&posterior, 1.0 / examples.units() as f32, &mut gradient)?;
+//!     posterior.update(|parameters| adam.step(parameters, &gradient, 0.1))?;
+//! }
+//!
+//! let trained = stage.certify(&posterior)?;
+//! assert!(trained.certificate.bound() < 0.25);
+//! assert!(Verifier::new(1).verify(&trained.model, &data)?.stands());
+//! # Ok::<(), certinet::Error>(())
+//! ```
+//!
+//! # Features
+//!
 //! | Feature | Adds |
 //! |---|---|
-//! | none | `no_std` without an allocator: open a model, predict, read its certificate |
-//! | `alloc` | Training, certification, estimators and auditing |
+//! | none | `no_std` without an allocator: kernels and noise; open a model, predict, read its certificate |
+//! | `alloc` | Tensors, the tape, estimators, training, certification and auditing |
 //! | `std` (default) | Run-time choice of instruction set, and model files |
 //! | `rayon` | Threads |
 //! | `io` | Readers for CSV, NPY, NPZ, IDX and gzip |
@@ -47,12 +88,12 @@ extern crate std;
 
 mod base;
 
-mod math;
+pub mod math;
 
 mod runtime;
 
 #[cfg(feature = "alloc")]
-mod learn;
+pub mod learn;
 
 #[cfg(feature = "alloc")]
 pub mod data;
@@ -95,7 +136,10 @@ pub use {
     learn::{dropout, estimator},
     math::compute::Compute,
     runtime::model::Model,
-    train::{Annealing, Epoch, Objective, Progress, Recipe, Stage, Trained, Trainer},
+    train::{
+        Annealing, Epoch, Objective, PosteriorStage, PriorStage, Progress, Recipe, Stage, Trained,
+        Trainer,
+    },
 };
 
 #[cfg(feature = "std")]

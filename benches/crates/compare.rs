@@ -6,15 +6,15 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use certinet::internals::{self, BLOCK, Isa, NoiseStream, Purpose, Start, Strided};
-use certinet::{InstructionSet, Seed};
+use certinet::InstructionSet;
+use certinet::math::{Addend, Generator, Kernels, MatrixViewMut, Tensor};
 use rand_chacha::ChaCha8Rng;
 use rand_core::{Rng, SeedableRng};
 use rand_distr::{Distribution, StandardNormal};
 
-#[path = "../support/buffer.rs"]
-mod buffer;
-use buffer::Buffer;
+#[path = "../support/operands.rs"]
+mod operands;
+use operands::{BLOCK, normals};
 
 const ROUNDS: usize = 21;
 const RUN: Duration = Duration::from_millis(3);
@@ -86,32 +86,27 @@ enum Pass {
 /// A pass over `rows` rows as the tape makes it: a block at a time, each in the same buffers.
 /// No value is zero, so none is skipped.
 fn our_pass(pass: Pass, [outputs, inputs, rows]: [usize; 3]) -> Entrant {
-    let isa = Isa::best();
+    let kernels = Kernels::best();
     let padded = outputs.next_multiple_of(16);
-    let (weights, bias) = (Buffer::new(outputs * inputs), Buffer::new(outputs));
-    let (mut x, mut y) = (Buffer::new(inputs * BLOCK), Buffer::new(outputs * BLOCK));
-    let (mut y_rows, mut gradient) = (Buffer::new(BLOCK * padded), Buffer::new(inputs * outputs));
+    let (weights, bias) = (normals([outputs, inputs]), normals([outputs]));
+    let (mut x, mut y) = (normals([inputs, BLOCK]), normals([outputs, BLOCK]));
+    let (mut y_rows, mut gradient) = (normals([BLOCK, padded]), normals([inputs, outputs]));
     entrant("certinet", 2 * outputs * inputs * rows, move || {
         for block in 0..rows / BLOCK {
-            match pass {
-                Pass::Forward => {
-                    let w = Strided { data: &weights, row_stride: inputs, column_stride: 1 };
-                    let shape = [outputs, BLOCK, inputs];
-                    internals::gemm(isa, shape, w, &x, BLOCK, &mut y, BLOCK, Start::Bias(&bias));
-                }
+            let done = match pass {
+                Pass::Forward => kernels.gemm(&weights, &x, &mut y, Addend::Bias(&bias)),
                 Pass::InputGradient => {
-                    let w = Strided { data: &weights, row_stride: 1, column_stride: inputs };
-                    let shape = [inputs, BLOCK, outputs];
-                    internals::gemm(isa, shape, w, &y, BLOCK, &mut x, BLOCK, Start::Zero);
+                    kernels.gemm(weights.matrix().transposed(), &y, &mut x, Addend::Zero)
                 }
                 Pass::WeightGradient => {
-                    internals::transpose(isa, [outputs, BLOCK], &y, BLOCK, &mut y_rows, padded);
-                    let x = Strided { data: &x, row_stride: BLOCK, column_stride: 1 };
-                    let shape = [inputs, outputs, BLOCK];
-                    let start = if block == 0 { Start::Zero } else { Start::Keep };
-                    internals::gemm(isa, shape, x, &y_rows, padded, &mut gradient, outputs, start);
+                    let y_rows = MatrixViewMut::strided(&mut y_rows, [BLOCK, outputs], padded);
+                    let mut y_rows = y_rows.unwrap();
+                    kernels.transpose(&y, &mut y_rows).unwrap();
+                    let addend = if block == 0 { Addend::Zero } else { Addend::Output };
+                    kernels.gemm(&x, y_rows.view(), &mut gradient, addend)
                 }
-            }
+            };
+            done.unwrap();
         }
     })
 }
@@ -127,7 +122,7 @@ fn peer_products([m, n, k]: [usize; 3], transposed: [bool; 3]) -> [Entrant; 2] {
     let [b_row, b_column] = strides(k, n, transposed[1]);
     let [c_row, c_column] = strides(m, n, transposed[2]);
     ["gemm", "matrixmultiply"].map(|name| {
-        let (a, b, mut c) = (Buffer::new(m * k), Buffer::new(k * n), Buffer::new(m * n));
+        let (a, b, mut c) = (normals([m, k]), normals([k, n]), normals([m, n]));
         entrant(name, 2 * m * n * k, move || {
             let (a, b, c) = (a.as_ptr(), b.as_ptr(), c.as_mut_ptr());
             // SAFETY: each buffer holds a dense matrix of the given shape and strides.
@@ -149,9 +144,9 @@ fn peer_products([m, n, k]: [usize; 3], transposed: [bool; 3]) -> [Entrant; 2] {
 }
 
 fn compare_products(measure: &str, mut entrants: Vec<Entrant>) {
-    let isa = Isa::best();
-    let operations = internals::multiply_adds(isa, 10_000);
-    entrants.push(entrant("peak", operations, move || _ = internals::multiply_adds(isa, 10_000)));
+    let kernels = Kernels::best();
+    let operations = kernels.run_at_peak(10_000) as usize;
+    entrants.push(entrant("peak", operations, move || _ = kernels.run_at_peak(10_000)));
     compare(measure, "GFLOP/s", &["gemm", "matrixmultiply"], entrants);
 }
 
@@ -172,16 +167,15 @@ fn layer(pass: Pass, name: &str, [outputs, inputs, rows]: [usize; 3]) {
 
 fn square(form: &str, a_transposed: bool, b_transposed: bool) {
     const N: usize = 1024;
-    let isa = Isa::best();
-    let [a, b, mut b_rows, mut c] = [N * N; 4].map(Buffer::new);
-    let [row_stride, column_stride] = strides(N, N, a_transposed).map(isize::unsigned_abs);
+    let kernels = Kernels::best();
+    let [a, b, mut b_rows, mut c]: [Tensor; 4] = [[N, N]; 4].map(normals);
     let mut entrants = vec![entrant("certinet", 2 * N * N * N, move || {
         if b_transposed {
-            internals::transpose(isa, [N, N], &b, N, &mut b_rows, N);
+            kernels.transpose(&b, &mut b_rows).unwrap();
         }
-        let a = Strided { data: &a, row_stride, column_stride };
+        let a = if a_transposed { a.matrix().transposed() } else { a.matrix() };
         let b = if b_transposed { &b_rows } else { &b };
-        internals::gemm(isa, [N; 3], a, b, N, &mut c, N, Start::Zero);
+        kernels.gemm(a, b, &mut c, Addend::Zero).unwrap();
     })];
     entrants.extend(peer_products([N; 3], [a_transposed, b_transposed, false]));
     compare_products(&format!("gemm {form} {N}x{N}x{N}"), entrants);
@@ -191,11 +185,11 @@ fn square(form: &str, a_transposed: bool, b_transposed: bool) {
 const SLICE: usize = 100 * BLOCK;
 
 fn erf() {
-    let isa = Isa::best();
-    let [(x, mut y), (peer_x, mut peer_y)] = [SLICE; 2].map(|n| (Buffer::new(n), Buffer::new(n)));
+    let kernels = Kernels::best();
+    let [(x, mut y), (peer_x, mut peer_y)] = [SLICE; 2].map(|n| (normals([n]), normals([n])));
     let ours = entrant("certinet", SLICE, move || {
         y.copy_from_slice(&x);
-        internals::erf(isa, black_box(&mut y));
+        kernels.erf(black_box(&mut y));
     });
     let libm = entrant("libm", SLICE, move || {
         black_box(&mut peer_y).iter_mut().zip(peer_x.iter()).for_each(|(y, &x)| *y = libm::erff(x));
@@ -204,9 +198,9 @@ fn erf() {
 }
 
 fn normal() {
-    let mut noise = NoiseStream::new(Isa::best(), Seed::from(1), Purpose::Train, 0, 0);
+    let mut noise = Generator::new(1);
     let [mut generator, mut bare_generator] = [1; 2].map(ChaCha8Rng::seed_from_u64);
-    let [mut out, mut peer_out] = [SLICE; 2].map(Buffer::new);
+    let [mut out, mut peer_out] = [[SLICE]; 2].map(normals);
     let mut bytes = vec![0; 3 * SLICE];
     let entrants = vec![
         entrant("certinet", SLICE, move || noise.normal(black_box(&mut out))),

@@ -5,6 +5,7 @@
 //! ```
 
 mod columns;
+mod noise;
 mod results;
 
 use certinet::Annealing;
@@ -17,6 +18,7 @@ use std::str::FromStr;
 
 const USAGE: &str = "\
 usage: table_1 MNIST_FOLDER RESULTS.csv [OPTION]...
+       table_1 MNIST_FOLDER --noise
 
 Each finished run is added to RESULTS.csv, and no run that is there is repeated.
 
@@ -28,7 +30,8 @@ Each finished run is added to RESULTS.csv, and no run that is there is repeated.
   --halving           the paper's halving of the rate, in place of a cosine decay
   --paper             that, with the paper's grid: 200 epochs, rates 0.1,0.01,0.001,
                       samples 1,10,50,100, and 10 seeds
-  --print             print what the file has, and run nothing";
+  --print             print what the file has, and run nothing
+  --noise             measure the gradient's noise under reinforce and under aggregation";
 
 /// An empty list stands for each column's own choice.
 #[derive(Default)]
@@ -41,6 +44,7 @@ struct Options {
     rates: Vec<f32>,
     halves: bool,
     only_prints: bool,
+    measures_noise: bool,
 }
 
 impl Options {
@@ -66,6 +70,7 @@ impl Options {
                         (vec![1, 10, 50, 100], vec![0.1, 0.01, 0.001]);
                 }
                 "--halving" => options.halves = true,
+                "--noise" => options.measures_noise = true,
                 "--print" => options.only_prints = true,
                 _ if word.starts_with('-') => return Err(USAGE.into()),
                 _ => options.paths.push(word),
@@ -183,6 +188,9 @@ fn print_table(options: &Options, results: &Results) {
 
 fn reproduce() -> Result<(), Box<dyn Error>> {
     let options = Options::parse(std::env::args().skip(1))?;
+    if let ([folder], true) = (&options.paths[..], options.measures_noise) {
+        return Ok(noise::print_table(&Reader::new().read(folder)?)?);
+    }
     let [folder, path] = &options.paths[..] else { return Err(USAGE.into()) };
     let mut results = Results::open(path.as_ref())?;
     if !options.only_prints {

@@ -10,7 +10,7 @@ use super::{Progress, Stage};
 use crate::base::error::Result;
 use crate::data::PriorRows;
 use crate::data::predict::{BatchEngine, Predictions};
-use crate::learn::tape::Loss;
+use crate::learn::tape::StandardLoss;
 use crate::math::noise::{Purpose, Seed};
 use crate::math::real;
 use crate::runtime::certificate::Predictor;
@@ -105,7 +105,7 @@ fn judge(fitting: Fitting, model: &Model, judges: &PriorRows, plan: &mut Plan) -
         Residuals::new(&predictions, targets.map(Field::number), view.outcome.scale(), precision);
     let precision = if plan.open.precision { residuals.likeliest_precision() } else { precision };
     for schedule in plan.prior.iter_mut() {
-        schedule.loss = Loss::Squared { precision };
+        schedule.loss = StandardLoss::Squared { precision };
     }
     Ok(residuals.surprise(precision))
 }

@@ -1,17 +1,18 @@
 //! The epochs of one stage: batches, the learning rate, and keeping the best weights.
 
-use super::descent::Descent;
-use super::examples::Examples;
+use super::descent::{Descent, LossAndKl};
 use super::progress::Watcher;
-use super::schedule::{Annealing, Schedule};
+use super::schedule::Schedule;
 use super::tradeoff::{Goal, Tradeoff};
-use super::{Epoch, Stage};
-use crate::base::error::{Result, bail};
+use super::{Annealing, Epoch, Stage};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::learn::net::Network;
-use crate::learn::tape::{Loss, Variables};
+use crate::learn::{Divergence, Examples, RateSchedule, StandardLoss, Tape};
+use crate::math::Kernels;
 use crate::math::compute::Compute;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
-use crate::math::real;
+use alloc::boxed::Box;
+use alloc::format;
 use alloc::vec::Vec;
 
 /// The caller hears of progress, and can stop, after about so many multiplications.
@@ -24,12 +25,22 @@ pub(super) struct EpochLoop<'a> {
     pub stage: Stage,
     pub schedule: &'a Schedule,
     pub examples: &'a Examples,
-    pub prior: &'a Variables,
+    /// From the stage's own prior.
+    pub divergence: &'a Divergence,
     /// Whether the network has learnt already, so that it may be best left as it is.
     pub starts_learnt: bool,
     pub goal: Goal,
     pub seed: Seed,
     pub compute: &'a Compute,
+}
+
+/// All that changes as the epochs go by.
+struct LoopState<'a> {
+    descent: Descent<'a>,
+    tape: Tape,
+    rates: Box<dyn RateSchedule + Send + Sync>,
+    /// The best weights that were evaluated, with their score.
+    best: Option<(f64, Network)>,
 }
 
 impl EpochLoop<'_> {
@@ -42,124 +53,103 @@ impl EpochLoop<'_> {
     ) -> Result<Network> {
         let Self { stage, schedule, examples, compute, .. } = *self;
         let seed = self.seed.derive(stage as u64);
-        let per_row = network.multiplications();
         let batch = schedule.batch.min(examples.len()).max(1);
-        let stretch = batch
-            * (WORK_BETWEEN_REPORTS / per_row.saturating_mul(batch * schedule.samples)).max(1);
+        let work = network.multiplications().saturating_mul(batch * schedule.samples);
+        let rows_between_reports = batch * (WORK_BETWEEN_REPORTS / work).max(1);
         let steps = (schedule.epochs as u64).saturating_mul(examples.len().div_ceil(batch) as u64);
-        let mut descent = Descent::new(network, self.prior, examples, schedule, seed, compute);
+        let tape = Tape::new(&network, schedule.scheme, schedule.samples, schedule.loss, seed)?;
+        let kernels = Kernels(compute.isa);
+        let mut state = LoopState {
+            descent: Descent::new(
+                network,
+                self.divergence,
+                examples,
+                schedule.spread_rate,
+                kernels,
+            ),
+            tape: tape.compute(compute),
+            rates: schedule.annealing.over(steps),
+            best: None,
+        };
         let mut tradeoff = Tradeoff::new(schedule, self.goal);
-        let mut order: Vec<u32> = (0..examples.len() as u32).collect();
-        let mut selection = Selection::default();
+        let mut order: Vec<usize> = (0..examples.len()).collect();
         let mut latest = None;
         watcher.report(stage, [0, steps], latest);
         if self.starts_learnt {
-            self.consider(&mut selection, &mut descent, &order, 0);
+            self.consider(&mut state, &order, 0)?;
         }
         for epoch in 1..=schedule.epochs {
             NoiseStream::new(compute.isa, seed, Purpose::Shuffle, epoch as u64, 0)
                 .shuffle(&mut order);
             let (mut loss, mut kl) = (0.0, 0.0);
-            for rows in order.chunks(stretch) {
+            for rows in order.chunks(rows_between_reports) {
                 if watcher.is_stopped {
-                    self.consider(&mut selection, &mut descent, &order, schedule.epochs);
-                    return Ok(selection.best_or(descent.network));
+                    self.consider(&mut state, &order, schedule.epochs)?;
+                    return Ok(state.finish());
                 }
-                compute.enter(descent.workers(), || {
+                let LoopState { descent, tape, rates, .. } = &mut state;
+                let run_batches = |tape: &mut Tape| {
                     for rows in rows.chunks(batch) {
-                        let rate = schedule.rate
-                            * selection.rate_factor(schedule.annealing, descent.steps, steps);
-                        let measured = descent.step(rows, rate, (1.0 / tradeoff.lambda) as f32);
-                        tradeoff.observe(&measured);
-                        (loss, kl) = (
-                            loss + measured.cost * rows.len() as f64 / order.len() as f64,
-                            measured.kl,
-                        );
+                        let rate = schedule.rate * rates.factor(tape.steps());
+                        let terms =
+                            descent.step(tape, rows, rate, (1.0 / tradeoff.lambda) as f32)?;
+                        tradeoff.observe(&terms);
+                        loss += terms.loss * rows.len() as f64 / order.len() as f64;
+                        kl = terms.kl;
                     }
-                });
-                if !(loss + kl).is_finite() {
-                    bail!(
-                        Numeric,
-                        "training diverged in epoch {epoch}; lower the learning rate, or scale the inputs"
-                    );
-                }
-                watcher.report(stage, [descent.steps, steps], latest);
+                    Ok(())
+                };
+                tape.scope(batch, run_batches).map_err(|error| diverged(error, epoch))?;
+                watcher.report(stage, [tape.steps(), steps], latest);
             }
             let bound = self.estimates_bound().then(|| self.goal.estimate(loss, kl)).flatten();
             let [loss, kl, lambda] = [loss, kl, tradeoff.lambda].map(|figure| figure as f32);
             latest =
                 Some(Epoch { stage, loss, kl, lambda, bound: bound.map(|bound| bound as f32) });
             history.extend(latest);
-            self.consider(&mut selection, &mut descent, &order, epoch);
+            self.consider(&mut state, &order, epoch)?;
         }
-        Ok(selection.best_or(descent.network))
+        Ok(state.finish())
     }
 
     fn estimates_bound(&self) -> bool {
-        self.stage == Stage::Posterior && self.schedule.loss == Loss::Error
+        self.stage == Stage::Posterior && self.schedule.loss == StandardLoss::ZeroOne
     }
 
     /// Evaluates the weights at the start, at the end, and as often as the annealing needs. The bound
     /// holds for all posteriors at once, so choosing one by it is free.
-    fn consider(
-        &self,
-        selection: &mut Selection,
-        descent: &mut Descent,
-        rows: &[u32],
-        epoch: usize,
-    ) {
+    fn consider(&self, state: &mut LoopState, rows: &[usize], epoch: usize) -> Result<()> {
         let halves = self.schedule.annealing == Annealing::Halving;
         let is_due = epoch == 0
             || epoch == self.schedule.epochs
             || (halves && epoch.is_multiple_of(EVALUATION_PERIOD));
         if !is_due || !(halves || self.estimates_bound()) {
-            return;
+            return Ok(());
         }
-        let measured = descent.evaluate(rows);
-        let bound =
-            self.goal.estimate(measured.cost, measured.kl).filter(|_| self.estimates_bound());
+        let terms = state.descent.evaluate(&mut state.tape, rows);
+        let LossAndKl { loss, kl } = terms.map_err(|error| diverged(error, epoch))?;
+        let bound = self.goal.estimate(loss, kl).filter(|_| self.estimates_bound());
         // As in the paper, the training loss decides where the bound is missing or vacuous.
-        selection.offer(
-            bound.filter(|&bound| bound < 1.0).unwrap_or(1.0 + measured.cost),
-            &descent.network,
-        );
+        let score = bound.filter(|&bound| bound < 1.0).unwrap_or(1.0 + loss);
+        state.rates.observe(score);
+        if state.best.as_ref().is_none_or(|best| score < best.0) {
+            state.best = Some((score, state.descent.network.clone()));
+        }
+        Ok(())
     }
 }
 
-/// The best weights so far, and the paper's halving of the learning rate.
-#[derive(Default)]
-struct Selection {
-    best: Option<(f64, Variables)>,
-    previous: [Option<f64>; 2],
-    halvings: u32,
+impl LoopState<'_> {
+    fn finish(self) -> Network {
+        self.best.map_or(self.descent.network, |(_, network)| network)
+    }
 }
 
-impl Selection {
-    fn offer(&mut self, score: f64, network: &Network) {
-        if self.previous.iter().all(|previous| previous.is_some_and(|previous| score >= previous)) {
-            self.halvings += 1;
-        }
-        self.previous = [self.previous[1], Some(score)];
-        if score < self.best.as_ref().map_or(f64::INFINITY, |best| best.0) {
-            self.best = Some((score, network.variables.clone()));
-        }
+/// A trainer's user sets no weight, so one that is not finite has this cause.
+fn diverged(error: Error, epoch: usize) -> Error {
+    if error.kind() != ErrorKind::Numeric {
+        return error;
     }
-
-    fn rate_factor(&self, annealing: Annealing, step: u64, steps: u64) -> f32 {
-        let factor = match annealing {
-            Annealing::Halving => real::exp(-core::f64::consts::LN_2 * f64::from(self.halvings)),
-            Annealing::Constant => 1.0,
-            Annealing::Cosine => {
-                0.5 + 0.5 * real::cos(core::f64::consts::PI * step as f64 / steps as f64)
-            }
-        };
-        factor as f32
-    }
-
-    fn best_or(self, last: Network) -> Network {
-        match self.best {
-            Some((_, variables)) => Network { variables, ..last },
-            None => last,
-        }
-    }
+    let advice = "lower the learning rate, or scale the inputs";
+    Error::new(ErrorKind::Numeric, format!("training diverged in epoch {epoch}; {advice}"))
 }

@@ -1,8 +1,9 @@
 //! Rows as the network takes them, preprocessed once for all epochs.
 
-use super::feature_rows::{self, FeatureRows, FeatureRun, PackedRun};
 use crate::base::error::Result;
 use crate::data::{Encoding, Selection};
+use crate::learn::Examples;
+use crate::learn::examples::feature_rows::{self, FeatureRows, FeatureRun, PackedRun};
 use crate::math::compute::Compute;
 use crate::math::kernel::BLOCK;
 use crate::runtime::preprocess::{Field, Outcome, Preprocess};
@@ -15,19 +16,12 @@ const FEATURE_COST: usize = 100;
 /// Up to this size, features are kept spread out, which is the quickest to read.
 const DENSE_BYTES: usize = 32 << 20;
 
-pub(super) struct Examples {
-    features: FeatureRows,
-    /// A class, or a number in the network's own units.
-    targets: Vec<f32>,
-    /// What each row counts for, with a mean of 1. A row of a class that the model lacks has 0.
-    weights: Vec<f32>,
-    /// How many independent units a bound on these rows would count.
-    pub units: u64,
-}
-
 impl Examples {
-    /// Every group counts alike, as it does in the bound, and so does every class if `per_class`.
-    pub(super) fn new(
+    /// Each row's target is its class, or a number in the network's own units.
+    ///
+    /// Every group counts alike, as it does in the bound, and so does every class if `per_class`. A
+    /// row of a class that the model lacks counts for nothing.
+    pub(super) fn preprocessed(
         rows: Selection,
         encoding: &Encoding,
         per_class: bool,
@@ -47,32 +41,9 @@ impl Examples {
             |target: &Option<f32>| target.map(|class| if per_class { class as usize } else { 0 });
         let (weights, units) =
             balance(rows, &targets.iter().map(stratum).collect::<Vec<_>>(), strata);
-        Ok(Self {
-            features: features(rows, &preprocess, DENSE_BYTES, compute)?,
-            targets: targets.into_iter().map(Option::unwrap_or_default).collect(),
-            weights,
-            units,
-        })
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.targets.len()
-    }
-
-    /// The features, target and weight of each of these rows. `buffer` may be used to hold them.
-    pub(super) fn get<'a>(
-        &'a self,
-        rows: &'a [u32],
-        buffer: &'a mut Vec<f32>,
-    ) -> impl Iterator<Item = (&'a [f32], &'a [f32], f32)> {
-        let features = self.features.get(rows, buffer).zip(rows);
-        features.map(|(features, &row)| {
-            (features, &self.targets[row as usize..][..1], self.weight(row))
-        })
-    }
-
-    pub(super) fn weight(&self, row: u32) -> f32 {
-        self.weights[row as usize]
+        let features = features(rows, &preprocess, DENSE_BYTES, compute)?;
+        let targets = targets.into_iter().map(Option::unwrap_or_default).collect();
+        Ok(Self::from_parts(features, targets, weights, units))
     }
 }
 
@@ -180,6 +151,7 @@ mod tests {
         let (dense, packed) = (stored(usize::MAX), stored(0));
         assert!(matches!(dense, FeatureRows::Dense { .. }));
         assert!(matches!(packed, FeatureRows::Packed { .. }));
-        assert!(dense.get(&all, &mut Vec::new()).eq(packed.get(&all, &mut Vec::new())));
+        let rows = Vec::from_iter((0..300).rev());
+        assert!(dense.get(&rows, &mut Vec::new()).eq(packed.get(&rows, &mut Vec::new())));
     }
 }

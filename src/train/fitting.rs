@@ -1,7 +1,6 @@
 //! Carrying out a plan: first the prior on its rows, then the posterior on the bound's.
 
 use super::epoch_loop::EpochLoop;
-use super::examples::Examples;
 use super::plan::Plan;
 use super::prior_training::{PriorInputs, PriorTraining};
 use super::progress::Watcher;
@@ -12,6 +11,7 @@ use crate::data::checks::Screening;
 use crate::data::{BoundRows, Encoding, Identity, PriorRows, SeenRows};
 use crate::guarantee::certify::Provenance;
 use crate::learn::net::{Grid, Network};
+use crate::learn::{Divergence, Examples};
 use crate::math::compute::Compute;
 use crate::runtime::certificate::Method;
 use crate::runtime::format::{Contents, VERSION};
@@ -38,10 +38,19 @@ pub(super) struct Fitting<'a> {
 
 /// A network that has seen no row but the prior's.
 pub(super) struct Prior {
-    network: Network,
-    grid: Option<Grid>,
-    provenance: Provenance,
-    history: Vec<Epoch>,
+    pub network: Network,
+    pub grid: Option<Grid>,
+    pub provenance: Provenance,
+    pub history: Vec<Epoch>,
+}
+
+impl Prior {
+    /// Where a posterior starts: the same weights, with the fixed layers kept from moving.
+    pub(super) fn posterior(&self) -> Network {
+        let mut posterior = self.network.clone();
+        posterior.freeze_fixed_layers();
+        posterior
+    }
 }
 
 impl<'a> Fitting<'a> {
@@ -83,12 +92,24 @@ impl<'a> Fitting<'a> {
             let inputs = PriorInputs { rows, encoding: self.encoding, seed, compute: self.compute };
             network = training.train(network, inputs, watcher, &mut history)?;
         }
-        let grid = self.quantizes.then(|| Grid::impose(&mut network, self.plan.prior.is_some()));
+        let training = training.map(PriorTraining::to_bytes);
+        Ok(Prior { history, ..self.freeze(network, training, rows, watcher.attempt) })
+    }
+
+    /// Makes `network` the prior. `training` is the record of how it learnt from `rows`, if it did.
+    pub(super) fn freeze(
+        &self,
+        mut network: Network,
+        training: Option<Vec<u8>>,
+        rows: &PriorRows,
+        attempt: u32,
+    ) -> Prior {
+        let grid = self.quantizes.then(|| Grid::impose(&mut network, training.is_some()));
         let provenance = Provenance {
             format: VERSION,
             release: Provenance::THIS_RELEASE.into(),
             seed: self.seed,
-            attempt: watcher.attempt,
+            attempt,
             instructions: self.compute.instruction_set(),
             data: self.record.identity.clone(),
             seen: self.record.seen.clone(),
@@ -98,33 +119,44 @@ impl<'a> Fitting<'a> {
             split_fingerprint: rows.split_fingerprint(),
             encoding: self.encoding.options.clone(),
             inits: network.inits.clone(),
-            training: training.map(PriorTraining::to_bytes),
+            training,
             is_quantized: grid.is_some(),
             measurement: None,
         };
-        Ok(Prior { network, grid, provenance, history })
+        Prior { network, grid, provenance, history: Vec::new() }
     }
 
     /// The model as it will ship, but for its certificate. A hold-out's is the prior as it stands.
     pub(super) fn fit_posterior(
         &self,
-        mut prior: Prior,
+        prior: Prior,
         rows: &BoundRows,
         watcher: &mut Watcher,
     ) -> Result<Model> {
-        let mut posterior = prior.network.clone();
-        posterior.freeze_fixed_layers();
+        let (start, starts_learnt) = (prior.posterior(), prior.provenance.training.is_some());
+        self.fit_posterior_from(prior, (start, starts_learnt), rows, watcher)
+    }
+
+    /// The same from any weights. Those that have learnt already are kept if training does no better.
+    pub(super) fn fit_posterior_from(
+        &self,
+        mut prior: Prior,
+        (mut posterior, starts_learnt): (Network, bool),
+        rows: &BoundRows,
+        watcher: &mut Watcher,
+    ) -> Result<Model> {
         if let Some(schedule) = self.plan.posterior.as_ref().filter(|_| !watcher.is_stopped) {
             let Self { plan: Plan { terms, .. }, encoding, compute, .. } = *self;
-            let examples = &Examples::new(rows.selection(), encoding, terms.per_class, compute)?;
+            let examples =
+                &Examples::preprocessed(rows.selection(), encoding, terms.per_class, compute)?;
             let epochs = EpochLoop {
                 stage: Stage::Posterior,
                 schedule,
                 examples,
-                prior: &prior.network.variables,
-                starts_learnt: self.plan.prior.is_some(),
+                divergence: &Divergence::new(&prior.network)?.estimator(schedule.scheme),
+                starts_learnt,
                 goal: Goal {
-                    units: examples.units,
+                    units: examples.units(),
                     delta: terms.delta / f64::from(terms.tries),
                     inequality: terms.inequality,
                 },
@@ -136,7 +168,7 @@ impl<'a> Fitting<'a> {
         self.model(&prior, &posterior)
     }
 
-    fn model(&self, prior: &Prior, posterior: &Network) -> Result<Model> {
+    pub(super) fn model(&self, prior: &Prior, posterior: &Network) -> Result<Model> {
         let (likelihood, noise_deviation) = self.plan.likelihood();
         let has_prior = self.plan.terms.method == Method::PacBayes;
         let stored = [posterior, &prior.network].map(|network| network.stored(prior.grid.as_ref()));

@@ -4,7 +4,7 @@ use super::schedule::Schedule;
 use crate::guarantee::certify::Terms;
 use crate::learn::dropout::Noise;
 use crate::learn::net::{Body, Layer, Style};
-use crate::learn::tape::Loss;
+use crate::learn::tape::StandardLoss;
 use crate::runtime::format::Likelihood;
 
 /// What a plan leaves to the trials.
@@ -41,8 +41,8 @@ impl Plan {
     /// What the outputs mean after the last stage, and a Gaussian likelihood's deviation.
     pub(super) fn likelihood(&self) -> (Likelihood, f32) {
         match self.schedules().last().map(|schedule| schedule.loss) {
-            Some(Loss::Softmax) => (Likelihood::Softmax, 1.0),
-            Some(Loss::Squared { precision }) => {
+            Some(StandardLoss::CrossEntropy) => (Likelihood::Softmax, 1.0),
+            Some(StandardLoss::Squared { precision }) => {
                 (Likelihood::Gaussian, crate::math::real::sqrt(1.0 / f64::from(precision)) as f32)
             }
             _ => (Likelihood::Margin, 1.0),

@@ -2,17 +2,16 @@
 //! repeat it whatever the recipes have since become.
 
 use super::epoch_loop::EpochLoop;
-use super::examples::Examples;
 use super::plan::Plan;
 use super::progress::Watcher;
 use super::schedule::Schedule;
 use super::tradeoff::Goal;
 use super::{Epoch, Stage};
-use crate::base::bytes::{Reader, Writer, well_formed};
-use crate::base::error::{ModelError, Result};
+use crate::base::bytes::well_formed;
+use crate::base::error::Result;
 use crate::data::{Encoding, PriorRows};
 use crate::learn::net::Network;
-use crate::learn::tape::Loss;
+use crate::learn::{Examples, StandardLoss};
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
 use crate::runtime::certificate::Inequality;
@@ -21,14 +20,14 @@ use core::ops::ControlFlow;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct PriorTraining {
-    schedule: Schedule,
+    pub(super) schedule: Schedule,
     pub learns_spreads: bool,
-    per_class: bool,
+    pub(super) per_class: bool,
     /// One try's share.
-    delta: f64,
-    inequality: Inequality,
+    pub(super) delta: f64,
+    pub(super) inequality: Inequality,
     /// Fewer than the schedule's if the run was stopped.
-    steps_done: u64,
+    pub(super) steps_done: u64,
 }
 
 /// All that a prior may learn from, beside its settings.
@@ -61,15 +60,17 @@ impl PriorTraining {
         watcher: &mut Watcher,
         history: &mut Vec<Epoch>,
     ) -> Result<Network> {
-        let prior = &self.schedule.anchor.variables(&network)?;
-        let examples = &Examples::new(rows.selection(), encoding, self.per_class, compute)?;
-        let goal = Goal { units: examples.units, delta: self.delta, inequality: self.inequality };
+        let divergence =
+            &self.schedule.anchor.divergence(&network)?.estimator(self.schedule.scheme);
+        let examples =
+            &Examples::preprocessed(rows.selection(), encoding, self.per_class, compute)?;
+        let goal = Goal { units: examples.units(), delta: self.delta, inequality: self.inequality };
         let (stage, schedule) = (Stage::Prior, &self.schedule);
         let epochs = EpochLoop {
             stage,
             schedule,
             examples,
-            prior,
+            divergence,
             starts_learnt: false,
             goal,
             seed,
@@ -87,9 +88,9 @@ impl PriorTraining {
     pub(crate) fn repeat(mut self, network: Network, inputs: PriorInputs) -> Result<Network> {
         let is_regression = inputs.encoding.options.regress;
         well_formed(match self.schedule.loss {
-            Loss::Error | Loss::Softmax => !is_regression,
-            Loss::Squared { .. } => is_regression && network.outputs() == 1,
-            Loss::Outputs => false,
+            StandardLoss::ZeroOne | StandardLoss::CrossEntropy => !is_regression,
+            StandardLoss::Squared { .. } => is_regression && network.outputs() == 1,
+            StandardLoss::Linear => false,
         })?;
         self.schedule.check(&network.nodes)?;
         let last = self.steps_done;
@@ -98,26 +99,5 @@ impl PriorTraining {
             false => ControlFlow::Break(()),
         };
         self.train(network, inputs, &mut Watcher::new(&mut watch), &mut Vec::new())
-    }
-
-    pub(crate) fn read(bytes: &[u8]) -> Result<Self, ModelError> {
-        let reader = &mut Reader::new(bytes);
-        let training = Self {
-            schedule: Schedule::read(reader)?,
-            learns_spreads: reader.flag()?,
-            per_class: reader.flag()?,
-            delta: reader.f64()?,
-            inequality: reader.choice()?,
-            steps_done: reader.u64()?,
-        };
-        reader.finish().map(|()| training)
-    }
-
-    pub(crate) fn to_bytes(self) -> Vec<u8> {
-        let mut writer = Writer::default();
-        self.schedule.write(&mut writer);
-        writer.flag(self.learns_spreads).flag(self.per_class);
-        writer.f64(self.delta).u8(self.inequality as u8).u64(self.steps_done);
-        writer.finish()
     }
 }

@@ -49,6 +49,11 @@ pub struct Progress {
     pub epoch: Option<Epoch>,
 }
 
+/// The callback of a run that nobody watches.
+pub(super) fn go_on(_: &Progress) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
+
 /// The caller's callback, and whether it has asked to stop.
 pub(super) struct Watcher<'a> {
     callback: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>,

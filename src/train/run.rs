@@ -1,7 +1,7 @@
 //! A whole run: split the rows, fit the prior's side, train the posterior, certify.
 
 use super::plan::Plan;
-use super::progress::Watcher;
+use super::progress::{Watcher, go_on};
 use super::recipe::Outline;
 use super::setup::Setup;
 use super::{Progress, Stage, Trained, Trainer};
@@ -90,10 +90,6 @@ impl Trainer {
         let Some(best) = best else { bail!(Settings, "the number of tries must be at least 1") };
         Ok(best)
     }
-}
-
-fn go_on(_: &Progress) -> ControlFlow<()> {
-    ControlFlow::Continue(())
 }
 
 /// Smaller is better: narrower intervals, or else a lower bound.

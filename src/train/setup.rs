@@ -8,13 +8,14 @@ use super::recipe::Outline;
 use crate::base::error::Result;
 use crate::base::warning::Warning;
 use crate::data::checks::{self, Screening};
-use crate::data::{Dataset, Encoding, Identity, SeenRows, Split};
+use crate::data::{Dataset, Encoding, Identity, SeenRows, Selection, Split};
+use crate::learn::Examples;
 use crate::runtime::preprocess::{Outcome, Preprocess};
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 pub(super) struct Setup<'a> {
-    pub outline: Outline<'a>,
+    pub outline: Outline,
     pub split: Split<'a>,
     pub encoding: Encoding,
     record: DataRecord,
@@ -22,8 +23,9 @@ pub(super) struct Setup<'a> {
 }
 
 impl<'a> Setup<'a> {
-    pub(super) fn new(outline: Outline<'a>, data: &'a Dataset) -> Result<Self> {
-        let (trainer, warnings) = (outline.trainer, checks::training(data, &outline.encoding)?);
+    pub(super) fn new(outline: Outline, data: &'a Dataset) -> Result<Self> {
+        let trainer = &outline.trainer.clone();
+        let warnings = checks::training(data, &outline.encoding)?;
         let split = Split::new(data, trainer.seed, outline.prior_units);
         let mut setup = Self::under(outline, split)?;
         let copies = trainer.copies.unwrap_or_default();
@@ -41,7 +43,7 @@ impl<'a> Setup<'a> {
         Ok(setup)
     }
 
-    fn under(outline: Outline<'a>, split: Split<'a>) -> Result<Self> {
+    fn under(outline: Outline, split: Split<'a>) -> Result<Self> {
         let (data, encoding) = (split.dataset(), Encoding::fit(&split.prior(), &outline.encoding)?);
         let preprocess = Preprocess::parse(&encoding.preprocess)?;
         checks::row_numbers(data, &preprocess)?;
@@ -68,8 +70,14 @@ impl<'a> Setup<'a> {
         choice::settle(self.fitting(&plan), rows, watcher)
     }
 
+    /// One side of the split, as the plan's stages take it.
+    pub(super) fn examples(&self, rows: Selection, plan: &Plan) -> Result<Examples> {
+        let compute = &self.outline.trainer.compute;
+        Examples::preprocessed(rows, &self.encoding, plan.terms.per_class, compute)
+    }
+
     pub(super) fn fitting<'p>(&'p self, plan: &'p Plan) -> Fitting<'p> {
-        Fitting::new(self.outline.trainer, plan, &self.encoding, &self.record)
+        Fitting::new(&self.outline.trainer, plan, &self.encoding, &self.record)
     }
 }
 

@@ -1,7 +1,9 @@
-//! Every objective is `mean cost + KL/λ`. This is how each sets λ.
+//! Every objective is `mean loss + KL/λ`. This is how each sets λ.
 
-use super::descent::Measured;
-use super::schedule::{Anchor, Objective, Schedule};
+use super::Objective;
+use super::descent::LossAndKl;
+use super::objective::Anchor;
+use super::schedule::Schedule;
 use crate::math::bound;
 use crate::math::real;
 use crate::runtime::certificate::Inequality;
@@ -57,10 +59,10 @@ impl Tradeoff {
         Self { objective: schedule.objective, goal, lambda, running_error: 0.0, steps: 0.0 }
     }
 
-    pub(super) fn observe(&mut self, measured: &Measured) {
+    pub(super) fn observe(&mut self, terms: &LossAndKl) {
         self.steps = (self.steps + 1.0).min(MEMORY);
-        self.running_error += (measured.cost - self.running_error) / self.steps;
-        let (error, kl) = (self.running_error.clamp(0.0, 1.0), measured.kl.max(0.0));
+        self.running_error += (terms.loss - self.running_error) / self.steps;
+        let (error, kl) = (self.running_error.clamp(0.0, 1.0), terms.kl.max(0.0));
         let Goal { units, delta, .. } = self.goal;
         let lambda = match self.objective {
             Objective::FixLambda | Objective::Elbo | Objective::L2 => return,

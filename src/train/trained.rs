@@ -5,7 +5,7 @@ use super::setup::Setup;
 use crate::base::error::{Result, bail};
 use crate::base::message::{Setting, message};
 use crate::base::warning::{Warning, sentences, warning};
-use crate::data::{Dataset, checks};
+use crate::data::{Dataset, InputRanges, checks};
 use crate::guarantee::certify::{Certified, Provenance};
 use crate::runtime::certificate::{Certificate, Claim, Method, PercentUp};
 use crate::runtime::model::Model;
@@ -56,6 +56,7 @@ impl Trained {
                 .map(|caveat| warning!(EstimatorMismatch, "{caveat}")),
         );
         let model = Provenance::amend(&model, |it| it.screening.keep_warnings(&warnings, data))?;
+        let model = InputRanges::store(&model, data)?;
         let summary = setup.outline.summary(plan, &model.view());
         Ok(Self {
             model,

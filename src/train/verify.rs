@@ -16,7 +16,11 @@ impl Verifier {
 }
 
 fn retrain(lineage: &Lineage, record: &[u8], encoding: &Encoding) -> Result<Network> {
-    let (training, Lineage { rows, compute, .. }) = (PriorTraining::read(record)?, *lineage);
+    let Lineage { rows, compute, provenance, .. } = *lineage;
+    let training = match provenance.format {
+        1 => PriorTraining::from_format_1(record, &lineage.initial(false).nodes)?,
+        _ => PriorTraining::from_bytes(record)?,
+    };
     let inputs = PriorInputs { rows, encoding, seed: lineage.seed(), compute };
     training.repeat(lineage.initial(training.learns_spreads), inputs)
 }

@@ -1,8 +1,12 @@
-//! The estimators and propositions of Biggs and Guedj (2021), through the public interface.
+//! The estimators and propositions of Biggs and Guedj (2021), and the numerics library that they
+//! are made of, through the public interface.
 
 mod exact;
+mod kernels;
 mod laplace;
 mod oracle;
+mod own_loop;
+mod own_parts;
 mod propositions;
 mod refusals;
 mod samples;

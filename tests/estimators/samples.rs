@@ -1,10 +1,9 @@
 //! Drawing many estimates, and comparing their moments with the truth.
 
 use crate::oracle::ALLOWANCE;
-use certinet::estimator::{Estimates, Gradient};
+use certinet::estimator::{ConfidenceInterval, Estimates, Gradient, MomentTest};
 
-/// The chance that one comparison fails although the code is right.
-const FALSE_ALARM: f64 = 1e-9;
+const TEST: MomentTest = MomentTest::new().allowance(ALLOWANCE);
 
 /// A sample's mean, and how far that can be from the true one.
 #[derive(Clone, Copy, Debug)]
@@ -14,26 +13,21 @@ pub struct Measured {
 }
 
 impl Measured {
-    /// By the empirical Bernstein inequality (Maurer and Pontil, 2009), on both sides. The range is
-    /// the sample's own, because normal draws have none.
-    pub fn mean_of(values: impl Iterator<Item = f64> + Clone) -> Self {
-        let (count, log) = (values.clone().count() as f64, (4.0 / FALSE_ALARM).ln());
-        let mean = values.clone().sum::<f64>() / count;
-        let variance =
-            values.clone().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
-        let range = values.clone().fold(mean, f64::max) - values.fold(mean, f64::min);
-        let radius =
-            (2.0 * variance * log / count).sqrt() + 7.0 * range * log / (3.0 * (count - 1.0));
-        Self { mean, tolerance: radius + ALLOWANCE * (1.0 + mean.abs()) }
+    pub fn mean_of(values: impl Iterator<Item = f64>) -> Self {
+        Self::of(TEST.mean(&values.collect::<Vec<_>>()).unwrap())
+    }
+
+    fn of(interval: ConfidenceInterval) -> Self {
+        Self { mean: interval.centre, tolerance: interval.radius }
     }
 
     /// Asserts the mean and the variance of `values`, and returns the latter as measured.
     #[track_caller]
     pub fn variance_of(name: &str, values: &[f64], [mean, variance]: [f64; 2]) -> Self {
-        Self::mean_of(values.iter().copied()).assert_is(mean, &format!("the mean of {name}"));
-        let measured = Self::mean_of(values.iter().map(|value| (value - mean).powi(2)));
-        measured.assert_is(variance, &format!("the variance of {name}"));
-        measured
+        match TEST.check(values, mean, variance) {
+            Ok([_, variance]) => Self::of(variance),
+            Err(error) => panic!("{name}: {error}"),
+        }
     }
 
     pub fn exactly(mean: f64) -> Self {

@@ -4,7 +4,7 @@ use super::units;
 use crate::base::error::{InputError, Result};
 use crate::data::predict::{load, shares};
 use crate::data::{BoundRows, Dataset};
-use crate::learn::tape::loss::{Outputs, expected_error};
+use crate::learn::tape::loss::{HeadSums, expected_error};
 use crate::math::compute::Compute;
 use crate::math::kernel::{BLOCK, Line};
 use crate::math::noise::{NoiseStream, Purpose, Seed};
@@ -84,7 +84,7 @@ pub(super) fn one_draw(
     if head.mean.len() > BLOCK {
         noise.normal(&mut normals);
     }
-    let outputs = Outputs { mean: head.mean, deviation: head.deviation };
+    let outputs = HeadSums { mean: head.mean, deviation: head.deviation };
     let mut errors = expected_error(isa, outputs, classes, &normals, None);
     for line in head.mean.as_chunks::<BLOCK>().0.iter().chain(head.deviation.as_chunks().0) {
         errors.iter_mut().zip(line).for_each(|(error, value)| *error += value * 0.0);

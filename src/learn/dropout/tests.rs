@@ -1,8 +1,8 @@
 use super::{Likelihood, Noise, weight_decay};
 use crate::learn::estimator::MonteCarlo;
-use crate::learn::estimator::sealed::Sealed;
 use crate::learn::net::{Body, Layer, Network, Style, decay_prior, divergence};
-use crate::learn::tape::{Loss, Streams, Tape};
+use crate::learn::tape::loss::{AnyLoss, Cost};
+use crate::learn::tape::{BlockTape, StandardLoss, Streams};
 use crate::math::noise::Purpose;
 use crate::math::simd::Isa;
 use crate::runtime::graph::Activation;
@@ -12,11 +12,12 @@ use alloc::vec::Vec;
 const ROWS: usize = 20;
 
 /// The gradient of the mean loss, always under the same masks.
-fn loss_gradient(network: &Network, loss: Loss) -> Vec<f32> {
+fn loss_gradient(network: &Network, loss: StandardLoss) -> Vec<f32> {
     let (isa, Network { nodes, variables, .. }) = (Isa::best(), network);
     let features: Vec<f32> = (0..ROWS * 9).map(|i| (i * 7 % 11) as f32 / 5.0 - 1.0).collect();
     let targets: Vec<f32> = (0..ROWS).map(|row| (row % 3) as f32).collect();
-    let mut tape = Tape::new(isa, nodes, variables, MonteCarlo::new().kind().0, loss, 1);
+    let cost = Cost::new(AnyLoss::new(loss), nodes);
+    let mut tape = BlockTape::new(isa, nodes, variables, MonteCarlo::new().0, cost, 1);
     tape.load(features.chunks(9).zip(targets.chunks(1)).map(|(x, y)| (x, y, 1.0 / ROWS as f32)));
     let mut gradient = vec![0.0; variables.gradient_len()];
     tape.run(
@@ -30,9 +31,9 @@ fn loss_gradient(network: &Network, loss: Loss) -> Vec<f32> {
 #[test]
 fn the_l2_gradient_is_the_elbos_over_tau() {
     let (body, length_scale) = ("conv2x2,4".parse::<Body>().unwrap(), 3.0);
-    let squared = |precision| Loss::Squared { precision };
+    let squared = |precision| StandardLoss::Squared { precision };
     let cases = [
-        (Likelihood::Softmax, 3, [Loss::Softmax; 2], 1.0),
+        (Likelihood::Softmax, 3, [StandardLoss::CrossEntropy; 2], 1.0),
         (Likelihood::Gaussian { tau: 2.5 }, 1, [squared(1.0), squared(2.5)], 2.5),
     ];
     for noise in [Noise::Dropout, Noise::DropConnect, Noise::GaussianNoise] {
@@ -47,7 +48,7 @@ fn the_l2_gradient_is_the_elbos_over_tau() {
                 Isa::best(),
                 &network,
                 &prior,
-                MonteCarlo::new().kind().0,
+                MonteCarlo::new().0,
                 1.0 / ROWS as f32,
                 &mut elbo,
             );

@@ -2,7 +2,8 @@
 
 use crate::base::error::{Result, bail};
 use crate::learn::net::Network;
-use crate::learn::tape::{Loss, Scheme, Streams, Tape};
+use crate::learn::tape::loss::{AnyLoss, Cost};
+use crate::learn::tape::{BlockTape, Scheme, StandardLoss, Streams};
 use crate::math::kernel::BLOCK;
 use crate::math::noise::Seed;
 use crate::math::simd::Isa;
@@ -13,7 +14,7 @@ use alloc::vec::Vec;
 pub struct Estimates<'a> {
     network: &'a Network,
     scheme: Scheme,
-    tape: Tape,
+    tape: BlockTape,
     seed: Seed,
     calls: u64,
 }
@@ -24,9 +25,9 @@ pub struct Estimates<'a> {
 pub struct Gradient {
     /// The estimate, from the same draws, of what was differentiated.
     pub value: f32,
-    /// The slope in each mean.
+    /// The derivative in each mean.
     pub means: Vec<f32>,
-    /// The slope in the logarithm of each spread. It is empty if no layer has spreads.
+    /// The derivative in the logarithm of each spread. It is empty if no layer has spreads.
     pub log_spreads: Vec<f32>,
 }
 
@@ -37,13 +38,16 @@ impl<'a> Estimates<'a> {
         samples: usize,
         seed: Seed,
     ) -> Result<Self> {
-        scheme.check_value(&network.nodes, Loss::Outputs, samples)?;
-        let tape = Tape::new(
+        let loss = AnyLoss::new(StandardLoss::Linear);
+        scheme.check_has_signs(&network.nodes)?;
+        scheme.check_value(&network.nodes, &loss, samples)?;
+        network.check_finite()?;
+        let tape = BlockTape::new(
             Isa::best(),
             &network.nodes,
             &network.variables,
             scheme,
-            Loss::Outputs,
+            Cost::new(loss, &network.nodes),
             samples,
         );
         Ok(Self { network, scheme, tape, seed, calls: 0 })
@@ -63,7 +67,7 @@ impl<'a> Estimates<'a> {
     /// It fails, and says what to use instead, if the estimator has no gradient for the network.
     pub fn gradient(&mut self, rows: &[f32], factors: &[f32]) -> Result<Gradient> {
         let (network, mut total) = (self.network, 0.0);
-        self.scheme.check_gradient(&network.nodes, Loss::Outputs)?;
+        self.scheme.check_gradient(&network.nodes, &AnyLoss::new(StandardLoss::Linear))?;
         if factors.len() != network.outputs() {
             bail!(
                 Settings,
@@ -88,7 +92,7 @@ impl<'a> Estimates<'a> {
         rows: &[f32],
         factors: &[f32],
         mut gradient: Option<&mut [f32]>,
-        mut take_row: impl FnMut(&Tape, usize, f32),
+        mut take_row: impl FnMut(&BlockTape, usize, f32),
     ) -> Result<()> {
         let width = self.network.inputs();
         if rows.is_empty() || !rows.len().is_multiple_of(width) {

@@ -1,36 +1,30 @@
 //! Estimators of a stochastic network's mean output, `F(x) = E[f(x)]`, and of its gradient.
 //!
 //! Equation numbers are those of Biggs and Guedj (2021). Each estimator can be studied on its own,
-//! through [`Estimator::on`], or given to a [`Trainer`](crate::Trainer).
+//! through [`Estimator::on`], or given to a [`Tape`](crate::learn::Tape) or a
+//! [`Trainer`](crate::Trainer). All give a value, a gradient and the measured variance of each, and a
+//! [`MomentTest`] tests those, or your own estimator's, against theory.
 //!
 //! ```
-//! use certinet::estimator::{Estimates, Estimator, PartialAggregate, Reinforce};
-//! use certinet::{Body, Error, Layer, Network};
+//! use certinet::estimator::{Estimator, PartialAggregate, Reinforce};
+//! use certinet::{Body, Layer, Network};
 //!
-//! /// The variances of the output, and of the slope in the last bias.
-//! fn variances(mut estimates: Estimates) -> Result<[f32; 2], Error> {
-//!     let mut draws = Vec::new();
-//!     for _ in 0..1000 {
-//!         let gradient = estimates.gradient(&[1.0, -0.5], &[1.0])?;
-//!         draws.push([gradient.value, gradient.means[gradient.means.len() - 1]]);
-//!     }
-//!     Ok([0, 1].map(|at| {
-//!         let mean = draws.iter().map(|draw| draw[at]).sum::<f32>() / 1000.0;
-//!         draws.iter().map(|draw| (draw[at] - mean).powi(2)).sum::<f32>() / 999.0
-//!     }))
-//! }
-//!
-//! let network = Network::new(&Body::dense(&[8]), 2, Layer::dense(1), 0)?;
-//! let plain = variances(Reinforce::new().on(&network, 1, 7)?)?;
-//! let aggregated = variances(PartialAggregate::new().on(&network, 1, 7)?)?;
-//! assert!(aggregated[0] < plain[0] && aggregated[1] < plain[1]); // Propositions 1 and 2
+//! let (network, row) = (Network::new(&Body::dense(&[8]), 2, Layer::dense(1), 0)?, [1.0, -0.5]);
+//! let plain = Reinforce::new().on(&network, 1, 7)?.measure_gradient(&row, &[1.0], 1000)?;
+//! let aggregated = PartialAggregate::new().on(&network, 1, 7)?.measure_gradient(&row, &[1.0], 1000)?;
+//! assert!(aggregated.variance.value < plain.variance.value); // Proposition 1
+//! assert!(aggregated.variance.means.last() < plain.variance.means.last()); // Proposition 2
 //! # Ok::<(), certinet::Error>(())
 //! ```
 
 mod estimates;
+mod measured;
+mod moment_test;
 mod tree;
 
 pub use estimates::{Estimates, Gradient};
+pub use measured::Measured;
+pub use moment_test::{ConfidenceInterval, MomentTest};
 
 use crate::base::error::Result;
 use crate::learn::net::Network;
@@ -48,10 +42,19 @@ pub trait Estimator: Copy + Debug + Send + Sync + sealed::Sealed {
 
 pub(crate) mod sealed {
     /// Keeps the scheme out of the public interface.
-    pub struct Kind(pub(crate) crate::learn::tape::Scheme);
+    pub struct HiddenScheme(pub(crate) crate::learn::tape::Scheme);
 
     pub trait Sealed {
-        fn kind(self) -> Kind;
+        fn kind(self) -> HiddenScheme;
+    }
+}
+
+/// Training keeps its estimator as a scheme.
+impl Estimator for Scheme {}
+
+impl sealed::Sealed for Scheme {
+    fn kind(self) -> sealed::HiddenScheme {
+        sealed::HiddenScheme(self)
     }
 }
 
@@ -60,7 +63,7 @@ macro_rules! estimator {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[must_use]
-        pub struct $name(Scheme);
+        pub struct $name(pub(crate) Scheme);
 
         impl $name {
             /// The estimator in its usual form.
@@ -78,8 +81,8 @@ macro_rules! estimator {
         impl Estimator for $name {}
 
         impl sealed::Sealed for $name {
-            fn kind(self) -> sealed::Kind {
-                sealed::Kind(self.0)
+            fn kind(self) -> sealed::HiddenScheme {
+                sealed::HiddenScheme(self.0)
             }
         }
     };

@@ -3,7 +3,8 @@
 use super::{Estimator, Tree};
 use crate::base::error::{Result, bail};
 use crate::learn::net::{Network, divergence};
-use crate::learn::tape::{Loss, Rule, Scheme};
+use crate::learn::tape::loss::AnyLoss;
+use crate::learn::tape::{Rule, Scheme, StandardLoss};
 use crate::math::bound::{CATONI_ALPHA, catoni, catoni_lambda};
 use crate::math::simd::Isa;
 use alloc::vec;
@@ -19,7 +20,7 @@ impl Tree {
     /// for every path from it through the hidden layers above.
     pub fn divergence(posterior: &Network, prior: &Network) -> Result<f64> {
         let scheme = Self::new().0;
-        scheme.check_value(&posterior.nodes, Loss::Outputs, 1)?;
+        scheme.check_value(&posterior.nodes, &AnyLoss::new(StandardLoss::Linear), 1)?;
         if posterior.nodes != prior.nodes {
             bail!(Settings, "the prior and the posterior have different layers");
         }

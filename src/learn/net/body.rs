@@ -15,6 +15,13 @@ use alloc::{format, vec};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Handle(usize);
 
+impl Handle {
+    /// The index of the node that gives the value, unless it is the input.
+    pub(crate) fn node(self) -> Option<usize> {
+        self.0.checked_sub(1)
+    }
+}
+
 /// Everything under a network's last layer, which reads the result of the operation added last.
 ///
 /// Any graph without cycles will do. No operation mixes rows and every weight has a distribution,
@@ -36,11 +43,11 @@ pub struct Handle(usize);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body {
-    parts: Vec<(Part, [Handle; 2])>,
+    parts: Vec<(Operation, [Handle; 2])>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Part {
+enum Operation {
     Layer(Layer),
     Other(Op, Activation),
 }
@@ -63,7 +70,7 @@ impl Body {
 
     /// Adds a dense or convolutional layer.
     pub fn layer(&mut self, input: Handle, layer: Layer) -> Handle {
-        self.push(Part::Layer(layer), [input; 2])
+        self.push(Operation::Layer(layer), [input; 2])
     }
 
     /// Pools each channel of an image over tiles of `size × size` pixels.
@@ -94,7 +101,7 @@ impl Body {
 
     /// Applies an activation on its own.
     pub fn activate(&mut self, input: Handle, activation: Activation) -> Handle {
-        self.push(Part::Other(ops::Activate.into(), activation), [input; 2])
+        self.push(Operation::Other(ops::Activate.into(), activation), [input; 2])
     }
 
     /// Adds two values of one shape.
@@ -126,9 +133,9 @@ impl Body {
     }
 
     fn layers(&self) -> impl Iterator<Item = &Layer> {
-        self.parts
-            .iter()
-            .filter_map(|(part, _)| if let Part::Layer(layer) = part { Some(layer) } else { None })
+        self.parts.iter().filter_map(|(part, _)| {
+            if let Operation::Layer(layer) = part { Some(layer) } else { None }
+        })
     }
 
     pub(crate) fn has_activation(&self, activation: Activation, style: &Style) -> bool {
@@ -140,10 +147,10 @@ impl Body {
     }
 
     fn plain(&mut self, op: impl Into<Op>, operands: [Handle; 2]) -> Handle {
-        self.push(Part::Other(op.into(), Activation::Identity), operands)
+        self.push(Operation::Other(op.into(), Activation::Identity), operands)
     }
 
-    fn push(&mut self, part: Part, operands: [Handle; 2]) -> Handle {
+    fn push(&mut self, part: Operation, operands: [Handle; 2]) -> Handle {
         self.parts.push((part, operands));
         self.output()
     }
@@ -155,7 +162,7 @@ impl Body {
         head: Layer,
         style: &Style,
     ) -> Result<(Vec<Node>, Vec<Init>)> {
-        let head = (Part::Layer(head), [self.output(); 2]);
+        let head = (Operation::Layer(head), [self.output(); 2]);
         let (mut values, mut is_read) =
             (vec![Value::input(input)], vec![false; self.parts.len() + 1]);
         let (mut nodes, mut inits, mut weights) = (Vec::new(), Vec::new(), 0);
@@ -165,7 +172,7 @@ impl Body {
                 bail!(Settings, "operation {number} reads a value of another body");
             }
             handles.iter().for_each(|handle| is_read[handle.0] = true);
-            if matches!(part, Part::Layer(Layer { window: Some(window), .. }) if window.pixels() == 0)
+            if matches!(part, Operation::Layer(Layer { window: Some(window), .. }) if window.pixels() == 0)
             {
                 bail!(
                     Settings,
@@ -174,8 +181,10 @@ impl Body {
             }
             let operands = handles.map(|handle| values[handle.0]);
             let (op, activation) = match part {
-                Part::Layer(layer) => (linear(layer, operands[0].shape, style), layer.activation),
-                Part::Other(op, activation) => (op, Some(activation)),
+                Operation::Layer(layer) => {
+                    (linear(layer, operands[0].shape, style), layer.activation)
+                }
+                Operation::Other(op, activation) => (op, Some(activation)),
             };
             let activation =
                 activation.unwrap_or(if is_head { Activation::Sign } else { style.activation });
@@ -195,13 +204,13 @@ impl Body {
                 return Err(explain(Misfit::TooLarge, operands));
             }
             inits.push(match part {
-                Part::Layer(layer) => style.scale.init(&node, is_head, layer)?,
-                Part::Other(..) if node.parameters().is_some() => style.scale.init(
+                Operation::Layer(layer) => style.scale.init(&node, is_head, layer)?,
+                Operation::Other(..) if node.parameters().is_some() => style.scale.init(
                     &node,
                     is_head,
                     Layer::shape_keeping().initial_deviation(0.0),
                 )?,
-                Part::Other(..) => Init::default(),
+                Operation::Other(..) => Init::default(),
             });
             values.push(node.output);
             nodes.push(node);

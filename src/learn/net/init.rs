@@ -43,7 +43,7 @@ pub(crate) enum Scale {
 
 /// How one tensor starts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Start {
+pub(crate) struct TensorInit {
     /// The deviation of the means, which are drawn around 0.
     pub deviation: f32,
     pub spread: f32,
@@ -54,8 +54,8 @@ pub(crate) struct Start {
 /// How one layer starts. With the seed it determines the weights, the same on every machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Init {
-    pub weight: Start,
-    pub bias: Start,
+    pub weight: TensorInit,
+    pub bias: TensorInit,
     /// Whether means beyond two deviations are drawn again.
     pub is_truncated: bool,
 }
@@ -63,8 +63,11 @@ pub(crate) struct Init {
 impl Scale {
     pub(super) fn init(self, node: &Node, is_head: bool, layer: Layer) -> Result<Init> {
         let per_input = real::sqrt(1.0 / node.patches().len() as f64) as f32;
-        let in_units =
-            |unit: f32, means: f32| Start { deviation: means * unit, spread: unit, step: unit };
+        let in_units = |unit: f32, means: f32| TensorInit {
+            deviation: means * unit,
+            spread: unit,
+            step: unit,
+        };
         let mut starts = match self {
             Self::Paper => [in_units(1.0, real::sqrt(0.05) as f32); 2],
             Self::BySpread { hidden_means } => {
@@ -74,7 +77,7 @@ impl Scale {
             }
             Self::Ordinary => {
                 let fans = node.patches().len() + node.output.shape.channels;
-                [real::sqrt(2.0 / fans as f64) as f32, 0.0].map(|deviation| Start {
+                [real::sqrt(2.0 / fans as f64) as f32, 0.0].map(|deviation| TensorInit {
                     deviation,
                     spread: per_input / 16.0,
                     step: 1.0,
@@ -118,8 +121,9 @@ impl Init {
     }
 
     pub(crate) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
-        let mut start =
-            || Ok(Start { deviation: reader.f32()?, spread: reader.f32()?, step: reader.f32()? });
+        let mut start = || {
+            Ok(TensorInit { deviation: reader.f32()?, spread: reader.f32()?, step: reader.f32()? })
+        };
         Ok(Self { weight: start()?, bias: start()?, is_truncated: reader.flag()? })
     }
 

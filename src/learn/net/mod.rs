@@ -1,9 +1,11 @@
 //! Building networks: layers, bodies, trainable weight distributions, and their priors.
 
 mod body;
+mod from_layers;
 mod init;
 mod layer;
 mod network;
+mod parameters;
 mod prior;
 mod quantize;
 mod spelling;
@@ -12,6 +14,7 @@ pub use body::{Body, Handle};
 pub(crate) use init::{Init, Scale, Style};
 pub use layer::Layer;
 pub use network::Network;
+pub use parameters::ParameterGroup;
 pub(crate) use prior::{decay_prior, divergence};
 pub(crate) use quantize::Grid;
 pub use quantize::Quantization;

@@ -9,10 +9,11 @@ use crate::runtime::graph::{Activation, Node, Shape, Weights};
 use alloc::vec::Vec;
 use core::ops::Range;
 
-/// A stochastic network whose weights you can read and set, for use with an
-/// [`Estimator`](crate::learn::estimator::Estimator).
+/// A stochastic network whose weights you can read and set, for use with a
+/// [`Tape`](crate::learn::Tape) or an [`Estimator`](crate::learn::estimator::Estimator). A
+/// [`Model`](crate::Model) converts into one.
 ///
-/// Its parameters form one flat list: for each layer the weights, `[unit][input]`, and then the
+/// Its means form one flat list: for each layer the weights, `[unit][input]`, and then the
 /// biases. It starts as in Biggs and Guedj: ReLU units under a sign output, and Gaussian weights of
 /// unit variance whose means have variance 0.05.
 ///
@@ -82,13 +83,13 @@ impl Network {
         self.nodes[self.nodes.len() - 1].output.len()
     }
 
-    /// Where a layer's weights lie among the parameters. Layers count from 0, and operations
+    /// Where a layer's weights lie among the means. Layers count from 0, and operations
     /// without weights do not count.
     pub fn weights_of(&self, layer: usize) -> Option<Range<usize>> {
         Some(self.variables.places[self.layer_indices().nth(layer)?].weights.clone())
     }
 
-    /// Where a layer's biases lie among the parameters.
+    /// Where a layer's biases lie among the means.
     pub fn biases_of(&self, layer: usize) -> Option<Range<usize>> {
         Some(self.variables.places[self.layer_indices().nth(layer)?].biases.clone())
     }
@@ -98,7 +99,7 @@ impl Network {
         self.variables.means()
     }
 
-    /// The means, to be changed.
+    /// The means, to be changed. One that is not finite is an error wherever the network is used.
     pub fn means_mut(&mut self) -> &mut [f32] {
         let len = self.variables.len();
         &mut self.variables.values[..len]
@@ -109,7 +110,8 @@ impl Network {
         &self.variables.spreads
     }
 
-    /// Sets the spread of every parameter.
+    /// Sets the spread of every parameter. If a tensor's spreads come to differ, the network
+    /// [learns its spreads](Self::learn_spreads) from then on.
     pub fn set_spreads(&mut self, spreads: &[f32]) -> Result<()> {
         let (len, range) = (self.variables.len(), Distribution::SPREADS);
         if spreads.len() != len {
@@ -117,10 +119,12 @@ impl Network {
         } else if let Some(index) = spreads.iter().position(|spread| !range.contains(spread)) {
             bail!(Settings, "spread {index} is {}, outside {range:?}", spreads[index]);
         }
-        spreads
-            .iter()
-            .enumerate()
-            .for_each(|(index, &spread)| self.variables.set_spread(index, spread));
+        if !self.has_one_for_each_tensor(spreads) {
+            self.learn_spreads(true)?;
+        }
+        for (index, &spread) in spreads.iter().enumerate() {
+            self.variables.set_spread(index, spread);
+        }
         Ok(())
     }
 
@@ -138,6 +142,10 @@ impl Network {
         }
     }
 
+    pub(crate) fn families(&self) -> impl Iterator<Item = Weights> {
+        self.nodes.iter().filter_map(Node::family)
+    }
+
     pub(crate) fn ends_in_sign(&self) -> bool {
         self.nodes.last().is_some_and(|node| node.activation == Activation::Sign)
     }
@@ -147,7 +155,7 @@ impl Network {
     }
 
     /// Every node's parameters, for the model file.
-    pub(crate) fn parameters(&self) -> Vec<Parameters<'_>> {
+    pub(crate) fn layers(&self) -> Vec<Parameters<'_>> {
         (0..self.nodes.len()).map(|index| self.variables.parameters(index)).collect()
     }
 }

@@ -36,7 +36,7 @@ impl Grid {
     /// It reads nothing but the prior, and gives the same bits on every machine. For a prior that
     /// is not learnt this is frozen with the file format, since verification repeats it.
     pub(crate) fn impose(prior: &mut Network, is_learnt: bool) -> Self {
-        let layers = prior.parameters();
+        let layers = prior.layers();
         let grid = Self(layers.iter().map(|layer| Steps::fit(layer.weight, is_learnt)).collect());
         for (index, RoundedLayer { steps, means, spreads }) in
             grid.round(prior).into_iter().enumerate()
@@ -51,7 +51,7 @@ impl Grid {
     }
 
     fn round(&self, network: &Network) -> Vec<RoundedLayer> {
-        let layers = self.0.iter().zip(network.parameters()).map(|(&steps, layer)| {
+        let layers = self.0.iter().zip(network.layers()).map(|(&steps, layer)| {
             let Distribution { mean, spread } = layer.weight;
             // No spread rounds to 0, where the divergence would be infinite.
             let spreads =
@@ -105,7 +105,7 @@ impl Network {
 
 impl Stored<'_> {
     pub(crate) fn parameters(&self) -> Vec<Parameters<'_>> {
-        let mut all = self.network.parameters();
+        let mut all = self.network.layers();
         for (parameters, RoundedLayer { steps, means, spreads }) in
             all.iter_mut().zip(&self.rounded)
         {

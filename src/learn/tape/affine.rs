@@ -1,7 +1,7 @@
 //! The derivative of `W·a + b` on every patch, for a block of rows.
 
 use crate::base::slices::take;
-use crate::math::kernel::{BLOCK, Start, Strided, add_feature_dots, elementwise, gemm, transpose};
+use crate::math::kernel::{Addend, BLOCK, Strided, add_feature_dots, elementwise, gemm, transpose};
 use crate::math::simd::Isa;
 use crate::runtime::graph::Node;
 use crate::runtime::infer::affine::gather;
@@ -14,14 +14,15 @@ pub(super) fn scratch_len(layer: &Layer) -> usize {
     (gathered + by_input::stride(layer.lanes.isa, gradient_shape(layer)[1])) * BLOCK
 }
 
-/// The rows and columns of the gradient in `W`. If the layer goes by input, that is transposed
-/// until the tape finishes it, so that its product can skip the inputs that are zero.
+/// The rows and columns of the gradient in `W`. A layer whose product skips the inputs that are
+/// zero keeps it transposed, and the tape turns it round once a step.
 pub(super) fn gradient_shape(layer: &Layer) -> [usize; 2] {
     let (units, fan_in) = (layer.linear.units, layer.node.patches().len());
     if layer.goes_by_input() { [fan_in, units] } else { [units, fan_in] }
 }
 
-/// Adds the gradient in `W`, then in `b` if `gradients` goes on, given `gradient` at the outputs.
+/// Given `gradient` at the outputs, adds the gradient in `W` to `gradients`, and that in `b` to
+/// whatever follows it there.
 pub(super) fn add_weight_gradient(
     layer: &Layer,
     input: &[f32],
@@ -51,7 +52,7 @@ pub(super) fn add_weight_gradient(
             if layer.goes_by_input() { [patch, gradient] } else { [gradient, patch] };
         transpose(isa, [columns, BLOCK], right, BLOCK, by_row, stride);
         let left = Strided { data: left, row_stride: BLOCK, column_stride: 1 };
-        gemm(isa, [rows, columns, BLOCK], left, by_row, stride, weights, columns, Start::Keep);
+        gemm(isa, [rows, columns, BLOCK], left, by_row, stride, weights, columns, Addend::Output);
     }
 }
 
@@ -76,7 +77,7 @@ impl<'a> InputGradient<'a> {
         scratch: &mut [f32],
     ) {
         let (patches, units) = (node.patches(), node.output.shape.channels);
-        let product = |gradient: &[f32], out: &mut [f32], start: Start| {
+        let product = |gradient: &[f32], out: &mut [f32], start: Addend| {
             let transposed = Strided { data: weights, row_stride: 1, column_stride: patches.len() };
             gemm(
                 isa,
@@ -94,13 +95,13 @@ impl<'a> InputGradient<'a> {
             return product(
                 gradient,
                 self.values,
-                if is_blank { Start::Zero } else { Start::Keep },
+                if is_blank { Addend::Zero } else { Addend::Output },
             );
         } else if is_blank {
             self.values.fill(0.0);
         }
         for (position, gradient) in gradient.chunks_exact(units * BLOCK).enumerate() {
-            product(gradient, scratch, Start::Zero);
+            product(gradient, scratch, Addend::Zero);
             for run in patches.runs(position) {
                 let from = &scratch[run.in_patch * BLOCK..][..run.len * BLOCK];
                 let into = &mut self.values[run.in_input * BLOCK..][..run.len * BLOCK];

@@ -1,10 +1,10 @@
-//! One draw's way back through the graph.
+//! One draw's backward pass through the graph.
 
 use super::affine::InputGradient;
-use super::arena::{Record, Tape, span};
+use super::block_tape::{BlockTape, DrawRecord, span};
 use super::layer::{Backward, Signal};
-use super::plan::{Route, Rule, Step};
-use super::{Variables, batch, signs};
+use super::plan::{PlannedNode, Route, Rule};
+use super::{Variables, shared_weights, signs};
 use crate::math::kernel::{BLOCK, Line, add_row_dots, elementwise};
 use crate::math::simd::Simd;
 use crate::runtime::graph::Activation;
@@ -13,7 +13,7 @@ use crate::runtime::infer::Lanes;
 use crate::runtime::infer::layer::Draw;
 use crate::runtime::infer::operation::{self, Operands};
 
-impl Tape {
+impl BlockTape {
     /// Adds the current draw's gradient. `excess` is the cost that multiplies a score.
     pub(super) fn backward(&mut self, variables: &Variables, excess: &Line, gradient: &mut [f32]) {
         let weighted = self.weighted(excess);
@@ -26,11 +26,15 @@ impl Tape {
             .copy_from_slice(&self.cost.gradients.mean);
         for index in (0..=head).rev() {
             let node = self.steps[index].node;
+            if self.replacements[index].is_some() {
+                self.backward_through_replacement(index);
+                continue;
+            }
             match self.scheme.rule {
                 _ if index == head => {}
                 Rule::WeightScores => {}
                 Rule::SignScores { summed, .. } if node.activation == Activation::Sign => {
-                    self.slopes_of_signs(variables, index, summed, &weighted);
+                    self.backward_through_drawn_signs(variables, index, summed, &weighted);
                 }
                 _ => {
                     let (outputs, own) = (&self.current.values, &mut self.gradients);
@@ -49,13 +53,25 @@ impl Tape {
         }
     }
 
+    fn backward_through_replacement(&mut self, index: usize) {
+        let PlannedNode { node, feeds, .. } = &self.steps[index];
+        let Some(replacement) = self.replacements[index].as_mut().filter(|_| feeds[0]) else {
+            return;
+        };
+        let [input, output] =
+            [node.input, node.output].map(|value| &self.current.values[span(value)]);
+        let (earlier, own) = self.gradients.split_at_mut(node.output.offset * BLOCK);
+        let operands = [input, output, &own[..output.len()]];
+        replacement.backward(self.cost.rows, operands, &mut earlier[span(node.input)]);
+    }
+
     fn backward_through_operation(
         &mut self,
         variables: &Variables,
         index: usize,
         into: &mut [f32],
     ) {
-        let (Step { node, feeds, .. }, lanes) = (&self.steps[index], Lanes::block(self.isa));
+        let (PlannedNode { node, feeds, .. }, lanes) = (&self.steps[index], Lanes::block(self.isa));
         let Operands { input, other, output } =
             Operands::new(lanes, node, &mut self.current.values);
         let parameters = &variables.parameters(index);
@@ -83,7 +99,7 @@ impl Tape {
         cost: &Line,
         gradient: &mut [f32],
     ) {
-        let (isa, step, Record { values, kept, replays, .. }) =
+        let (isa, step, DrawRecord { values, kept, replays, .. }) =
             (self.isa, &self.steps[index], &mut self.current);
         let (earlier, own) = self.gradients.split_at_mut(step.node.output.offset * BLOCK);
         let (own, kept) = (&own[..step.node.output.len() * BLOCK], &mut kept[step.kept.clone()]);
@@ -97,7 +113,7 @@ impl Tape {
         let by_scores = self.scheme.rule == Rule::WeightScores;
         let signal = if by_scores { Signal::Cost(cost) } else { Signal::Gradient(own) };
         match step.route {
-            Route::Batch { .. } => batch::backward(&mut back, kept, signal),
+            Route::Batch { .. } => shared_weights::backward(&mut back, kept, signal),
             Route::Row(Draw::None) => {
                 back.through_means(own);
                 if let Some(laplace) = self.laplace.as_mut().filter(|_| is_head) {
@@ -139,8 +155,9 @@ impl Tape {
         variables: &Variables,
         gradient: &mut [f32],
     ) {
-        let is_first =
-            |step: &&Step| step.route == Route::Row(Draw::Outputs) && !step.node.input.is_learnt;
+        let is_first = |step: &&PlannedNode| {
+            step.route == Route::Row(Draw::Outputs) && !step.node.input.is_learnt
+        };
         for step in self.steps.iter().filter(is_first) {
             let Some(layer) = step.layer(self.isa, variables) else { continue };
             let deviation = layer.moments(&mut self.current.kept[step.kept.clone()]).deviation;
@@ -158,9 +175,17 @@ impl Tape {
         }
     }
 
-    /// Sets the gradient at a sign layer's means. Its noise becomes `−M/s`, because the gradient
-    /// at the deviations is that multiple of it, as it is the noise's multiple under the chain rule.
-    fn slopes_of_signs(&mut self, variables: &Variables, index: usize, summed: bool, cost: &Line) {
+    /// Sets the gradient at a sign layer's means `M`.
+    ///
+    /// The gradient at its deviations `s` is `−M/s` times that. For other layers the factor is the
+    /// drawn noise, so this stores `−M/s` as the noise, and the same code then serves both.
+    fn backward_through_drawn_signs(
+        &mut self,
+        variables: &Variables,
+        index: usize,
+        summed: bool,
+        cost: &Line,
+    ) {
         let (step, head) = (&self.steps[index], &self.steps[self.steps.len() - 1]);
         let (Some(layer), Some(last)) =
             (step.layer(self.isa, variables), head.layer(self.isa, variables))
@@ -172,7 +197,7 @@ impl Tape {
         let signs = &self.current.values[span(step.node.output)];
         let own = &mut self.gradients[span(step.node.output)];
         let reads_it =
-            |other: &&Step| [other.node.input, other.node.other].contains(&step.node.output);
+            |other: &&PlannedNode| [other.node.input, other.node.other].contains(&step.node.output);
         let feeds_head_alone =
             self.steps.iter().filter(reads_it).all(|reader| reader.node == head.node);
         if summed && feeds_head_alone && self.laplace.is_none() {

@@ -28,7 +28,7 @@ pub(super) struct Level {
     /// What each pattern counts for, and the cost to be expected after it.
     weights: Buffer,
     pub costs: Buffer,
-    /// In a tree, each unit's chance of +1, and the cost's slope in that chance.
+    /// In a tree, each unit's chance of +1, and the cost's derivative in that chance.
     pub chances: Buffer,
     gradients: Buffer,
     /// The drawn patterns, if they are drawn.

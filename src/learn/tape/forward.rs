@@ -1,9 +1,9 @@
-//! One draw's way forward through the graph, to its cost.
+//! One draw's forward pass through the graph, to its cost.
 
-use super::arena::{Record, Tape, span};
-use super::batch::{self, Streams};
-use super::loss::Outputs;
+use super::block_tape::{BlockTape, DrawRecord, span};
+use super::loss::HeadSums;
 use super::plan::Route;
+use super::shared_weights::{self, Streams};
 use super::variables::Variables;
 use crate::math::kernel::{BLOCK, Line};
 use crate::math::noise::NoiseStream;
@@ -12,14 +12,14 @@ use crate::runtime::infer::Lanes;
 use crate::runtime::infer::layer::Draw;
 use crate::runtime::infer::operation::{self, Operands};
 
-impl Tape {
+impl BlockTape {
     pub(super) fn forward(
         &mut self,
         variables: &Variables,
         streams: &mut Streams,
         is_first_draw: bool,
     ) {
-        let (lanes, Record { values, kept, replays, .. }) =
+        let (lanes, DrawRecord { values, kept, replays, .. }) =
             (Lanes::block(self.isa), &mut self.current);
         for (index, step) in self.steps.iter().enumerate() {
             let is_head = index + 1 == self.steps.len();
@@ -28,6 +28,10 @@ impl Tape {
             let activation = if is_head { Activation::Identity } else { step.node.activation };
             match (step.prepared_layer(self.isa, variables, &self.by_input), step.route) {
                 (None, _) => {
+                    if let Some(replacement) = &mut self.replacements[index] {
+                        replacement.forward(self.cost.rows, input, output);
+                        continue;
+                    }
                     let parameters = &variables.parameters(index);
                     let call = &operation::call(lanes, &step.node, [input, other], parameters);
                     step.node.op.forward(call, output);
@@ -44,7 +48,14 @@ impl Tape {
                 }
                 (Some(layer), Route::Batch { flips }) => {
                     let spreads = &variables.spreads[variables.places[index].all()];
-                    batch::forward((&layer, spreads, flips), input, output, kept, scratch, streams);
+                    shared_weights::forward(
+                        (&layer, spreads, flips),
+                        input,
+                        output,
+                        kept,
+                        scratch,
+                        streams,
+                    );
                     activation.apply(self.isa, output);
                 }
             }
@@ -63,16 +74,16 @@ impl Tape {
             laplace.load(input, &variables.spreads[variables.places[self.steps.len() - 1].all()]);
             return laplace.evaluate(self.isa, mean, &mut self.cost, noise);
         }
-        let outputs = match head.layer(self.isa, variables) {
+        let sums = match head.layer(self.isa, variables) {
             Some(layer) if self.scheme.aggregates => {
                 let moments = layer.moments(&mut self.current.kept[head.kept.clone()]);
-                Outputs { mean: moments.mean, deviation: moments.deviation }
+                HeadSums { mean: moments.mean, deviation: moments.deviation }
             }
-            _ => Outputs {
+            _ => HeadSums {
                 mean: &self.current.values[head.node.output.offset * BLOCK..],
                 deviation: &[],
             },
         };
-        self.cost.evaluate(self.isa, outputs)
+        self.cost.evaluate(self.isa, sums)
     }
 }

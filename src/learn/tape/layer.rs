@@ -1,7 +1,7 @@
 //! The derivatives of a layer whose rows each have their own draw.
 
 use super::affine::{self, InputGradient, add_weight_gradient};
-use super::variables::{Gradients, Variables};
+use super::variables::{LayerGradients, Variables};
 use crate::base::slices::take;
 use crate::math::kernel::{BLOCK, Line, add_feature_dots, elementwise};
 use crate::math::noise::NoiseStream;
@@ -10,7 +10,7 @@ use crate::runtime::graph::Weights;
 use crate::runtime::infer::activation::sign;
 use crate::runtime::infer::layer::{Draw, Filter, Layer};
 
-/// A layer on the way back.
+/// A layer in the backward pass.
 pub(super) struct Backward<'a> {
     pub layer: Layer<'a>,
     /// The means of its weights, without the biases.
@@ -20,7 +20,7 @@ pub(super) struct Backward<'a> {
     pub input: &'a [f32],
     /// `None` if no weight lies behind the input.
     pub into: Option<InputGradient<'a>>,
-    pub gradients: Gradients<'a>,
+    pub gradients: LayerGradients<'a>,
     pub scratch: &'a mut [f32],
 }
 
@@ -212,7 +212,7 @@ pub(super) fn add_to_unit(gradients: &mut [f32], units: usize, unit: usize, own:
     let fan_in = own.len() - 1;
     let (weights, biases) = gradients.split_at_mut(units * fan_in);
     let places = weights[unit * fan_in..][..fan_in].iter_mut().chain(biases.get_mut(unit));
-    places.zip(own).for_each(|(slope, own)| *slope += own);
+    places.zip(own).for_each(|(derivative, own)| *derivative += own);
 }
 
 /// The derivative of a weight's log density in its mean, times its spread, given its noise:

@@ -1,13 +1,13 @@
 //! Reverse-mode differentiation of a graph, a block of rows at a time, in buffers made once.
 //!
-//! The way forward is [`infer`](crate::runtime::infer)'s. Each draw goes forward and straight back, so that
+//! The forward pass is [`infer`](crate::runtime::infer)'s. Each draw goes forward and straight back, so that
 //! its values are still in cache, and memory does not grow with the number of draws. A first layer
 //! has the same moments in every draw, so its products run once each way.
 
 mod affine;
-mod arena;
 mod backward;
-mod batch;
+mod batch_tape;
+mod block_tape;
 mod chain;
 mod forward;
 mod laplace;
@@ -15,16 +15,20 @@ mod layer;
 pub(crate) mod loss;
 mod patterns;
 mod plan;
+mod replacement;
 mod run;
 mod run_chain;
+mod shards;
+mod shared_weights;
 mod signs;
 #[cfg(test)]
 mod tests;
 mod variables;
 
-pub(crate) use arena::Tape;
-pub(crate) use batch::Streams;
-pub(crate) use loss::Loss;
+pub use batch_tape::Tape;
+pub(crate) use block_tape::BlockTape;
+pub use loss::StandardLoss;
 pub use plan::Sampling;
 pub(crate) use plan::{MAX_EXACT_WIDTH, Rule, Scheme};
+pub(crate) use shared_weights::Streams;
 pub(crate) use variables::Variables;

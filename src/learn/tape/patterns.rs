@@ -32,7 +32,7 @@ pub(super) fn expand(isa: Isa, total: &Line, chances: &[f32], shares: &mut [f32]
     }
 }
 
-/// The mean of the patterns' `costs`. It writes that mean's slope in each unit's chance.
+/// The mean of the patterns' `costs`. It writes that mean's derivative in each unit's chance.
 pub(super) fn contract(
     isa: Isa,
     chances: &[f32],
@@ -46,14 +46,14 @@ pub(super) fn contract(
     gradients.fill(0.0);
     let units = chances.chunks_exact(BLOCK).zip(gradients.chunks_exact_mut(BLOCK));
     // Averaging over the last unit halves the patterns.
-    for (unit, (chance, slope)) in units.enumerate().rev() {
+    for (unit, (chance, derivative)) in units.enumerate().rev() {
         let half = BLOCK << unit;
         let (shares, plus_shares) = shares[..2 * half].split_at_mut(half);
         let (means, plus_means) = means[..2 * half].split_at_mut(half);
         elementwise!(isa, |s| (chance = chance, plus_share = plus_shares, plus_mean = plus_means)
-            -> (share = shares, mean = means, slope = slope) {
+            -> (share = shares, mean = means, derivative = derivative) {
             let (share, rise) = (share + plus_share, plus_mean - mean);
-            [share, s.mul_add(chance, rise, mean), s.mul_add(share, rise, slope)]
+            [share, s.mul_add(chance, rise, mean), s.mul_add(share, rise, derivative)]
         });
     }
     means.as_chunks().0[0]

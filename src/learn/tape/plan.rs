@@ -1,6 +1,6 @@
 //! How each node of a graph is run and differentiated, decided once.
 
-use super::Loss;
+use super::loss::{AnyLoss, StandardLoss};
 use crate::base::error::{Result, bail};
 use crate::base::named::named;
 use crate::runtime::graph::{Activation, Node, Weights};
@@ -67,8 +67,9 @@ pub(super) enum Route {
     Batch { flips: bool },
 }
 
+/// A node, with all that is decided about it before any row is seen.
 #[derive(Clone, Debug)]
-pub(super) struct Step {
+pub(super) struct PlannedNode {
     pub node: Node,
     pub route: Route,
     /// Whether the chain rule leads on from the node's input, and its other operand, to a weight.
@@ -137,10 +138,10 @@ impl Scheme {
         }
     }
 
-    pub(super) fn steps(&self, nodes: &[Node]) -> Vec<Step> {
+    pub(super) fn steps(&self, nodes: &[Node]) -> Vec<PlannedNode> {
         let mut readers = vec![0; nodes.len() + 1];
         let mut leads_to_weights = vec![false; nodes.len() + 1];
-        let mut steps: Vec<Step> = Vec::new();
+        let mut steps: Vec<PlannedNode> = Vec::new();
         for node in nodes {
             let feeds = [node.input, node.other].map(|operand| leads_to_weights[operand.id]);
             let leads = node.parameters().is_some() || feeds.contains(&true);
@@ -151,7 +152,7 @@ impl Scheme {
             readers[node.other.id] += usize::from(node.other.id != node.input.id);
             let route = self.route(node, node.output.id == nodes.len());
             let (kept, sums, by_input, recalled) = Default::default();
-            steps.push(Step {
+            steps.push(PlannedNode {
                 node: *node,
                 route,
                 feeds,
@@ -164,7 +165,7 @@ impl Scheme {
             });
         }
         for index in 0..steps.len() {
-            let Step { node, route, feeds, .. } = steps[index];
+            let PlannedNode { node, route, feeds, .. } = steps[index];
             let writes_once =
                 node.is_dense() && matches!(route, Route::Row(Draw::Outputs | Draw::None));
             if feeds[0] && writes_once && readers[node.input.id] == 1 {
@@ -176,7 +177,7 @@ impl Scheme {
     }
 
     /// Fails unless the scheme can estimate the loss's value with so many draws.
-    pub(crate) fn check_value(&self, nodes: &[Node], loss: Loss, draws: usize) -> Result<()> {
+    pub(crate) fn check_value(&self, nodes: &[Node], loss: &AnyLoss, draws: usize) -> Result<()> {
         let keeps_draws = self.has_baseline() || self.rule == Rule::Tree { is_exact: false };
         let most = if keeps_draws { MAX_KEPT_DRAWS } else { MAX_DRAWS };
         if !(1..=most).contains(&draws) {
@@ -185,12 +186,15 @@ impl Scheme {
         self.check_chain(nodes)?;
         let Some(head) = nodes.last().filter(|_| self.aggregates) else { return Ok(()) };
         let weights = head.family().unwrap_or(Weights::Fixed);
-        if matches!(loss, Loss::Softmax | Loss::Squared { .. }) {
-            bail!(Settings, "a likelihood has no aggregate; use the monte-carlo estimator");
+        if !loss.has_aggregate() {
+            let name = if loss.standard.is_some() { "a likelihood" } else { "this loss" };
+            bail!(Settings, "{name} has no aggregate; use the monte-carlo estimator");
         } else if !weights.has_spread() {
             let name = weights.name();
             bail!(Settings, "{name} weights have no aggregate; use the monte-carlo estimator");
-        } else if matches!(head.activation, Activation::Sigmoid | Activation::Tanh) {
+        } else if loss.standard.is_some()
+            && matches!(head.activation, Activation::Sigmoid | Activation::Tanh)
+        {
             let name = head.activation;
             bail!(
                 Settings,
@@ -198,6 +202,26 @@ impl Scheme {
             );
         }
         Ok(())
+    }
+
+    /// Fails if the rule is for sign units, and the network's hidden layers have none.
+    pub(crate) fn check_has_signs(&self, nodes: &[Node]) -> Result<()> {
+        let hidden = &nodes[..nodes.len().saturating_sub(1)];
+        let has_layers = hidden.iter().any(|node| node.parameters().is_some());
+        let has_signs = hidden.iter().any(|node| node.activation == Activation::Sign);
+        if matches!(self.rule, Rule::SignScores { .. }) && has_layers && !has_signs {
+            bail!(
+                Settings,
+                "conditional-sign is for sign activations, and no hidden layer has one; use the \
+                 partial-aggregate estimator"
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether the gradient multiplies a cost by a score, and so is right only on average.
+    pub(super) fn multiplies_scores(&self) -> bool {
+        !matches!(self.rule, Rule::Pathwise | Rule::Exact | Rule::Tree { is_exact: true })
     }
 
     /// Fails if the rule goes layer by layer, and the network is no chain of sign layers for it.
@@ -242,11 +266,11 @@ impl Scheme {
     }
 
     /// Fails unless the scheme gives an unbiased gradient of the loss.
-    pub(crate) fn check_gradient(&self, nodes: &[Node], loss: Loss) -> Result<()> {
+    pub(crate) fn check_gradient(&self, nodes: &[Node], loss: &AnyLoss) -> Result<()> {
         let Some((head, hidden)) = nodes.split_last() else { return Ok(()) };
         let mut signs = hidden.iter().filter(|node| node.activation == Activation::Sign);
-        let is_step =
-            matches!(loss, Loss::Error | Loss::Outputs) && head.activation == Activation::Sign;
+        let is_step = matches!(loss.standard, Some(StandardLoss::ZeroOne | StandardLoss::Linear))
+            && head.activation == Activation::Sign;
         match self.rule {
             Rule::Pathwise if signs.next().is_some() => bail!(
                 Settings,

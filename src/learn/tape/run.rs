@@ -1,15 +1,15 @@
 //! A block's draws, each forward and back, and the gradient that they add up to.
 
 use super::affine;
-use super::arena::Tape;
-use super::batch::Streams;
-use super::loss::Loss;
-use super::variables::{Gradients, Variables};
+use super::block_tape::BlockTape;
+use super::loss::StandardLoss;
+use super::shared_weights::Streams;
+use super::variables::{LayerGradients, Variables};
 use crate::math::kernel::{BLOCK, Line, elementwise, transpose};
 use crate::math::simd::Simd;
 use crate::runtime::infer::layer::Draw;
 
-impl Tape {
+impl BlockTape {
     /// Each loaded row's mean cost over the draws. It adds the gradient of their weighted sum to
     /// `gradient`, which is complete only after [`finish`](Self::finish).
     pub(crate) fn run(
@@ -31,18 +31,17 @@ impl Tape {
             self.forward(variables, streams, draw == 0);
             self.current.cost = self.evaluate(variables, &mut streams.rows);
             total.iter_mut().zip(self.current.cost).for_each(|(total, cost)| *total += cost);
-            if self.cost.loss == Loss::Outputs {
+            if self.cost.standard == Some(StandardLoss::Linear) {
                 self.add_outputs(&[share; BLOCK]);
             }
             match (&mut gradient, self.history.get_mut(draw)) {
                 (None, _) => {}
                 (Some(_), Some(record)) => record.copy_draw(&self.current, &self.steps),
                 (Some(gradient), None) => {
-                    // The paper's estimators multiply a score by the output, which is centred.
-                    let centre = if self.cost.loss == Loss::Error { 0.5 } else { 0.0 };
+                    let baseline = self.cost.baseline;
                     self.backward(
                         variables,
-                        &self.current.cost.map(|cost| cost - centre),
+                        &self.current.cost.map(|cost| cost - baseline),
                         gradient,
                     );
                 }
@@ -66,7 +65,7 @@ impl Tape {
     pub(crate) fn finish(&mut self, variables: &Variables, gradient: &mut [f32]) {
         for (index, step) in self.steps.iter().enumerate() {
             let Some(layer) = step.layer(self.isa, variables) else { continue };
-            let Gradients { means, mut log_spreads } = variables.gradients(index, gradient);
+            let LayerGradients { means, mut log_spreads } = variables.gradients(index, gradient);
             if layer.goes_by_input() {
                 let [rows, columns] = affine::gradient_shape(&layer);
                 for gradients in [Some(means), log_spreads.as_deref_mut()].into_iter().flatten() {

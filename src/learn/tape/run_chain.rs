@@ -1,19 +1,19 @@
 //! A chain of sign layers, one layer at a time: Equation 9 by dynamic programming, and PBGNet.
 //!
-//! The way forward carries a distribution over each layer's patterns of signs. The way back carries
+//! The forward pass carries a distribution over each layer's patterns of signs. The backward pass carries
 //! each pattern's expected cost, from which the layer below gets its gradient.
 
-use super::arena::{Tape, span};
+use super::block_tape::{BlockTape, span};
 use super::chain::{Chain, Level};
 use super::loss::standardised;
-use super::{Loss, Streams, Variables, patterns, signs};
+use super::{StandardLoss, Streams, Variables, patterns, signs};
 use crate::math::kernel::{BLOCK, Line, elementwise};
 use crate::math::noise::NoiseStream;
 use crate::runtime::infer::activation::normal_cdf;
 use crate::runtime::infer::layer::Moments;
 use crate::runtime::infer::operation::Operands;
 
-impl Tape {
+impl BlockTape {
     /// [`run`](Self::run) for a chain.
     pub(super) fn run_chain(
         &mut self,
@@ -61,7 +61,7 @@ impl Tape {
             let (cost, weight) = (self.evaluate(variables, noise), level.weight(pattern));
             level.costs.as_chunks_mut().0[pattern] = cost;
             (0..BLOCK).for_each(|row| total[row] += weight[row] * cost[row]);
-            if self.cost.loss == Loss::Outputs {
+            if self.cost.standard == Some(StandardLoss::Linear) {
                 self.add_outputs(&weight);
             }
             if let Some(gradient) = &mut gradient {
@@ -92,7 +92,7 @@ impl Tape {
             let own = &mut self.gradients[span(step.node.output)];
             let cost = above.expect(isa, chances, own, &mut chain.scratch);
             below.costs.as_chunks_mut().0[pattern] = cost;
-            elementwise!(isa, |s| (weight = weight) -> (slope = own) [slope * weight]);
+            elementwise!(isa, |s| (weight = weight) -> (derivative = own) [derivative * weight]);
             if let Some(layer) = step.layer(isa, variables) {
                 let moments = layer.moments(&mut self.current.kept[step.kept.clone()]);
                 signs::sum_over_values(isa, moments, own);
@@ -101,8 +101,10 @@ impl Tape {
         }
     }
 
-    /// Computes a layer's moments given one pattern at its input. The first layer's last from its
-    /// first visit on.
+    /// Computes the means and deviations of a layer's sums, given one pattern at its input.
+    ///
+    /// The first layer reads the row, which never changes, so it computes them only on its first
+    /// visit.
     fn condition(
         &mut self,
         variables: &Variables,

@@ -1,6 +1,6 @@
 //! Gradients through sign units, which are +1 with probability `Φ(M/s)` given their input.
 
-use super::loss::{Cost, Outputs, log_cdf_slope, normal_pdf, standardised};
+use super::loss::{Cost, HeadSums, log_cdf_slope, normal_pdf, standardised};
 use crate::math::kernel::{BLOCK, Line, elementwise};
 use crate::math::simd::Isa;
 use crate::runtime::infer::layer::Moments;
@@ -20,7 +20,7 @@ pub(super) fn multiply_scores(
     });
 }
 
-/// Turns each unit's `cost(+1) − cost(−1)` into the exact slope `… · φ(M/s)/s`.
+/// Turns each unit's `cost(+1) − cost(−1)` into the exact derivative `… · φ(M/s)/s`.
 pub(super) fn sum_over_values(isa: Isa, moments: Moments, gradients: &mut [f32]) {
     elementwise!(isa, |s| (mean = moments.mean, deviation = moments.deviation)
         -> (difference = gradients, _ = moments.noise) {
@@ -41,7 +41,7 @@ impl Flips<'_> {
     /// Writes each unit's weighted `cost(+1) − cost(−1)`, the other units staying as drawn.
     pub(super) fn differences(self, isa: Isa, signs: &[f32], row_weights: &Line, out: &mut [f32]) {
         let Moments { mean, deviation, noise: flipped } = self.head;
-        let drawn = self.cost.value(isa, Outputs { mean, deviation });
+        let drawn = self.cost.value(isa, HeadSums { mean, deviation });
         let (signs, out) = (signs.as_chunks::<BLOCK>().0, out.as_chunks_mut::<BLOCK>().0);
         for (unit, (a, out)) in signs.iter().zip(out).enumerate() {
             let lines = mean.chunks_exact(BLOCK).zip(flipped.chunks_exact_mut(BLOCK));
@@ -50,7 +50,7 @@ impl Flips<'_> {
             {
                 (0..BLOCK).for_each(|row| flipped[row] = mean[row] - 2.0 * weight * a[row]);
             }
-            let other = self.cost.value(isa, Outputs { mean: flipped, deviation });
+            let other = self.cost.value(isa, HeadSums { mean: flipped, deviation });
             *out =
                 core::array::from_fn(|row| row_weights[row] * a[row] * (drawn[row] - other[row]));
         }

@@ -2,7 +2,8 @@
 //!
 //! Gradients that multiply a score hold only on average, and are tested in `tests/estimators`.
 
-use super::{Loss, Rule, Sampling, Scheme, Streams, Tape};
+use super::loss::{AnyLoss, Cost};
+use super::{BlockTape, Rule, Sampling, Scheme, StandardLoss, Streams};
 use crate::learn::net::{Body, Layer, Network, Style, divergence};
 use crate::math::kernel::BLOCK;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
@@ -54,15 +55,15 @@ fn check(name: &str, network: &Network, objective: impl Fn(Isa, &Network, &mut [
         (objective(isa, network, &mut gradient), gradient)
     };
     let (value, gradient) = gradient_on(Isa::best());
-    let largest = gradient.iter().fold(0.0, |largest, slope| slope.abs().max(largest));
+    let largest = gradient.iter().fold(0.0, |largest, derivative| derivative.abs().max(largest));
     assert!(largest > 1e-3, "{name}: the gradient vanishes, so the case tests nothing");
     let is_close = |a: f32, b: f32| (a - b).abs() <= 2e-3 * a.abs() + 3e-4 * largest;
 
     let (mut moved, mut unused) = (network.clone(), vec![0.0; len]);
-    for (index, &slope) in gradient.iter().enumerate() {
+    for (index, &derivative) in gradient.iter().enumerate() {
         let mut value_at = |step: f32| {
             moved.variables.values[index] = network.variables.values[index] + step;
-            moved.variables.refresh(Isa::best());
+            moved.variables.refresh();
             objective(Isa::best(), &moved, &mut unused)
         };
         // A long step may cross a kink, and a short one drowns in rounding.
@@ -70,9 +71,9 @@ fn check(name: &str, network: &Network, objective: impl Fn(Isa, &Network, &mut [
         let agrees = [1e-2, 3e-3, 1e-3, 3e-4].into_iter().any(|step| {
             let difference = (value_at(step) - value_at(-step)) as f32 / (2.0 * step);
             differences.push(difference);
-            is_close(slope, difference)
+            is_close(derivative, difference)
         });
-        assert!(agrees, "{name}: slope {index} of {len} is {slope}, not {differences:?}");
+        assert!(agrees, "{name}: derivative {index} of {len} is {derivative}, not {differences:?}");
         moved.variables.values[index] = network.variables.values[index];
     }
     for isa in Isa::under_test() {
@@ -91,7 +92,7 @@ struct Case {
     output: Activation,
     aggregates: bool,
     rule: Rule,
-    loss: Loss,
+    loss: StandardLoss,
     rows: usize,
     draws: usize,
 }
@@ -106,7 +107,7 @@ impl Case {
         output: Tanh,
         aggregates: false,
         rule: Rule::Pathwise,
-        loss: Loss::Outputs,
+        loss: StandardLoss::Linear,
         rows: BLOCK + 5,
         draws: 3,
     };
@@ -134,13 +135,14 @@ impl Case {
             let last = Layer::dense(self.outputs).activation(self.output);
             let network = network(body, self.input, last, style, 1);
             let scheme = Scheme { aggregates, rule: self.rule, sampling };
-            scheme.check_value(&network.nodes, self.loss, self.draws).unwrap();
-            scheme.check_gradient(&network.nodes, self.loss).unwrap();
+            scheme.check_value(&network.nodes, &AnyLoss::new(self.loss), self.draws).unwrap();
+            scheme.check_gradient(&network.nodes, &AnyLoss::new(self.loss)).unwrap();
             let (features, targets) = (normals(self.rows * network.inputs(), 7), self.targets());
             let name = format!("{self:?}, {sampling}, learnt spreads: {learns_spreads}");
             check(&name, &network, |isa, network, gradient| {
                 let Network { nodes, variables, .. } = network;
-                let mut tape = Tape::new(isa, nodes, variables, scheme, self.loss, self.draws);
+                let cost = Cost::new(AnyLoss::new(self.loss), nodes);
+                let mut tape = BlockTape::new(isa, nodes, variables, scheme, cost, self.draws);
                 let rows = features.chunks(network.inputs()).zip(targets.chunks(self.outputs));
                 let rows: Vec<_> = (rows.zip([0.5, 1.0, 1.5].into_iter().cycle()))
                     .map(|((features, targets), weight)| (features, targets, weight))
@@ -162,8 +164,8 @@ impl Case {
     fn targets(self) -> Vec<f32> {
         let len = self.rows * self.outputs;
         match self.loss {
-            Loss::Outputs | Loss::Squared { .. } => normals(len, 8),
-            Loss::Error | Loss::Softmax => {
+            StandardLoss::Linear | StandardLoss::Squared { .. } => normals(len, 8),
+            StandardLoss::ZeroOne | StandardLoss::CrossEntropy => {
                 (0..len).map(|index| (index / self.outputs % self.outputs.max(2)) as f32).collect()
             }
         }
@@ -306,7 +308,7 @@ fn drawn_outputs() {
 
 #[test]
 fn errors() {
-    let case = Case { loss: Loss::Error, outputs: 1, ..Case::SMOOTH };
+    let case = Case { loss: StandardLoss::ZeroOne, outputs: 1, ..Case::SMOOTH };
     for body in [Body::new(), Body::dense(&[3])] {
         for outputs in [1, 2, 4] {
             for weights in [Weights::Gaussian, Weights::Laplace] {
@@ -326,7 +328,9 @@ fn sums_over_patterns() {
     let case = Case { activation: Sign, aggregates: true, output: Sign, ..Case::SMOOTH };
     for rule in [Rule::Exact, Rule::Tree { is_exact: true }] {
         for widths in [&[][..], &[3], &[2, 3], &[3, 1, 2]] {
-            for (loss, outputs) in [(Loss::Outputs, 2), (Loss::Error, 1), (Loss::Error, 3)] {
+            for (loss, outputs) in
+                [(StandardLoss::Linear, 2), (StandardLoss::ZeroOne, 1), (StandardLoss::ZeroOne, 3)]
+            {
                 Case { rule, loss, outputs, ..case }.check(&Body::dense(widths));
             }
         }
@@ -335,9 +339,13 @@ fn sums_over_patterns() {
 
 #[test]
 fn likelihoods() {
-    let losses = [(Loss::Softmax, 1), (Loss::Softmax, 4), (Loss::Squared { precision: 2.5 }, 1)];
+    let losses = [
+        (StandardLoss::CrossEntropy, 1),
+        (StandardLoss::CrossEntropy, 4),
+        (StandardLoss::Squared { precision: 2.5 }, 1),
+    ];
     for (loss, outputs) in losses {
-        let output = if loss == Loss::Softmax { Sign } else { Identity };
+        let output = if loss == StandardLoss::CrossEntropy { Sign } else { Identity };
         for weights in FAMILIES {
             Case { loss, outputs, output, weights, ..Case::SMOOTH }.check(&Body::dense(&[3]));
         }

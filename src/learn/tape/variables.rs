@@ -13,7 +13,7 @@ use core::ops::Range;
 pub(crate) struct Place {
     pub weights: Range<usize>,
     pub biases: Range<usize>,
-    has_spread: bool,
+    pub has_spread: bool,
 }
 
 impl Place {
@@ -36,6 +36,8 @@ pub(crate) struct Variables {
     variances: Buffer,
     /// If false, each tensor has one spread, which never changes.
     pub learns_spreads: bool,
+    /// What [`refresh`](Self::refresh) computes with.
+    pub isa: Isa,
 }
 
 impl Variables {
@@ -54,7 +56,8 @@ impl Variables {
         let mut ones = Buffer::zeros(len);
         ones.fill(1.0);
         let variances = if learns_spreads { ones.clone() } else { Buffer::default() };
-        Self { places, values: Buffer::zeros(2 * len), spreads: ones, variances, learns_spreads }
+        let (values, isa) = (Buffer::zeros(2 * len), Isa::best());
+        Self { places, values, spreads: ones, variances, learns_spreads, isa }
     }
 
     /// The number of weights and biases.
@@ -84,10 +87,10 @@ impl Variables {
     }
 
     /// Brings the spreads up to date with their logarithms.
-    pub(crate) fn refresh(&mut self, isa: Isa) {
+    pub(crate) fn refresh(&mut self) {
         if self.learns_spreads {
             let logs = &self.values[self.spreads.len()..];
-            elementwise!(isa, |s| (log = logs) -> (_ = self.spreads, _ = self.variances) {
+            elementwise!(self.isa, |s| (log = logs) -> (_ = self.spreads, _ = self.variances) {
                 let spread = math::exp(s, log);
                 [spread, spread * spread]
             });
@@ -117,16 +120,20 @@ impl Variables {
     }
 
     /// The part of `gradient` that belongs to node `index`.
-    pub(crate) fn gradients<'g>(&self, index: usize, gradient: &'g mut [f32]) -> Gradients<'g> {
+    pub(crate) fn gradients<'g>(
+        &self,
+        index: usize,
+        gradient: &'g mut [f32],
+    ) -> LayerGradients<'g> {
         let place = &self.places[index];
         let (means, log_spreads) = gradient.split_at_mut(self.len());
         let log_spreads = log_spreads.get_mut(place.all()).filter(|_| place.has_spread);
-        Gradients { means: &mut means[place.all()], log_spreads }
+        LayerGradients { means: &mut means[place.all()], log_spreads }
     }
 }
 
 /// One layer's part of a gradient: weights, then biases.
-pub(crate) struct Gradients<'a> {
+pub(crate) struct LayerGradients<'a> {
     pub means: &'a mut [f32],
     pub log_spreads: Option<&'a mut [f32]>,
 }

@@ -1,5 +1,6 @@
 //! Adam (Kingma and Ba, 2015), in one pass over the parameters.
 
+use crate::math::platform::wrong_shape;
 use crate::math::simd::{Isa, Simd, dispatch};
 
 const FIRST_DECAY: f64 = 0.9;
@@ -48,7 +49,9 @@ pub fn adam(
     first: &mut [f32],
     second: &mut [f32],
 ) {
-    debug_assert!([gradient.len(), first.len(), second.len()] == [values.len(); 3]);
+    if [gradient.len(), first.len(), second.len()] != [values.len(); 3] {
+        return wrong_shape(values);
+    }
     dispatch!(isa, |s| adam_on(s, step, values, gradient, first, second))
 }
 

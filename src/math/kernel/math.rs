@@ -71,7 +71,6 @@ pub fn split_ln<S: Simd>(s: S, x: S::F32, scale: u32) -> (S::F32, S::F32) {
 
 /// The error function, within 5e-7. It is odd, and never outside [−1, 1].
 #[inline(always)]
-#[cfg(feature = "alloc")]
 pub fn erf<S: Simd>(s: S, x: S::F32) -> S::F32 {
     const ABOVE: [f32; 6] = [
         core::f32::consts::FRAC_2_SQRT_PI,
@@ -111,7 +110,6 @@ fn saturating<S: Simd, const N: usize>(
 
 /// 1 − erf x, within 6e-7 all along the tail. It is zero past 9.194, where it would be subnormal.
 #[inline(always)]
-#[cfg(feature = "alloc")]
 pub fn erfc<S: Simd>(s: S, x: S::F32) -> S::F32 {
     let limit = s.splat(9.194_549);
     let size = s.min(limit, s.abs(x));
@@ -125,12 +123,24 @@ pub fn erfc<S: Simd>(s: S, x: S::F32) -> S::F32 {
 
 /// exp(x²) erfc x, for x from 0 to 9.194.
 #[inline(always)]
-#[cfg(feature = "alloc")]
 pub fn scaled_erfc<S: Simd>(s: S, x: S::F32) -> S::F32 {
     const ABOVE: [f32; 5] = [1.0, 1.229_392_8, 0.722_094_83, 0.224_658_44, 0.031_827_033];
     const BELOW: [f32; 6] =
         [1.0, 2.357_772_4, 2.382_549_3, 1.307_603_7, 0.398_227_36, 0.056_411_095];
     polynomial(s, x, &ABOVE) / polynomial(s, x, &BELOW)
+}
+
+/// Φ(z), the standard normal distribution function, with a small relative error in the lower tail too.
+#[inline(always)]
+pub fn normal_cdf<S: Simd>(s: S, z: S::F32) -> S::F32 {
+    s.splat(0.5) * erfc(s, z * s.splat(-FRAC_1_SQRT_2))
+}
+
+/// φ(z), the standard normal density.
+#[inline(always)]
+pub fn normal_density<S: Simd>(s: S, z: S::F32) -> S::F32 {
+    const PEAK: f32 = 0.398_942_3;
+    s.splat(PEAK) * exp(s, s.splat(-0.5) * z * z)
 }
 
 /// 1 / (1 + e⁻ˣ), within 3e-7.

@@ -1,18 +1,19 @@
 //! The product of a stored matrix and one row.
 
+use crate::math::platform::wrong_shape;
 use crate::math::simd::{Isa, MAX_LANES, Simd, dispatch, skip, vector_starts};
 
 /// So many units share each load of the row, and hide the latency of each other's additions.
 const UNITS: usize = 4;
 
 /// How a weight is stored: a float, its little-endian bytes, or a signed byte.
-pub trait Stored: Copy + Default {
+pub trait StoredWeight: Copy + Default {
     fn load<S: Simd>(s: S, from: &[Self]) -> S::F32;
 }
 
 macro_rules! stored {
     ($($type:ty: $load:ident),*) => {$(
-        impl Stored for $type {
+        impl StoredWeight for $type {
             #[inline(always)]
             fn load<S: Simd>(s: S, from: &[Self]) -> S::F32 {
                 s.$load(from)
@@ -24,14 +25,16 @@ stored!(f32: load, [u8; 4]: load_le, u8: load_i8);
 
 /// Sets each output to `Σ w·a` over its line of the finite `weights`, or to `Σ w²·a` if `square`.
 #[inline(never)]
-pub fn multiply_row<T: Stored>(
+pub fn multiply_row<T: StoredWeight>(
     isa: Isa,
     weights: &[T],
     square: bool,
     row: &[f32],
     outputs: &mut [f32],
 ) {
-    debug_assert_eq!(weights.len(), outputs.len() * row.len());
+    if weights.len() != outputs.len() * row.len() {
+        return wrong_shape(outputs);
+    }
     dispatch!(isa, |s| for (group, outputs) in outputs.chunks_mut(UNITS).enumerate() {
         // A short last group repeats its last unit.
         let mut lines = [weights; UNITS];
@@ -50,7 +53,7 @@ pub fn multiply_row<T: Stored>(
 }
 
 #[inline(always)]
-fn dots<S: Simd, T: Stored, const SQUARE: bool>(
+fn dots<S: Simd, T: StoredWeight, const SQUARE: bool>(
     s: S,
     lines: [&[T]; UNITS],
     row: &[f32],
@@ -86,7 +89,7 @@ fn dots<S: Simd, T: Stored, const SQUARE: bool>(
 }
 
 #[inline(always)]
-fn load_padded<S: Simd, T: Stored>(s: S, from: &[T]) -> S::F32 {
+fn load_padded<S: Simd, T: StoredWeight>(s: S, from: &[T]) -> S::F32 {
     if from.len() >= S::LANES {
         return T::load(s, from);
     }

@@ -1,10 +1,15 @@
 //! Sums of products, along a row or down the rows of a block.
 
 use super::{BLOCK, Line};
+use crate::math::platform::wrong_shape;
 use crate::math::simd::{Isa, Simd, dispatch, lanes, skip, skip_mut};
 
 /// `Σ a·b`.
 pub fn dot(isa: Isa, a: &[f32], b: &[f32]) -> f32 {
+    if a.len() != b.len() {
+        wrong_shape(&mut []);
+        return f32::NAN;
+    }
     dispatch!(isa, |s| dot_on(s, a, b))
 }
 
@@ -31,8 +36,10 @@ fn dot_on<S: Simd>(s: S, mut a: &[f32], mut b: &[f32]) -> f32 {
 pub fn add_row_dots(isa: Isa, a: &[f32], b: &[f32], sums: &mut [f32]) {
     if let [sum] = sums {
         *sum += dot(isa, a, b);
-    } else if let Some(sums) = sums.first_chunk_mut() {
-        dispatch!(isa, |s| add_row_dots_on(s, a.as_chunks().0, b.as_chunks().0, sums));
+    } else if let Some(line) = sums.first_chunk_mut().filter(|_| a.len() == b.len()) {
+        dispatch!(isa, |s| add_row_dots_on(s, a.as_chunks().0, b.as_chunks().0, line));
+    } else {
+        wrong_shape(sums);
     }
 }
 
@@ -53,23 +60,12 @@ fn add_row_dots_on<S: Simd>(s: S, a: &[Line], b: &[Line], sums: &mut Line) {
     }
 }
 
-/// Adds to each feature's sum its `Σ a·b` over the rows of a block. One line of `b` serves for all.
-#[cfg(feature = "alloc")]
-pub fn add_feature_dots(isa: Isa, a: &[f32], b: &[f32], sums: &mut [f32]) {
-    let (a, b) = (a.as_chunks::<BLOCK>().0, b.as_chunks::<BLOCK>().0);
-    dispatch!(isa, |s| for ((sum, a), b) in sums.iter_mut().zip(a).zip(b.iter().cycle()) {
-        let mut products = s.splat(0.0);
-        for (a, b) in a.chunks_exact(lanes(s)).zip(b.chunks_exact(lanes(s))) {
-            products = s.mul_add(s.load(a), s.load(b), products);
-        }
-        *sum += s.sum(products);
-    });
-}
-
 /// Turns noise into weights, `centre + scale · noise`. The noise has one row, or a block of them.
 #[inline]
 pub fn shift_and_scale(isa: Isa, rows: usize, centre: &[f32], scale: &[f32], noise: &mut [f32]) {
-    if rows == 1 {
+    if [centre.len(), scale.len()].map(|len| len * rows) != [noise.len(); 2] {
+        return wrong_shape(noise);
+    } else if rows == 1 {
         return super::elementwise!(isa, |s| (centre = centre, scale = scale) -> (noise = noise) [
             s.mul_add(scale, noise, centre)
         ]);

@@ -1,7 +1,6 @@
 //! Transposition, by squares that fit in registers.
 
-#[cfg(feature = "alloc")]
-use super::BLOCK;
+use crate::math::platform::wrong_shape;
 use crate::math::simd::{Isa, Simd, View, ViewMut, dispatch};
 
 /// Writes the transpose of the `rows` × `columns` matrix `from` to `to`.
@@ -18,25 +17,8 @@ pub fn transpose(
     let from = View::new(from, [rows, columns], [from_stride, 1]);
     let matrices = from.zip(ViewMut::new(to, [columns, rows], [to_stride, 1]));
     let done = matrices.and_then(|(from, to)| dispatch!(isa, |s| transpose_on(s, from, to)));
-    debug_assert!(done.is_some(), "a matrix reaches past its slice");
-}
-
-/// Lays scattered rows out as a block, `[feature][row]`. An empty row is taken as zeros.
-///
-/// It reads a little of every row at a time, so that their waits for main memory overlap.
-#[cfg(feature = "alloc")]
-pub fn gather_block(isa: Isa, rows: &[&[f32]; BLOCK], block: &mut [f32]) {
-    const BAND: usize = 32;
-    let mut staged = [[0.0; BAND]; BLOCK];
-    for (band, lines) in block.chunks_mut(BAND * BLOCK).enumerate() {
-        dispatch!(isa, |s| for (row, staged) in rows.iter().zip(&mut staged) {
-            let row = crate::math::simd::skip(row, band * BAND);
-            match row.first_chunk() {
-                Some(whole) => *staged = *whole,
-                None => staged.iter_mut().zip(row).for_each(|(to, from)| *to = *from),
-            }
-        });
-        transpose(isa, [BLOCK, lines.len() / BLOCK], staged.as_flattened(), BAND, lines, BLOCK);
+    if done.is_none() {
+        wrong_shape(to);
     }
 }
 

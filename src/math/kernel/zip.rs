@@ -1,6 +1,7 @@
 //! One loop for every element-wise pass.
 
 use super::BLOCK;
+use crate::math::platform::{HAS_BLOCKS, wrong_shape};
 use crate::math::simd::{Simd, skip, skip_mut};
 
 /// One value for each row of a block.
@@ -25,6 +26,16 @@ pub fn zip<S: Simd, const I: usize, const O: usize>(
     }
     for o in 0..O {
         len = len.max(outputs[o].len());
+    }
+    let mut fits = true;
+    for i in 0..I {
+        fits &= inputs[i].len() == len || inputs[i].len() == BLOCK;
+    }
+    for o in 0..O {
+        fits &= outputs[o].len() == len || outputs[o].len() == BLOCK;
+    }
+    if !fits {
+        return wrong_shape(outputs[0]);
     }
     // A scalar gains nothing from whole lines, and a device is spared a second copy of `f`.
     let lines = if S::LANES == 1 { 0 } else { len / BLOCK };
@@ -77,8 +88,8 @@ fn cycle(values: &mut [f32], line: usize) -> Option<&mut Line> {
 
 #[inline(always)]
 fn place(values: &[f32], start: usize) -> usize {
-    // Without an allocator there are no blocks, so nothing repeats.
-    if !cfg!(feature = "alloc") || start < values.len() { start } else { start % BLOCK }
+    // Without blocks nothing repeats.
+    if !HAS_BLOCKS || start < values.len() { start } else { start % BLOCK }
 }
 
 /// `elementwise!(isa, |s| (x = xs, y = ys) -> (sum = sums) [sum + x * y])` is [`zip`] on the

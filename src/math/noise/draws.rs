@@ -2,18 +2,18 @@
 
 use core::f32::consts::LN_2;
 
-use super::chacha::Line;
+use super::chacha::ChaChaBlock;
 use crate::math::kernel::math::{sin_cos_pi, split_ln};
 use crate::math::simd::{MAX_LANES, Simd, skip, skip_mut, vector_starts};
 
-/// How many normal draws three lines make.
+/// How many normal draws three blocks make.
 pub const NORMALS: usize = 4 * MAX_LANES;
 
-/// Cuts each three words into four uniforms of 24 bits: a radius's, an angle's, and again.
+/// Cuts each three words into four uniforms of 24 bits, which serve in turn as radius and angle.
 ///
-/// A radius's waits in `out` as its [`rank`], and an angle's as the low bits of a float.
+/// A radius is written to `out` as its [`rank`], and an angle as the low bits of a float.
 #[inline(always)]
-pub fn uniforms<S: Simd>(s: S, lines: &[Line; 3], out: &mut [f32; NORMALS]) {
+pub fn uniforms<S: Simd>(s: S, lines: &[ChaChaBlock; 3], out: &mut [f32; NORMALS]) {
     for lane in vector_starts::<S>(MAX_LANES) {
         let mut top_bytes = s.splat_int(0);
         for (i, line) in lines.iter().enumerate() {
@@ -26,7 +26,7 @@ pub fn uniforms<S: Simd>(s: S, lines: &[Line; 3], out: &mut [f32; NORMALS]) {
     }
 }
 
-/// Makes each two lines of [`uniforms`], for radii and for angles, into independent normals.
+/// Turns each run of 16 radii and 16 angles from [`uniforms`] into 32 independent normals.
 ///
 /// It takes two passes, because the processor overlaps short chains of operations best.
 #[inline(always)]
@@ -71,7 +71,6 @@ pub fn exponential<S: Simd>(s: S, rank: S::F32, bits: u32, mean: f32) -> S::F32 
 
 /// The middle of one of 2²³ equal parts of (0, 1).
 #[inline(always)]
-#[cfg(feature = "alloc")]
 pub fn uniform<S: Simd>(s: S, word: S::Int) -> S::F32 {
     one_to_two(s, word) - s.splat(1.0 - f32::EPSILON / 2.0)
 }
@@ -91,7 +90,6 @@ pub fn keep<S: Simd>(s: S, word: S::Int, drop_rate: f32) -> S::F32 {
 
 /// −1 for each set bit of the word and 1 for each clear one, from the lowest.
 #[inline(always)]
-#[cfg(feature = "alloc")]
 pub fn signs(word: u32, out: &mut [f32]) {
     for (out, bit) in out.iter_mut().zip(0..u32::BITS) {
         *out =

@@ -4,6 +4,9 @@ use super::chacha;
 
 /// The 32 bytes from which every random choice of a run follows.
 ///
+/// Whatever takes a seed also takes a number, 32 bytes, or `&mut` any generator that implements
+/// [`rand_core::Rng`], as those of the `rand` crate do.
+///
 /// ```
 /// use certinet::Seed;
 ///
@@ -11,6 +14,10 @@ use super::chacha;
 /// bytes[0] = 7;
 /// assert_eq!(Seed::from(7), Seed::from(bytes));
 /// assert_ne!(Seed::from(7).derive(0), Seed::from(7).derive(1));
+///
+/// use rand_core::SeedableRng;
+/// let mut random = rand_chacha::ChaCha20Rng::seed_from_u64(1);
+/// assert_ne!(Seed::from(&mut random), Seed::from(&mut random));
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Seed([u8; 32]);
@@ -30,6 +37,8 @@ pub enum Purpose {
     Slack = 8,
     Verify = 9,
     Sample = 10,
+    /// A caller's own [`Generator`](super::Generator), which so never repeats a certificate's noise.
+    Caller = 128,
 }
 
 impl Seed {
@@ -73,6 +82,15 @@ impl From<u64> for Seed {
     fn from(number: u64) -> Self {
         let mut bytes = [0; 32];
         bytes[..8].copy_from_slice(&number.to_le_bytes());
+        Self(bytes)
+    }
+}
+
+/// The generator's next 32 bytes.
+impl<R: rand_core::Rng + ?Sized> From<&mut R> for Seed {
+    fn from(generator: &mut R) -> Self {
+        let mut bytes = [0; 32];
+        generator.fill_bytes(&mut bytes);
         Self(bytes)
     }
 }

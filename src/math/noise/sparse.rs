@@ -71,7 +71,7 @@ impl Gaps {
                 position += 1 - goes_on;
             }
             let mut lines = [[0; MAX_LANES]; BATCH / MAX_LANES];
-            lines.fill_with(|| words.line());
+            lines.fill_with(|| words.block());
             (self.ready, self.used) = (self.of_words(s, lines.as_flattened()), 0);
         }
     }

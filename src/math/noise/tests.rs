@@ -4,8 +4,11 @@ use core::f64::consts::{PI, SQRT_2};
 use std::collections::{BTreeMap, BTreeSet};
 use std::vec::Vec;
 
+use super::draws::NORMALS;
+use super::sparse::Gaps;
+use super::words::Words;
 use super::*;
-use crate::math::simd::Scalar;
+use crate::math::simd::{Isa, Scalar, dispatch};
 
 const MANY: usize = 1 << 20;
 
@@ -80,7 +83,8 @@ fn normals_that_share_words_are_independent() {
 fn normals_are_box_muller_to_within_rounding_out_to_the_extremes() {
     let extremes = [0, 1, 2, 0x3f_ffff, 0x40_0000, 0x7f_ffff, 0x80_0000, 0xffff_fffe, u32::MAX];
     let mut words = Words::new(Isa::best(), [1; 32]);
-    let mut cases: Vec<_> = (0..2000).map(|_| [words.line(), words.line(), words.line()]).collect();
+    let mut cases: Vec<_> =
+        (0..2000).map(|_| [words.block(), words.block(), words.block()]).collect();
     cases.extend(extremes.iter().flat_map(|&a| extremes.map(|b| [[a; 16], [b; 16], [b; 16]])));
     for (isa, lines) in Isa::under_test().flat_map(|isa| cases.iter().map(move |case| (isa, case)))
     {
@@ -230,7 +234,7 @@ fn no_word_is_handed_out_twice() {
     let (mut words, mut seen) = (Words::new(Isa::best(), [2; 32]), BTreeSet::new());
     for singles in 0..70 {
         assert!((0..singles).all(|_| seen.insert(words.word())));
-        assert!(words.line().into_iter().all(|word| seen.insert(word)));
+        assert!(words.block().into_iter().all(|word| seen.insert(word)));
     }
 }
 

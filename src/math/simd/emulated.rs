@@ -10,11 +10,11 @@ use super::{Scalar, Simd, View, ViewMut, first, set_first};
 pub struct Emulated;
 
 #[derive(Clone, Copy)]
-pub struct Vector([f32; 16]);
+pub struct EmulatedVector([f32; 16]);
 
 macro_rules! operators {
     ($($trait:ident::$method:ident),*) => {$(
-        impl $trait for Vector {
+        impl $trait for EmulatedVector {
             type Output = Self;
 
             #[inline(never)]
@@ -27,7 +27,7 @@ macro_rules! operators {
 
 operators!(Add::add, Sub::sub, Mul::mul, Div::div);
 
-impl Neg for Vector {
+impl Neg for EmulatedVector {
     type Output = Self;
 
     fn neg(self) -> Self {
@@ -40,68 +40,73 @@ impl Simd for Emulated {
     const TILE: [usize; 2] = [6, 2];
     const SQUARE: usize = 8;
 
-    type F32 = Vector;
+    type F32 = EmulatedVector;
     type Int = [u32; 16];
     type Mask = [bool; 16];
 
     #[inline(never)]
-    fn splat(self, value: f32) -> Vector {
-        Vector([value; 16])
+    fn splat(self, value: f32) -> EmulatedVector {
+        EmulatedVector([value; 16])
     }
 
     #[inline(never)]
-    fn load(self, from: &[f32]) -> Vector {
-        Vector(first(from))
+    fn load(self, from: &[f32]) -> EmulatedVector {
+        EmulatedVector(first(from))
     }
 
     #[inline(never)]
-    fn store(self, vector: Vector, to: &mut [f32]) {
+    fn store(self, vector: EmulatedVector, to: &mut [f32]) {
         set_first(to, vector.0);
     }
 
     #[inline(never)]
-    fn load_le(self, from: &[[u8; 4]]) -> Vector {
-        Vector(first(from).map(f32::from_le_bytes))
+    fn load_le(self, from: &[[u8; 4]]) -> EmulatedVector {
+        EmulatedVector(first(from).map(f32::from_le_bytes))
     }
 
     #[inline(never)]
-    fn load_i8(self, from: &[u8]) -> Vector {
-        Vector(first(from).map(|byte| Scalar.load_i8(&[byte])))
+    fn load_i8(self, from: &[u8]) -> EmulatedVector {
+        EmulatedVector(first(from).map(|byte| Scalar.load_i8(&[byte])))
     }
 
     #[inline(never)]
-    fn mul_add(self, a: Vector, b: Vector, c: Vector) -> Vector {
-        Vector(from_fn(|i| a.0[i].mul_add(b.0[i], c.0[i])))
+    fn mul_add(self, a: EmulatedVector, b: EmulatedVector, c: EmulatedVector) -> EmulatedVector {
+        EmulatedVector(from_fn(|i| a.0[i].mul_add(b.0[i], c.0[i])))
     }
 
     #[inline(never)]
-    fn min(self, a: Vector, b: Vector) -> Vector {
+    fn min(self, a: EmulatedVector, b: EmulatedVector) -> EmulatedVector {
         self.select(self.lt(a, b), a, b)
     }
 
     #[inline(never)]
-    fn max(self, a: Vector, b: Vector) -> Vector {
+    fn max(self, a: EmulatedVector, b: EmulatedVector) -> EmulatedVector {
         self.select(self.lt(b, a), a, b)
     }
 
     #[inline(never)]
-    fn sqrt(self, a: Vector) -> Vector {
-        Vector(a.0.map(f32::sqrt))
+    fn sqrt(self, a: EmulatedVector) -> EmulatedVector {
+        EmulatedVector(a.0.map(f32::sqrt))
     }
 
     #[inline(never)]
-    fn lt(self, a: Vector, b: Vector) -> [bool; 16] {
+    fn lt(self, a: EmulatedVector, b: EmulatedVector) -> [bool; 16] {
         from_fn(|i| a.0[i] < b.0[i])
     }
 
     #[inline(never)]
-    fn le(self, a: Vector, b: Vector) -> [bool; 16] {
+    fn le(self, a: EmulatedVector, b: EmulatedVector) -> [bool; 16] {
         from_fn(|i| a.0[i] <= b.0[i])
     }
 
     #[inline(never)]
-    fn select(self, mask: [bool; 16], if_true: Vector, if_false: Vector) -> Vector {
-        Vector(from_fn(|i| Scalar.select(mask[i], if_true.0[i], if_false.0[i])))
+    fn select(
+        self,
+        mask: [bool; 16],
+        if_true: EmulatedVector,
+        if_false: EmulatedVector,
+    ) -> EmulatedVector {
+        EmulatedVector(from_fn(|i| Scalar.select(mask[i], if_true.0[i], if_false.0[i])))
     }
 
     #[inline(never)]
@@ -110,7 +115,7 @@ impl Simd for Emulated {
     }
 
     #[inline(never)]
-    fn sum(self, a: Vector) -> f32 {
+    fn sum(self, a: EmulatedVector) -> f32 {
         a.0.iter().sum()
     }
 
@@ -125,18 +130,18 @@ impl Simd for Emulated {
     }
 
     #[inline(never)]
-    fn bits(self, a: Vector) -> [u32; 16] {
+    fn bits(self, a: EmulatedVector) -> [u32; 16] {
         a.0.map(f32::to_bits)
     }
 
     #[inline(never)]
-    fn with_bits(self, a: [u32; 16]) -> Vector {
-        Vector(a.map(f32::from_bits))
+    fn with_bits(self, a: [u32; 16]) -> EmulatedVector {
+        EmulatedVector(a.map(f32::from_bits))
     }
 
     #[inline(never)]
-    fn to_float(self, a: [u32; 16]) -> Vector {
-        Vector(a.map(|a| Scalar.to_float(a)))
+    fn to_float(self, a: [u32; 16]) -> EmulatedVector {
+        EmulatedVector(a.map(|a| Scalar.to_float(a)))
     }
 
     #[inline(never)]

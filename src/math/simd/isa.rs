@@ -109,7 +109,6 @@ impl Isa {
 
     /// How many values a vector holds.
     #[inline]
-    #[cfg(feature = "alloc")]
     pub fn lanes(self) -> usize {
         dispatch!(self, |s| super::lanes(s))
     }

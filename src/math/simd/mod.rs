@@ -92,7 +92,6 @@ pub trait Simd: Copy {
     /// How many values a vector holds.
     const LANES: usize;
     /// The rows, and vectors per row, of a product's main tile: `[6, 2]` or `[4, 4]`.
-    #[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "only blocks have tiles"))]
     const TILE: [usize; 2];
 
     /// A vector of floats.
@@ -159,7 +158,6 @@ pub trait Simd: Copy {
     /// Chooses by `mask`.
     fn select(self, mask: Self::Mask, if_true: Self::F32, if_false: Self::F32) -> Self::F32;
     /// A bit for each lane where `mask` holds, from the lowest.
-    #[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "only blocks skip zeros"))]
     fn mask_bits(self, mask: Self::Mask) -> u32;
     /// The sum of all lanes, in an order fixed for each token.
     fn sum(self, a: Self::F32) -> f32;

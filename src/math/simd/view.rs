@@ -46,7 +46,6 @@ impl<D: AsRef<[f32]>> Matrix<D> {
 
     /// The same elements, with rows as columns.
     #[inline(always)]
-    #[cfg(feature = "alloc")]
     pub fn transposed(self) -> Self {
         let Self { data, rows, columns, strides: [down, across] } = self;
         Self { data, rows: columns, columns: rows, strides: [across, down] }
@@ -96,7 +95,6 @@ impl<'a> View<'a> {
 
     /// One row; empty outside the matrix, or if that is not row-major.
     #[inline(always)]
-    #[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "one lane reads no rows"))]
     pub fn row(self, row: usize) -> &'a [f32] {
         // SAFETY: `row_range` is inside `data`.
         unsafe { self.data.get_unchecked(self.row_range(row)) }

@@ -1,14 +1,13 @@
 //! The recipe that chooses from the shape of the data.
 
-use super::paper;
 use super::situation::{Defaults, Situation};
 use crate::data::Dataset;
 use crate::learn::net::{Body, Scale, Style};
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::Activation;
 use crate::runtime::preprocess::Features;
-use crate::train::schedule::{Annealing, Schedule};
-use crate::train::{Objective, Trainer};
+use crate::train::schedule::Schedule;
+use crate::train::{Annealing, Objective, Trainer};
 
 /// Smaller images have too few pixels to pool gradients over.
 const SMALLEST_SIDE: usize = 12;
@@ -81,5 +80,5 @@ fn prior(situation: &Situation, trainer: &Trainer) -> Schedule {
 fn schedule(rows: usize, steps: usize, rate: f32) -> Schedule {
     let batch = (rows / 16).clamp(32, 256);
     let epochs = (steps * batch).div_ceil(rows.max(batch)).min(300);
-    Schedule { samples: 1, batch, epochs, rate, annealing: Annealing::Cosine, ..paper::schedule() }
+    Schedule { samples: 1, batch, epochs, rate, annealing: Annealing::Cosine, ..Schedule::PAPER }
 }

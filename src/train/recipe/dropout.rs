@@ -1,18 +1,18 @@
 //! Monte Carlo dropout, for classes and for numbers.
 
-use super::paper;
 use super::situation::{Defaults, Situation};
 use crate::base::error::{Result, bail};
 use crate::guarantee::certify::Terms;
 use crate::learn::dropout::Noise;
 use crate::learn::net::{Body, Scale, Style};
-use crate::learn::tape::Loss;
+use crate::learn::tape::StandardLoss;
 use crate::runtime::certificate::Method;
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::{Activation, Weights};
 use crate::runtime::preprocess::Outcome;
+use crate::train::objective::Anchor;
 use crate::train::plan::{Open, Plan};
-use crate::train::schedule::{Anchor, Schedule};
+use crate::train::schedule::Schedule;
 use crate::train::{Annealing, Objective, Recipe, Trainer};
 use alloc::format;
 use alloc::string::String;
@@ -69,7 +69,7 @@ pub(super) fn defaults(situation: &Situation, weights: Option<Weights>) -> Defau
         } else {
             Anchor::Start
         },
-        ..paper::schedule()
+        ..Schedule::PAPER
     };
     let body = Body::dense(if situation.is_image { &[256; 2] } else { &[50] });
     let style = Style {
@@ -82,7 +82,7 @@ pub(super) fn defaults(situation: &Situation, weights: Option<Weights>) -> Defau
 }
 
 /// The Gaussian likelihood of precision τ, which is given in the target's own units.
-pub(super) fn squared_loss(tau: Option<f64>, outcome: &Outcome) -> Result<Loss> {
+pub(super) fn squared_loss(tau: Option<f64>, outcome: &Outcome) -> Result<StandardLoss> {
     let precision = tau.map_or(PRECISION, |tau| tau * outcome.scale() * outcome.scale());
     if !(1e-20..1e20).contains(&precision) {
         bail!(
@@ -90,7 +90,7 @@ pub(super) fn squared_loss(tau: Option<f64>, outcome: &Outcome) -> Result<Loss> 
             "tau must be a positive number near the inverse variance of the target's noise"
         );
     }
-    Ok(Loss::Squared { precision: precision as f32 })
+    Ok(StandardLoss::Squared { precision: precision as f32 })
 }
 
 /// What the caller's length scale or weight decay pulls the weights towards.

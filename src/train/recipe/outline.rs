@@ -5,10 +5,9 @@ use super::{auto, dropout, paper};
 use crate::base::error::{Result, bail};
 use crate::data::{Dataset, EncodingOptions, PriorRows};
 use crate::guarantee::certify::{Requirement, RequirementSettings, Terms};
-use crate::learn::estimator::sealed::Sealed;
 use crate::learn::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
 use crate::learn::net::{Body, Layer, Style};
-use crate::learn::tape::{Loss, Scheme};
+use crate::learn::tape::{Scheme, StandardLoss};
 use crate::runtime::certificate::{Inequality, Method, Predictor};
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::{Activation, Weights};
@@ -21,8 +20,8 @@ use crate::train::{Objective, Recipe, Trainer};
 const MOST_SET_ASIDE: usize = 1000;
 
 /// The choices that come before the split.
-pub(in crate::train) struct Outline<'a> {
-    pub trainer: &'a Trainer,
+pub(in crate::train) struct Outline {
+    pub trainer: Trainer,
     pub(super) recipe: Recipe,
     terms: Terms,
     pub encoding: EncodingOptions,
@@ -32,8 +31,8 @@ pub(in crate::train) struct Outline<'a> {
     pub(super) units: usize,
 }
 
-impl<'a> Outline<'a> {
-    pub(in crate::train) fn new(trainer: &'a Trainer, data: &Dataset) -> Result<Self> {
+impl Outline {
+    pub(in crate::train) fn new(trainer: &Trainer, data: &Dataset) -> Result<Self> {
         let regress = trainer.regress.unwrap_or(data.is_regression);
         let lacks_kl = dropout::is_asked_for(trainer);
         let recipe = match trainer.recipe {
@@ -87,7 +86,7 @@ impl<'a> Outline<'a> {
             bail!(Data, "{}: of its {units} {name}, none is left for the bound", data.source());
         }
         Ok(Self {
-            trainer,
+            trainer: trainer.clone(),
             recipe,
             terms,
             encoding,
@@ -114,7 +113,7 @@ impl<'a> Outline<'a> {
             is_image: preprocess.image().is_some(),
             classes: outcome.classes(),
         };
-        let (trainer, outputs) = (self.trainer, ModelView::outputs_for(situation.classes));
+        let (trainer, outputs) = (&self.trainer, ModelView::outputs_for(situation.classes));
         let defaults = match self.recipe {
             Recipe::Auto => auto::defaults(&situation, trainer),
             Recipe::Paper => paper::defaults(),
@@ -172,7 +171,7 @@ impl<'a> Outline<'a> {
         output: Activation,
         outcome: &Outcome,
     ) -> Result<Schedule> {
-        let trainer = self.trainer;
+        let trainer = &self.trainer;
         let fallback = if outcome.classes() == 0 { Objective::Elbo } else { defaults.objective };
         let asked = trainer.objective.or(trainer.weight_decay.map(|_| Objective::L2));
         let objective = asked.filter(|_| is_last).unwrap_or(fallback);
@@ -187,31 +186,24 @@ impl<'a> Outline<'a> {
             (_, 0) => {
                 bail!(Settings, "regression has no error to bound; its objective is elbo or l2")
             }
-            (Objective::Elbo | Objective::L2, _) => Loss::Softmax,
-            _ => Loss::Error,
+            (Objective::Elbo | Objective::L2, _) => StandardLoss::CrossEntropy,
+            _ => StandardLoss::ZeroOne,
         };
         let has_signs = body.has_activation(Activation::Sign, style);
-        Ok(Schedule {
+        let schedule = Schedule {
             objective,
             loss,
             scheme: trainer
                 .scheme
                 .unwrap_or_else(|| scheme(loss, has_signs, style.weights, output))
                 .sampled(trainer.sampling)?,
-            samples: trainer.samples.unwrap_or(if has_signs {
-                defaults.samples.max(10)
-            } else {
-                defaults.samples
-            }),
-            epochs: trainer.epochs.unwrap_or(defaults.epochs),
-            batch: trainer.batch.unwrap_or(defaults.batch),
-            rate: trainer.learning_rate.unwrap_or(defaults.rate),
-            annealing: trainer.annealing.unwrap_or(defaults.annealing),
+            samples: if has_signs { defaults.samples.max(10) } else { defaults.samples },
             anchor: dropout::anchor(trainer, objective, &self.terms)?.unwrap_or(defaults.anchor),
             lambda: trainer.lambda.filter(|_| is_last),
             kl_discount: if objective == defaults.objective { defaults.kl_discount } else { 1.0 },
             ..defaults
-        })
+        };
+        Ok(schedule.with_settings_of(trainer))
     }
 }
 
@@ -219,7 +211,9 @@ fn terms(trainer: &Trainer, regress: bool, prefers_holdout: bool) -> Result<Term
     let lacks_pac_bayes =
         matches!(trainer.predictor, Some(Predictor::Average { .. } | Predictor::MeanWeights));
     let per_class = trainer.per_class.unwrap_or(false);
-    let settings = RequirementSettings { coverage: trainer.coverage, ..Default::default() };
+    let Trainer { max_miss, max_false_alarm, min_precision, max_error, coverage, .. } = *trainer;
+    let settings =
+        RequirementSettings { max_miss, max_false_alarm, min_precision, max_error, coverage };
     let requirement = settings.resolve(None, regress, per_class)?;
     requirement.map_or(Ok(()), |own| own.check_positive(trainer.positive.is_some()))?;
     let needs_holdout = lacks_pac_bayes || requirement.is_some();
@@ -254,16 +248,15 @@ fn terms(trainer: &Trainer, regress: bool, prefers_holdout: bool) -> Result<Term
 }
 
 /// The estimator of least variance that has a gradient.
-fn scheme(loss: Loss, has_signs: bool, weights: Weights, output: Activation) -> Scheme {
-    let has_aggregate = loss == Loss::Error
+fn scheme(loss: StandardLoss, has_signs: bool, weights: Weights, output: Activation) -> Scheme {
+    let has_aggregate = loss == StandardLoss::ZeroOne
         && weights.has_spread()
         && matches!(output, Activation::Sign | Activation::Probit);
-    let is_smooth = !has_signs && (loss != Loss::Error || output != Activation::Sign);
-    let kind = match (has_aggregate, has_signs) {
-        (true, true) if weights == Weights::Gaussian => ConditionalSign::new().kind(),
-        (true, false) => PartialAggregate::new().kind(),
-        (false, _) if is_smooth => MonteCarlo::new().kind(),
-        _ => Reinforce::new().kind(),
-    };
-    kind.0
+    let is_smooth = !has_signs && (loss != StandardLoss::ZeroOne || output != Activation::Sign);
+    match (has_aggregate, has_signs) {
+        (true, true) if weights == Weights::Gaussian => ConditionalSign::new().0,
+        (true, false) => PartialAggregate::new().0,
+        (false, _) if is_smooth => MonteCarlo::new().0,
+        _ => Reinforce::new().0,
+    }
 }

@@ -8,7 +8,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-impl Outline<'_> {
+impl Outline {
     pub(in crate::train) fn summary(&self, plan: &Plan, model: &ModelView) -> String {
         let widths = model
             .nodes()

@@ -16,7 +16,7 @@ const CASES: [([f32; 2], [f32; 2], [f64; 2]); 5] = [
 
 fn with_prior(posterior: &Network, prior: Option<&Network>) -> Model {
     let data = noise(8, posterior.inputs());
-    let prior = prior.map(Network::parameters).unwrap_or_default();
+    let prior = prior.map(Network::layers).unwrap_or_default();
     let own_prior = model(posterior, &Split::whole(&data));
     Model::from_contents(&Contents { prior, ..own_prior.view().contents() }).unwrap()
 }

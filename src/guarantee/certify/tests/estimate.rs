@@ -2,14 +2,14 @@
 
 use super::*;
 use crate::guarantee::certify::{pac_bayes, reference};
-use crate::learn::tape::loss::{Outputs, expected_error};
+use crate::learn::tape::loss::{HeadSums, expected_error};
 use crate::math::kernel::BLOCK;
 use crate::runtime::graph::{Activation, Weights};
 
 /// The error of a row of `class` at one value of its `normal`, in every lane.
 fn error(isa: Isa, mean: &[f32], deviation: &[f32], class: usize, normal: f32) -> f64 {
     let lines = |values: &[f32]| values.iter().flat_map(|&x| [x; BLOCK]).collect::<Vec<_>>();
-    let outputs = Outputs { mean: &lines(mean), deviation: &lines(deviation) };
+    let outputs = HeadSums { mean: &lines(mean), deviation: &lines(deviation) };
     let errors = expected_error(isa, outputs, &[class as f32; BLOCK], &[normal; BLOCK], None);
     assert_eq!(errors, [errors[0]; BLOCK]);
     // The pass in `f64` that rounding is measured against must agree.

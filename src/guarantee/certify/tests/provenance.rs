@@ -27,7 +27,7 @@ fn each_digest_follows_its_own_weights_alone() {
         let after = Digests::of(&Model::from_contents(&contents).unwrap().view());
         [after.predictor != before.predictor, after.prior != before.prior]
     };
-    assert_eq!(changes(Contents { posterior: other.parameters(), ..whole() }), [true, false]);
-    assert_eq!(changes(Contents { prior: other.parameters(), ..whole() }), [false, true]);
+    assert_eq!(changes(Contents { posterior: other.layers(), ..whole() }), [true, false]);
+    assert_eq!(changes(Contents { prior: other.layers(), ..whole() }), [false, true]);
     assert_eq!(changes(Contents { provenance: &[1], history: &[1], ..whole() }), [false; 2]);
 }

@@ -7,7 +7,7 @@
 mod quadrature;
 
 use super::layer::Backward;
-use super::loss::{Cost, Outputs};
+use super::loss::{Cost, HeadSums};
 use super::variables::Place;
 use crate::math::kernel::{BLOCK, Line, add_feature_dots, add_row_dots, elementwise};
 use crate::math::noise::NoiseStream;
@@ -58,10 +58,10 @@ impl LaplaceHead {
         let outputs = self.squares.chunks_exact(len).zip(self.gradients.chunks_exact_mut(len));
         if cost.is_linear_in_signs() {
             for (output, (squares, gradients)) in outputs.enumerate() {
-                let [value, slope] =
+                let [value, derivative] =
                     self.quadrature.sign(isa, &mean[output * BLOCK..], squares, gradients);
                 cost.outputs.as_chunks_mut().0[output] = value;
-                cost.gradients.mean.as_chunks_mut().0[output] = slope;
+                cost.gradients.mean.as_chunks_mut().0[output] = derivative;
             }
             cost.gradients.deviation.fill(1.0);
             return cost.combine_outputs(isa);
@@ -78,7 +78,7 @@ impl LaplaceHead {
                 s.select(s.lt(s.splat(0.0), deviation), exponential / deviation, s.splat(0.0))
             ]);
         }
-        cost.evaluate(isa, Outputs { mean, deviation: &self.deviations })
+        cost.evaluate(isa, HeadSums { mean, deviation: &self.deviations })
     }
 
     /// Takes the gradient at the deviations on to the scales and the input.
@@ -88,7 +88,7 @@ impl LaplaceHead {
         let outputs = self.squares.chunks_exact(len).zip(self.gradients.chunks_exact_mut(len));
         for (output, (squares, gradients)) in outputs.enumerate() {
             let d = &at_deviations[output * BLOCK..][..BLOCK];
-            elementwise!(isa, |s| (d = d) -> (slope = gradients) [(d + d) * slope]);
+            elementwise!(isa, |s| (d = d) -> (derivative = gradients) [(d + d) * derivative]);
             if let Some(log_spreads) = &mut back.gradients.log_spreads {
                 let sums = &mut back.scratch[..=fan_in];
                 sums.fill(0.0);
@@ -98,8 +98,8 @@ impl LaplaceHead {
             let Some(into) = &mut back.into else { continue };
             let lines = into.values.chunks_exact_mut(BLOCK).zip(back.input.chunks_exact(BLOCK));
             let terms = gradients.chunks_exact(BLOCK).zip(&back.spreads[output * fan_in..]);
-            for ((sum, a), (slope, scale)) in lines.zip(terms) {
-                (0..BLOCK).for_each(|row| sum[row] += scale * scale * a[row] * slope[row]);
+            for ((sum, a), (derivative, scale)) in lines.zip(terms) {
+                (0..BLOCK).for_each(|row| sum[row] += scale * scale * a[row] * derivative[row]);
             }
         }
     }

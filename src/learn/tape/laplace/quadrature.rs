@@ -58,9 +58,10 @@ impl Quadrature {
         let mut results = [[0.0; BLOCK]; 2];
         gradients.fill([0.0; BLOCK]);
         dispatch!(isa, |s| for row in (0..BLOCK).step_by(lanes(s)) {
-            let [value, slope] = self.integrate(s, s.load(&mean[row..]), row, squares, gradients);
+            let [value, derivative] =
+                self.integrate(s, s.load(&mean[row..]), row, squares, gradients);
             s.store(value, &mut results[0][row..]);
-            s.store(slope, &mut results[1][row..]);
+            s.store(derivative, &mut results[1][row..]);
         });
         results
     }
@@ -105,9 +106,9 @@ impl Quadrature {
             value = value - weighted[1];
             density = density + times(s, weighted, u)[1];
             let numerator = times(s, weighted, u_squared);
-            for (square, slope) in squares.iter().zip(&mut *gradients) {
+            for (square, derivative) in squares.iter().zip(&mut *gradients) {
                 let term = over(s, numerator, factor(s, s.load(&square[row..]), u_squared))[1];
-                s.store(s.mul_add(-side, term, s.load(&slope[row..])), &mut slope[row..]);
+                s.store(s.mul_add(-side, term, s.load(&derivative[row..])), &mut derivative[row..]);
             }
             is_live = s.select(s.lt(norm(s, f), s.splat(SPENT)), zero, one);
             if s.sum(is_live) == 0.0 {

@@ -1,6 +1,6 @@
 //! `I = E[A(M + s·ε)]` in closed form, with its gradients in `M` and `s`.
 
-use super::head::{HeadSlopes, Outputs};
+use super::head::{HeadGradients, HeadSums};
 use crate::math::kernel::{BLOCK, elementwise, math};
 use crate::math::simd::{Isa, Simd};
 use crate::runtime::graph::Activation;
@@ -27,7 +27,7 @@ pub(crate) fn normal_pdf<S: Simd>(s: S, z: S::F32) -> S::F32 {
     s.select(s.lt(density, s.splat(1e-15)), s.splat(0.0), density)
 }
 
-/// `φ(z)/Φ(z)`, the slope of `ln Φ`, for `z` within ±12. It takes one exponential, not two.
+/// `φ(z)/Φ(z)`, the derivative of `ln Φ`, for `z` within ±12. It takes one exponential, not two.
 #[inline(always)]
 pub(crate) fn log_cdf_slope<S: Simd>(s: S, z: S::F32) -> S::F32 {
     const ROOT_HALF_PI: f32 = 1.253_314_1;
@@ -41,9 +41,9 @@ pub(crate) fn log_cdf_slope<S: Simd>(s: S, z: S::F32) -> S::F32 {
 pub(super) fn evaluate(
     isa: Isa,
     activation: Activation,
-    outputs: Outputs,
+    outputs: HeadSums,
     values: &mut [f32],
-    gradients: &mut HeadSlopes,
+    gradients: &mut HeadGradients,
 ) {
     let deviation = if outputs.deviation.is_empty() { &[0.0; BLOCK] } else { outputs.deviation };
     macro_rules! each {
@@ -55,8 +55,8 @@ pub(super) fn evaluate(
     match activation {
         Activation::Sign => each!(|s, mean, deviation| {
             let (z, inverse) = standardised(s, mean, deviation);
-            let slope = s.splat(2.0) * normal_pdf(s, z) * inverse;
-            [math::erf(s, z * s.splat(FRAC_1_SQRT_2)), slope, -z * slope]
+            let derivative = s.splat(2.0) * normal_pdf(s, z) * inverse;
+            [math::erf(s, z * s.splat(FRAC_1_SQRT_2)), derivative, -z * derivative]
         }),
         Activation::Relu => each!(|s, mean, deviation| {
             let (z, _) = standardised(s, mean, deviation);
@@ -66,8 +66,8 @@ pub(super) fn evaluate(
         Activation::Probit => each!(|s, mean, deviation| {
             let widened = s.sqrt(s.mul_add(deviation, deviation, s.splat(1.0)));
             let (z, inverse) = standardised(s, mean, widened);
-            let slope = normal_pdf(s, z) * inverse;
-            [normal_cdf(s, z), slope, -z * slope * deviation * inverse]
+            let derivative = normal_pdf(s, z) * inverse;
+            [normal_cdf(s, z), derivative, -z * derivative * deviation * inverse]
         }),
         Activation::Identity | Activation::Sigmoid | Activation::Tanh => {
             values.copy_from_slice(outputs.mean);

@@ -1,7 +1,7 @@
 //! The 0-1 error, averaged over the last layer's weights. Certificates rest on this being unbiased.
 
 use super::aggregate::{normal_pdf, standardised};
-use super::head::{HeadSlopes, Outputs};
+use super::head::{HeadGradients, HeadSums};
 use crate::math::kernel::{BLOCK, Line};
 use crate::math::simd::{Isa, Simd, dispatch};
 use crate::runtime::infer::activation::normal_cdf;
@@ -12,10 +12,10 @@ use crate::runtime::infer::activation::normal_cdf;
 /// drawn and the others are integrated out: `1 − ∏ Φ((M_y + s_y·ε − M_k)/s_k)`.
 pub(crate) fn expected_error(
     isa: Isa,
-    outputs: Outputs,
+    outputs: HeadSums,
     classes: &Line,
     normals: &Line,
-    mut gradients: Option<&mut HeadSlopes>,
+    mut gradients: Option<&mut HeadGradients>,
 ) -> Line {
     let mut errors = [0.0; BLOCK];
     dispatch!(isa, |s| for row in (0..BLOCK).step_by(crate::math::simd::lanes(s)) {
@@ -34,18 +34,18 @@ pub(crate) fn expected_error(
 #[inline(always)]
 fn of_sign<S: Simd>(
     s: S,
-    outputs: Outputs,
+    outputs: HeadSums,
     row: usize,
     class: S::F32,
-    gradients: Option<&mut HeadSlopes>,
+    gradients: Option<&mut HeadGradients>,
 ) -> S::F32 {
     let deviation = s.load_partial(outputs.deviation.get(row..).unwrap_or_default());
     let (z, inverse) = standardised(s, s.load(&outputs.mean[row..]), deviation);
     let against = s.splat(1.0) - s.splat(2.0) * class;
     if let Some(gradients) = gradients {
-        let slope = against * normal_pdf(s, z) * inverse;
-        s.store(slope, &mut gradients.mean[row..]);
-        s.store(-z * slope, &mut gradients.deviation[row..]);
+        let derivative = against * normal_pdf(s, z) * inverse;
+        s.store(derivative, &mut gradients.mean[row..]);
+        s.store(-z * derivative, &mut gradients.deviation[row..]);
     }
     normal_cdf(s, against * z)
 }
@@ -53,10 +53,10 @@ fn of_sign<S: Simd>(
 #[inline(always)]
 fn of_largest<S: Simd>(
     s: S,
-    outputs: Outputs,
+    outputs: HeadSums,
     row: usize,
     [class, normal]: [S::F32; 2],
-    mut gradients: Option<&mut HeadSlopes>,
+    mut gradients: Option<&mut HeadGradients>,
 ) -> S::F32 {
     let (zero, one) = (s.splat(0.0), s.splat(1.0));
     let mut right = zero;
@@ -88,8 +88,8 @@ fn of_largest<S: Simd>(
             (&mut gradients.deviation, -total_hazard * normal),
         ] {
             for (k, line) in lines.chunks_exact_mut(BLOCK).enumerate() {
-                let slope = s.select(is_class(s, class, k), own, s.load(&line[row..]));
-                s.store(slope * (one - error), &mut line[row..]);
+                let derivative = s.select(is_class(s, class, k), own, s.load(&line[row..]));
+                s.store(derivative * (one - error), &mut line[row..]);
             }
         }
     }

@@ -4,15 +4,16 @@ use crate::math::kernel::{BLOCK, Line, elementwise};
 use crate::math::simd::Isa;
 use crate::math::tensor::Buffer;
 
-/// The last layer's pre-activations, `[output][row]`: normals, or with no deviations, numbers.
+/// The last layer's sums, `[output][row]`. With deviations each is a normal variable, and without
+/// them a number.
 #[derive(Clone, Copy)]
-pub(crate) struct Outputs<'a> {
+pub(crate) struct HeadSums<'a> {
     pub mean: &'a [f32],
     /// A line for each output, one line for all, or none.
     pub deviation: &'a [f32],
 }
 
-impl<'a> Outputs<'a> {
+impl<'a> HeadSums<'a> {
     /// Each output's mean and deviation.
     pub(super) fn lines(self) -> impl Iterator<Item = (&'a Line, &'a Line)> {
         let deviations = self.deviation.as_chunks().0.iter().cycle();
@@ -22,12 +23,12 @@ impl<'a> Outputs<'a> {
 
 /// The gradients of each row's cost, with a line for each output.
 #[derive(Clone)]
-pub(crate) struct HeadSlopes {
+pub(crate) struct HeadGradients {
     pub mean: Buffer,
     pub deviation: Buffer,
 }
 
-impl HeadSlopes {
+impl HeadGradients {
     pub(crate) fn scale(&mut self, isa: Isa, factors: &[f32]) {
         elementwise!(isa, |s| (factor = factors) -> (mean = self.mean, deviation = self.deviation) [
             mean * factor,

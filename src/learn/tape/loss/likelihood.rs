@@ -45,8 +45,8 @@ pub(super) fn squared(
 ) -> Line {
     let mut cost = [0.0; BLOCK];
     elementwise!(isa, |s| (output = outputs, target = targets) -> (_ = gradients, _ = cost) {
-        let slope = s.splat(precision) * (output - target);
-        [slope, s.splat(0.5) * slope * (output - target)]
+        let derivative = s.splat(precision) * (output - target);
+        [derivative, s.splat(0.5) * derivative * (output - target)]
     });
     cost
 }

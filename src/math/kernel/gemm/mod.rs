@@ -6,10 +6,12 @@ mod product;
 mod sparse;
 mod tile;
 
-pub use product::Start;
+pub use product::Addend;
+#[cfg(feature = "alloc")]
 pub use sparse::{density, is_wide};
 
 use super::BLOCK;
+use crate::math::platform::wrong_shape;
 use crate::math::simd::{Isa, View, ViewMut};
 use product::{Product, blocks};
 
@@ -36,24 +38,30 @@ pub fn gemm(
     b_stride: usize,
     c: &mut [f32],
     c_stride: usize,
-    start: Start,
+    start: Addend,
 ) {
     let [m, n, k] = shape;
     let a = View::new(a.data, [m, k], [a.row_stride, a.column_stride]);
     let b = View::new(b, [k, n], [b_stride, 1]);
-    let c = ViewMut::new(c, [m, n], [c_stride, 1]);
-    let done = a.zip(b).zip(c).and_then(|((a, b), c)| {
-        let product = &mut Product { a, b, c, start };
-        if sparse::pays(isa, product) {
-            return sparse::multiply(isa, product);
-        }
-        #[cfg(feature = "std")]
-        if packed::pays(shape) {
-            return packed::multiply(isa, product);
-        }
-        multiply(isa, product)
-    });
-    debug_assert!(done.is_some(), "a matrix reaches past its slice");
+    let operands = a.zip(b).zip(ViewMut::new(c, [m, n], [c_stride, 1]));
+    let done =
+        operands.and_then(|((a, b), c)| by_best_kernel(isa, &mut Product { a, b, c, start }));
+    if done.is_none() {
+        wrong_shape(c);
+    }
+}
+
+#[inline(always)]
+fn by_best_kernel(isa: Isa, product: &mut Product) -> Option<()> {
+    if sparse::pays(isa, product) {
+        return sparse::multiply(isa, product);
+    }
+    // Its copies take more stack than a build without `std` can count on.
+    #[cfg(feature = "std")]
+    if packed::pays(product.shape()) {
+        return packed::multiply(isa, product);
+    }
+    multiply(isa, product)
 }
 
 /// Cuts B into pieces that stay in the first-level cache while all of A passes by.

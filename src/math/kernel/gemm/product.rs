@@ -2,14 +2,15 @@
 
 use crate::math::simd::{View, ViewMut};
 
-/// What a product is added to.
+/// What [`Kernels::gemm`](crate::math::Kernels::gemm) adds a product to.
 #[derive(Clone, Copy, Debug)]
-pub enum Start<'a> {
-    /// Nothing: C is not read.
+#[non_exhaustive]
+pub enum Addend<'a> {
+    /// Nothing: C = A·B.
     Zero,
-    /// C as it stands.
-    Keep,
-    /// One value for each row of C, which is not read.
+    /// The output as it stands: C += A·B.
+    Output,
+    /// One value for each row of the output: Cᵢⱼ = biasᵢ + (A·B)ᵢⱼ.
     Bias(&'a [f32]),
 }
 
@@ -26,7 +27,7 @@ pub struct Product<'a> {
     pub a: View<'a>,
     pub b: View<'a>,
     pub c: ViewMut<'a>,
-    pub start: Start<'a>,
+    pub start: Addend<'a>,
 }
 
 impl Product<'_> {
@@ -49,8 +50,8 @@ impl Product<'_> {
             b: self.b.part([front, left], [k, n])?,
             c: self.c.part_mut([top, left], [m, n])?,
             start: match self.start {
-                _ if front > 0 => Start::Keep,
-                Start::Bias(bias) => Start::Bias(bias.get(top..)?),
+                _ if front > 0 => Addend::Output,
+                Addend::Bias(bias) => Addend::Bias(bias.get(top..)?),
                 start => start,
             },
         })

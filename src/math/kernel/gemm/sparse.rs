@@ -3,7 +3,7 @@
 //! A row of C stays in registers, and each element of A that is not zero adds a row of B to it.
 //! That takes a load for every multiplication, so without zeros it is slower than a tile.
 
-use super::product::{Product, Start, blocks};
+use super::product::{Addend, Product, blocks};
 use crate::math::simd::{Isa, Simd, View, dispatch, skip, skip_mut, vector_starts};
 
 /// A goes by in squares of this side, with a bit for each element.
@@ -21,7 +21,7 @@ pub fn is_wide(isa: Isa, n: usize) -> bool {
 /// Whether the product suits this kernel, and enough of A is zero.
 #[inline]
 pub fn pays(isa: Isa, product: &Product) -> bool {
-    matches!(product.start, Start::Keep)
+    matches!(product.start, Addend::Output)
         && is_wide(isa, product.shape()[1])
         && by_lines(product.a).is_some_and(|lines| density(isa, lines) < 0.75)
 }

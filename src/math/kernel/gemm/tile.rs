@@ -3,7 +3,7 @@
 //! A tile of C stays in registers while single elements of A multiply vectors of B. So A may have
 //! any strides, and an element of C gets the same bits whatever tile it falls in.
 
-use super::product::{Product, Start};
+use super::product::{Addend, Product};
 use crate::math::kernel::BLOCK;
 use crate::math::simd::{Isa, Simd, dispatch, skip, skip_mut};
 
@@ -90,7 +90,7 @@ fn strips<S: Simd, const ROWS: usize, const VECTORS: usize>(
 fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(s: S, product: Product) -> Option<()> {
     let ([_, _, k], Product { a, b, mut c, start }) = (product.shape(), product);
     let mut sums = [[s.splat(0.0); VECTORS]; ROWS];
-    if let Start::Bias(bias) = start {
+    if let Addend::Bias(bias) = start {
         let bias = bias.first_chunk::<ROWS>()?;
         for i in 0..ROWS {
             sums[i] = [s.splat(bias[i]); VECTORS];
@@ -106,7 +106,7 @@ fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(s: S, product: Product
         }
     }
     // C is read last, so that the sums need not wait for it.
-    if let Start::Keep = start {
+    if let Addend::Output = start {
         for i in 0..ROWS {
             let old = load::<S, VECTORS>(s, c.row_mut(i));
             for j in 0..VECTORS {

@@ -2,18 +2,10 @@ use core::f64::consts::PI;
 use std::vec::Vec;
 
 use super::values;
-use crate::math::kernel::{self, map, math};
+use crate::math::kernel::{self, map, math, sigmoid, tanh};
 use crate::math::simd::{Isa, dispatch};
 
 type Function = fn(Isa, &mut [f32]);
-
-fn tanh(isa: Isa, values: &mut [f32]) {
-    dispatch!(isa, |s| map(s, values, |x| math::tanh(s, x)));
-}
-
-fn sigmoid(isa: Isa, values: &mut [f32]) {
-    dispatch!(isa, |s| map(s, values, |x| math::sigmoid(s, x)));
-}
 
 fn image(isa: Isa, function: Function, inputs: &[f32]) -> Vec<f32> {
     let mut outputs = inputs.to_vec();

@@ -2,7 +2,7 @@ use std::vec;
 use std::vec::Vec;
 
 use super::values;
-use crate::math::kernel::{BLOCK, Start, Strided, gather_block, gemm, transpose};
+use crate::math::kernel::{Addend, BLOCK, Strided, gather_block, gemm, transpose};
 use crate::math::simd::Isa;
 
 /// How many values a matrix spans, up to its last element and no further.
@@ -47,12 +47,12 @@ fn check_sparse_product([m, n, k]: [usize; 3], a_transposed: bool, gap: usize, d
 
     let a = Strided { data: &a, row_stride, column_stride };
     for isa in Isa::under_test() {
-        for start in [Start::Zero, Start::Keep, Start::Bias(&bias)] {
+        for start in [Addend::Zero, Addend::Output, Addend::Bias(&bias)] {
             let mut c = old.clone();
             for row in c.chunks_mut(stride.max(1)) {
                 let (row, gap) = row.split_at_mut(n);
                 gap.fill(7.0);
-                if !matches!(start, Start::Keep) {
+                if !matches!(start, Addend::Output) {
                     row.fill(f32::NAN);
                 }
             }
@@ -64,9 +64,9 @@ fn check_sparse_product([m, n, k]: [usize; 3], a_transposed: bool, gap: usize, d
                     continue;
                 }
                 let first = match start {
-                    Start::Zero => 0.0,
-                    Start::Keep => old[index],
-                    Start::Bias(bias) => bias[i],
+                    Addend::Zero => 0.0,
+                    Addend::Output => old[index],
+                    Addend::Bias(bias) => bias[i],
                 };
                 let error = (f64::from(got) - f64::from(first) - exact[i * n + j]).abs();
                 assert!(
@@ -129,7 +129,7 @@ fn a_product_skips_zeros_and_nothing_else() {
         (a[1], a[k + 2], a[k + 3]) = (f32::NAN, f32::from_bits(1), -0.0);
         b[3 * N..4 * N].fill(f32::INFINITY);
         let a = Strided { data: &a, row_stride: k, column_stride: 1 };
-        gemm(isa, [2, N, k], a, &b, N, &mut c, N, Start::Keep);
+        gemm(isa, [2, N, k], a, &b, N, &mut c, N, Addend::Output);
         assert!(c[..N].iter().all(|c| c.is_nan()), "{isa:?}");
         assert_eq!(c[N..], [f32::from_bits(1); N], "{isa:?}");
     }
@@ -151,11 +151,10 @@ fn gathered_rows_become_lanes_and_missing_ones_zeros() {
 }
 
 #[test]
-#[cfg_attr(debug_assertions, should_panic(expected = "past its slice"))]
+#[should_panic(expected = "wrong shape")]
 fn a_product_with_a_short_operand_is_refused() {
     let (a, mut c) = (Strided { data: &[1.0; 4], row_stride: 2, column_stride: 1 }, [0.0; 4]);
-    gemm(Isa::best(), [2, 2, 2], a, &[1.0; 3], 2, &mut c, 2, Start::Zero);
-    assert_eq!(c, [0.0; 4]);
+    gemm(Isa::best(), [2, 2, 2], a, &[1.0; 3], 2, &mut c, 2, Addend::Zero);
 }
 
 #[test]

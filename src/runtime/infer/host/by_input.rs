@@ -3,7 +3,7 @@
 //! An input then scales one line of weights. A dark pixel, an absent category, a dropped unit or a
 //! ReLU at rest costs nothing.
 
-use crate::math::kernel::{BLOCK, Start, Strided, density, gemm, is_wide, transpose};
+use crate::math::kernel::{Addend, BLOCK, Strided, density, gemm, is_wide, transpose};
 use crate::math::simd::{Isa, View};
 use crate::runtime::graph::Values;
 
@@ -40,6 +40,6 @@ pub(super) fn multiply(
     by_row[units..width].fill(0.0);
     (1..BLOCK).for_each(|row| by_row.copy_within(..width, row * width));
     let rows = Strided { data: patch, row_stride: 1, column_stride: BLOCK };
-    gemm(isa, [BLOCK, width, fan_in], rows, weights, width, by_row, width, Start::Keep);
+    gemm(isa, [BLOCK, width, fan_in], rows, weights, width, by_row, width, Addend::Output);
     transpose(isa, [BLOCK, units], by_row, width, output, BLOCK);
 }

@@ -2,7 +2,7 @@
 
 use super::by_input;
 use crate::base::slices::{part, part_mut, pieces_mut};
-use crate::math::kernel::{BLOCK, Start, Strided, elementwise, gemm};
+use crate::math::kernel::{Addend, BLOCK, Strided, elementwise, gemm};
 use crate::math::simd::Isa;
 use crate::runtime::graph::{Activation, Node, Values};
 use crate::runtime::infer::Lanes;
@@ -60,7 +60,8 @@ impl Affine<'_> {
         let product = |data: &[f32], first: usize, output: &mut [f32]| {
             let units = output.len() / BLOCK;
             let weights = Strided { data, row_stride: fan_in, column_stride: 1 };
-            let start = start.map_or(Start::Keep, |biases| Start::Bias(part(biases, first, units)));
+            let start =
+                start.map_or(Addend::Output, |biases| Addend::Bias(part(biases, first, units)));
             gemm(isa, [units, BLOCK, fan_in], weights, patch, BLOCK, output, BLOCK, start);
         };
         match self.weight {

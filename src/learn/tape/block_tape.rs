@@ -1,11 +1,13 @@
-//! The tape's buffers, which are laid out once.
+//! The tape of one thread: buffers for a block of rows, which are laid out once.
 
 use super::chain::Chain;
 use super::laplace::LaplaceHead;
-use super::loss::{Cost, Loss};
-use super::plan::{Route, Scheme, Step};
+use super::loss::Cost;
+use super::plan::{PlannedNode, Route, Scheme};
+use super::replacement::Replacement;
 use super::variables::Variables;
-use super::{batch, layer};
+use super::{layer, shared_weights};
+use crate::learn::differentiable::Differentiable;
 use crate::math::kernel::{BLOCK, Line, gather_block};
 use crate::math::noise::NoiseStream;
 use crate::math::simd::Isa;
@@ -14,53 +16,58 @@ use crate::runtime::graph::{Activation, Node, Value, Weights};
 use crate::runtime::infer::Lanes;
 use crate::runtime::infer::affine::WeightCache;
 use crate::runtime::infer::layer::{Draw, Layer};
+use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 /// Estimates a loss, and its gradient, on one block of rows after another.
-pub(crate) struct Tape {
+pub(crate) struct BlockTape {
     pub(super) isa: Isa,
     pub(super) scheme: Scheme,
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<PlannedNode>,
     pub(super) draws: usize,
     pub(super) cost: Cost,
+    /// For each node, the caller's operation that runs in its place.
+    pub(super) replacements: Vec<Option<Replacement>>,
     /// For the rules that go layer by layer, and not draw by draw.
     pub(super) chain: Option<Chain>,
     /// For an aggregated last layer with Laplace weights.
     pub(super) laplace: Option<LaplaceHead>,
     /// What each row's cost counts for in the gradient.
     pub(super) row_weights: Line,
-    pub(super) current: Record,
+    pub(super) current: DrawRecord,
     /// Every draw of the block, if a baseline needs all the costs before any gradient.
-    pub(super) history: Vec<Record>,
-    /// Laid out as the values are.
+    pub(super) history: Vec<DrawRecord>,
+    /// The gradient at each of the draw's values, laid out as they are.
     pub(super) gradients: Buffer,
-    /// For layers drawn locally, the gradients at their moments.
+    /// For layers whose sums are drawn, the gradients at those sums' means and deviations.
     pub(super) sums: Buffer,
-    /// The weights of the layers that go by input, as [`prepare`](Self::prepare) last saw them.
+    /// Transposed weights, `[input][unit]`, of the layers whose product skips inputs that are zero.
+    /// [`prepare`](Self::prepare) writes them.
     pub(super) by_input: Buffer,
     pub(super) scratch: Buffer,
-    /// For [`Loss::Outputs`], the mean of the activated outputs, `[output][row]`.
+    /// For [`StandardLoss::Linear`], the mean of the activated outputs, `[output][row]`.
     pub mean_outputs: Buffer,
 }
 
-/// All that one draw leaves for the way back.
+/// All that one draw's forward pass keeps for its backward pass.
 #[derive(Clone)]
-pub(super) struct Record {
+pub(super) struct DrawRecord {
     pub(super) values: Buffer,
     pub(super) kept: Buffer,
-    /// For each node that draws weights for each row, the noise as it stood before.
+    /// For each node that draws weights for each row, a copy of the noise from before it drew.
+    /// The backward pass draws the same weights from it, since they are too many to keep.
     pub(super) replays: Vec<Option<NoiseStream>>,
     pub(super) cost: Line,
 }
 
-impl Record {
-    /// Copies what differs between draws and is read on the way back.
-    pub(super) fn copy_draw(&mut self, from: &Self, steps: &[Step]) {
+impl DrawRecord {
+    /// Copies what differs between draws and is read in the backward pass.
+    pub(super) fn copy_draw(&mut self, from: &Self, steps: &[PlannedNode]) {
         let drawn = steps[0].node.output.offset * BLOCK..;
         self.values[drawn.clone()].copy_from_slice(&from.values[drawn]);
-        for Step { recalled, .. } in steps {
+        for PlannedNode { recalled, .. } in steps {
             self.kept[recalled.clone()].copy_from_slice(&from.kept[recalled.clone()]);
         }
         self.replays.clone_from(&from.replays);
@@ -68,7 +75,7 @@ impl Record {
     }
 }
 
-impl Step {
+impl PlannedNode {
     pub(super) fn layer<'a>(&'a self, isa: Isa, variables: &'a Variables) -> Option<Layer<'a>> {
         let draw = match self.route {
             Route::Row(draw) => draw,
@@ -87,7 +94,7 @@ impl Step {
         })
     }
 
-    /// The same with its weights by input, for the way forward.
+    /// The same with the transposed copy of its weights, which the forward pass reads.
     pub(super) fn prepared_layer<'a>(
         &'a self,
         isa: Isa,
@@ -101,14 +108,14 @@ impl Step {
     }
 }
 
-impl Tape {
+impl BlockTape {
     /// `nodes` end in a dense layer, and `scheme` has passed its checks on them.
     pub(crate) fn new(
         isa: Isa,
         nodes: &[Node],
         variables: &Variables,
         scheme: Scheme,
-        loss: Loss,
+        cost: Cost,
         draws: usize,
     ) -> Self {
         let scheme = scheme.simplified(nodes);
@@ -121,7 +128,9 @@ impl Tape {
                 Route::Row(_) => {
                     (layer.kept_len(), layer.scratch_len().max(layer::scratch_len(&layer)))
                 }
-                Route::Batch { .. } => (batch::kept_len(&layer), batch::scratch_len(&layer)),
+                Route::Batch { .. } => {
+                    (shared_weights::kept_len(&layer), shared_weights::scratch_len(&layer))
+                }
             };
             kept = kept.end..kept.end + kept_len.next_multiple_of(BLOCK);
             sums = sums.end..sums.end + sums_len(&layer);
@@ -134,7 +143,7 @@ impl Tape {
         }
         let head = nodes[nodes.len() - 1];
         let replayed = steps.iter().rposition(|step| step.route == Route::Row(Draw::Weights));
-        let current = Record {
+        let current = DrawRecord {
             values: Buffer::zeros(head.output.end() * BLOCK),
             kept: Buffer::zeros(kept.end),
             replays: vec![None; replayed.map_or(0, |last| last + 1)],
@@ -151,7 +160,8 @@ impl Tape {
             chain,
             laplace: (scheme.aggregates && is_laplace)
                 .then(|| LaplaceHead::new(&variables.places[nodes.len() - 1], head.output.len())),
-            cost: Cost::new(loss, head.activation, head.output.len()),
+            cost,
+            replacements: nodes.iter().map(|_| None).collect(),
             row_weights: [0.0; BLOCK],
             history: vec![current.clone(); if has_baseline { draws } else { 0 }],
             gradients: current.values.clone(),
@@ -163,6 +173,11 @@ impl Tape {
         };
         tape.prepare(variables);
         tape
+    }
+
+    /// Runs `operation` in the place of node `index`, which [suits](Replacement::suits) that.
+    pub(super) fn replace(&mut self, index: usize, operation: Box<dyn Differentiable>) {
+        self.replacements[index] = Some(Replacement::new(operation, &self.steps[index].node));
     }
 
     /// Must follow every change to the variables.
@@ -180,8 +195,8 @@ impl Tape {
         self.row_weights = [0.0; BLOCK];
         for (lane, (row, targets, weight)) in rows.take(BLOCK).enumerate() {
             features[lane] = row;
-            let lines = self.cost.targets.chunks_exact_mut(BLOCK);
-            lines.zip(targets).for_each(|(line, &target)| line[lane] = target);
+            self.cost.set_targets(lane, targets);
+            self.cost.rows = lane + 1;
             self.row_weights[lane] = weight / self.draws as f32;
         }
         let width = self.steps[0].node.output.offset;
@@ -198,7 +213,7 @@ fn sums_len(layer: &Layer) -> usize {
     }
 }
 
-/// Which of a layer's kept values differ between draws, and are read on the way back. A first
+/// Which of a layer's kept values differ between draws, and are read in the backward pass. A first
 /// layer's moments do not differ, and nothing reads the noise of signs.
 fn recalled(layer: &Layer, kept_len: usize) -> Range<usize> {
     if layer.draw != Draw::Outputs {

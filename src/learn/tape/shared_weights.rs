@@ -13,7 +13,7 @@ use crate::runtime::format::Values;
 use crate::runtime::infer::affine::Affine;
 use crate::runtime::infer::layer::{Layer, draw_standard};
 
-/// What a draw leaves for the way back.
+/// What a draw leaves for the backward pass.
 struct Kept<'a> {
     input_signs: &'a mut [f32],
     output_signs: &'a mut [f32],

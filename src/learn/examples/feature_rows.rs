@@ -7,13 +7,14 @@ use alloc::vec::Vec;
 ///
 /// That describes a one-hot category, the ramps of a number, and any single feature.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct FeatureRun {
+pub(crate) struct FeatureRun {
     pub len: usize,
     pub before: f32,
     pub after: f32,
 }
 
-pub(super) enum FeatureRows {
+#[derive(Clone)]
+pub(crate) enum FeatureRows {
     /// Every feature, row after row.
     Dense { width: usize, features: Vec<f32> },
     /// For each run of each row, its one place and the feature there.
@@ -22,16 +23,21 @@ pub(super) enum FeatureRows {
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, packed(2))]
-pub(super) struct PackedRun {
+pub(crate) struct PackedRun {
     place: u16,
     value: f32,
 }
 
 impl FeatureRows {
+    pub(crate) fn width(&self) -> usize {
+        let (Self::Dense { width, .. } | Self::Packed { width, .. }) = self;
+        *width
+    }
+
     /// The features of these rows, in order. Packed rows are spread out in `buffer`.
-    pub(super) fn get<'a>(
+    pub(crate) fn get<'a>(
         &'a self,
-        rows: &'a [u32],
+        rows: &'a [usize],
         buffer: &'a mut Vec<f32>,
     ) -> impl Iterator<Item = &'a [f32]> {
         let (width, features, is_dense) = match self {
@@ -39,19 +45,19 @@ impl FeatureRows {
             Self::Packed { width, runs, places } => {
                 buffer.resize(rows.len() * width, 0.0);
                 for (&row, out) in rows.iter().zip(buffer.chunks_exact_mut(*width)) {
-                    unpack(runs, &places[row as usize * runs.len()..], out);
+                    unpack(runs, &places[row * runs.len()..], out);
                 }
                 (*width, &*buffer, false)
             }
         };
         rows.iter().enumerate().map(move |(lane, &row)| {
-            &features[if is_dense { row as usize } else { lane } * width..][..width]
+            &features[if is_dense { row } else { lane } * width..][..width]
         })
     }
 }
 
 /// Packs whole rows, which `write` spreads out one at a time given its position.
-pub(super) fn pack<E>(
+pub(crate) fn pack<E>(
     runs: &[FeatureRun],
     places: &mut [PackedRun],
     mut write: impl FnMut(usize, &mut [f32]) -> Result<(), E>,

@@ -1,0 +1,118 @@
+//! The bytes of each type that a training setting can have. They are frozen once released.
+
+use super::objective::{Anchor, Annealing, Objective};
+use crate::base::bytes::{Reader, Writer};
+use crate::base::error::ModelError;
+use crate::learn::StandardLoss;
+use crate::learn::tape::{Rule, Scheme};
+
+pub(super) trait Stored: Copy {
+    fn read(reader: &mut Reader) -> Result<Self, ModelError>;
+    fn write(self, writer: &mut Writer) -> &mut Writer;
+}
+
+/// `type: how to read it, |value, writer| how to write it;`
+macro_rules! stored {
+    ($($type:ty: $read:expr, |$value:ident, $writer:ident| $write:expr;)*) => {$(
+        impl Stored for $type {
+            fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+                $read(reader)
+            }
+
+            fn write(self, $writer: &mut Writer) -> &mut Writer {
+                let $value = self;
+                $write
+            }
+        }
+    )*};
+}
+
+stored! {
+    f32: Reader::f32, |value, writer| writer.f32(value);
+    usize: read_size, |value, writer| writer.u64(value as u64);
+    f64: Reader::f64, |value, writer| writer.f64(value);
+    Objective: Reader::choice, |value, writer| writer.u8(value as u8);
+    Annealing: Reader::choice, |value, writer| writer.u8(value as u8);
+}
+
+fn read_size(reader: &mut Reader) -> Result<usize, ModelError> {
+    Ok(usize::try_from(reader.u64()?).unwrap_or(usize::MAX))
+}
+
+impl<T: Stored> Stored for Option<T> {
+    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+        reader.optional(T::read)
+    }
+
+    fn write(self, writer: &mut Writer) -> &mut Writer {
+        writer.optional(self, |writer, value| value.write(writer))
+    }
+}
+
+impl Stored for StandardLoss {
+    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+        Ok(match reader.u8()? {
+            0 => Self::ZeroOne,
+            1 => Self::Linear,
+            2 => Self::CrossEntropy,
+            3 => Self::Squared { precision: reader.f32()? },
+            _ => return Err(ModelError::Malformed),
+        })
+    }
+
+    fn write(self, writer: &mut Writer) -> &mut Writer {
+        match self {
+            Self::ZeroOne => writer.u8(0),
+            Self::Linear => writer.u8(1),
+            Self::CrossEntropy => writer.u8(2),
+            Self::Squared { precision } => writer.u8(3).f32(precision),
+        }
+    }
+}
+
+impl Stored for Scheme {
+    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+        Ok(Self {
+            aggregates: reader.flag()?,
+            sampling: reader.choice()?,
+            rule: match reader.u8()? {
+                0 => Rule::Pathwise,
+                1 => Rule::WeightScores,
+                2 => Rule::SignScores { baseline: reader.flag()?, summed: reader.flag()? },
+                3 => Rule::Exact,
+                4 => Rule::Tree { is_exact: reader.flag()? },
+                _ => return Err(ModelError::Malformed),
+            },
+        })
+    }
+
+    fn write(self, writer: &mut Writer) -> &mut Writer {
+        writer.flag(self.aggregates).u8(self.sampling as u8);
+        match self.rule {
+            Rule::Pathwise => writer.u8(0),
+            Rule::WeightScores => writer.u8(1),
+            Rule::SignScores { baseline, summed } => writer.u8(2).flag(baseline).flag(summed),
+            Rule::Exact => writer.u8(3),
+            Rule::Tree { is_exact } => writer.u8(4).flag(is_exact),
+        }
+    }
+}
+
+impl Stored for Anchor {
+    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+        Ok(match reader.u8()? {
+            0 => Self::Start,
+            1 => Self::LengthScale(reader.f32()?),
+            2 => Self::WeightDecay(reader.f32()?),
+            _ => return Err(ModelError::Malformed),
+        })
+    }
+
+    fn write(self, writer: &mut Writer) -> &mut Writer {
+        match self {
+            Self::Start => writer.u8(0),
+            Self::LengthScale(scale) => writer.u8(1).f32(scale),
+            Self::WeightDecay(decay) => writer.u8(2).f32(decay),
+        }
+    }
+}
