@@ -27,6 +27,7 @@ mod columns;
 mod description;
 mod export;
 mod figures;
+mod file;
 mod model;
 mod monitoring;
 mod page;
@@ -40,6 +41,7 @@ mod text;
 mod verification;
 
 pub use description::Description;
+pub use file::write_file;
 pub use page::Page;
 pub use predictions::PredictionWriter;
 #[cfg(feature = "report")]

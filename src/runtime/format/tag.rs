@@ -23,6 +23,8 @@ pub(super) const HISTORY: Tag = Tag::host_only(2);
 pub(crate) const RANGES: Tag = Tag::host_only(3);
 #[cfg(feature = "alloc")]
 pub(crate) const COLUMN_SHARES: Tag = Tag::host_only(8);
+#[cfg(feature = "alloc")]
+pub(crate) const ANNOTATION: Tag = Tag::host_only(16);
 
 /// The required sections that this release knows.
 pub(super) const KNOWN: &[Tag] = &[

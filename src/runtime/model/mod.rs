@@ -1,5 +1,6 @@
 //! The owned bytes of a model file.
 
+mod annotation;
 mod export;
 #[cfg(feature = "std")]
 pub(crate) mod file;
