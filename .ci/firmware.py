@@ -17,7 +17,7 @@ from string import digits
 from typing import Any
 
 ROWS, SEED = 1000, 20
-FLASH_BUDGET, RAM_BUDGET = 32 << 10, 16 << 10
+FLASH_BUDGET, RAM_BUDGET = 40 << 10, 16 << 10
 
 WORK = Path(sys.argv[1])
 DATA = Path(os.environ["CERTINET_DATA"])

@@ -3,6 +3,7 @@
 use crate::Model;
 use crate::audit::{Topic, Verifier};
 use crate::command::destination;
+use crate::command::export::is_header;
 use crate::command::failure::{Failure, Result};
 use crate::command::flags::{Running, TargetFlags, With, fresh_seed};
 use crate::command::output::Output;
@@ -54,7 +55,10 @@ impl Verify {
 
         let start = Instant::now();
         let model = Self::load(&self.model, output)?;
-        let export = self.export.as_ref().map(|path| Self::load(path, output)).transpose()?;
+        let (header, export) = match self.export.as_deref() {
+            Some(path) if is_header(path) => (Some(read_header(path)?), None),
+            path => (None, path.map(|path| Self::load(path, output)).transpose()?),
+        };
         let view = model.view();
         let reader =
             Verifier::reader(&model).map_err(Failure::in_file(&self.model))?.compute(&compute);
@@ -67,6 +71,7 @@ impl Verify {
         let verifier = Verifier::new(seed).compute(&compute).retrain(self.retrain);
         let mut found = verifier.with(self.draws, Verifier::draws).verify(&model, &data)?;
         export.iter().for_each(|export| found.check_export(&model, export));
+        header.iter().for_each(|header| found.check_c_header(&model, header));
         let seconds = start.elapsed().as_secs_f64() - load;
 
         let other_rows = found.failures().find(|it| it.topic == Topic::Data);
@@ -95,6 +100,11 @@ impl Verify {
         let _ = output.finish(description);
         Err(refusal(&error.to_string()))
     }
+}
+
+fn read_header(path: &Path) -> Result<String> {
+    let unreadable = |error| Failure::input(format!("cannot read {}: {error}", path.display()));
+    Ok(String::from_utf8_lossy(&std::fs::read(path).map_err(unreadable)?).into_owned())
 }
 
 fn refusal(cause: &str) -> Failure {

@@ -3,6 +3,7 @@
 use super::{Description, Page, certificate, columns};
 use crate::base::error::Result;
 use crate::guarantee::audit::Inspection;
+use crate::runtime::c::CHeader;
 use crate::runtime::format::ModelView;
 use crate::runtime::infer::Engine;
 use crate::runtime::model::Model;
@@ -14,7 +15,7 @@ use alloc::vec::Vec;
 use serde_json::json;
 
 /// The most that the inference code and its stack take on a Cortex-M4F. `.ci/targets` checks both.
-const CODE_BYTES: usize = 32 << 10;
+const CODE_BYTES: usize = 40 << 10;
 const STACK_BYTES: usize = 5 << 10;
 
 impl Description {
@@ -41,6 +42,34 @@ impl Description {
             "image": columns::image_json(&model, &Inspection::of(export)?),
             "columns": columns::to_json(&model),
             "certificate": certificate::to_json(&model),
+        });
+        Ok(Self::new(page, object).file_member("export"))
+    }
+
+    /// The same for the `header` that [`Model::export_c`] made of `model`.
+    pub fn of_c_header(model: &Model, header: &CHeader) -> Result<Self> {
+        let (view, function, mut page) = (model.view(), header.function(), Page::new());
+        let (flash, ram, size) = (header.flash(), header.ram(), header.footprint);
+        page.heading(format!("On a Cortex-M4F, {function} needs about")).pairs([
+            (
+                "flash",
+                format!("{flash} bytes: {} of constants and {} of code", size.constants, size.code),
+            ),
+            ("RAM", format!("{ram} bytes")),
+        ]);
+        page.heading(format!("A row has {} values, in this order", header.inputs));
+        page.pairs(header.row.iter().cloned());
+        if let Some(certificate) = view.certificate() {
+            page.heading(format!("Certificate, for {function}")).line(certificate.to_string());
+        }
+        let object = json!({
+            "function": function,
+            "flash": { "total": flash, "model": size.constants, "code": size.code },
+            "ram": { "total": ram },
+            "inputs": header.inputs,
+            "image": columns::image_json(&view, &Inspection::of(model)?),
+            "columns": columns::to_json(&view),
+            "certificate": certificate::to_json(&view),
         });
         Ok(Self::new(page, object).file_member("export"))
     }

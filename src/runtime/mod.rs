@@ -1,6 +1,8 @@
 //! What a device needs: operations, preprocessing, the model file, the certificate, inference.
 
 pub(crate) mod assessed;
+#[cfg(feature = "alloc")]
+pub(crate) mod c;
 pub(crate) mod certificate;
 pub(crate) mod format;
 pub(crate) mod graph;

@@ -56,6 +56,25 @@ fn export_does_not_overwrite_its_model() {
 }
 
 #[test]
+fn verify_accepts_only_the_models_own_header() {
+    let folder = trained();
+    let run = |arguments: &str| certinet(folder.path(), arguments);
+    let object: Value = run("export model -o pump-3.h --json").1.parse().unwrap();
+    assert!(object["function"].as_str().unwrap().starts_with("pump_3_predict"));
+    let header = fs::read_to_string(folder.path().join("pump-3.h")).unwrap();
+    for (text, expected, finding) in [
+        (header.replace('\n', "\r\n"), 0, "line for line"),
+        (header.replace("> values[best]", "< values[best]"), 1, "was edited: line"),
+        (header.replacen("certinet ", "certinet 9", 1), 1, "only that release"),
+        (String::new(), 1, "not made by certinet"),
+    ] {
+        fs::write(folder.path().join("renamed.h"), text).unwrap();
+        let (status, message) = run("verify model data.csv --export renamed.h");
+        assert!(status == expected && message.contains(finding), "{message}");
+    }
+}
+
+#[test]
 fn verify_accepts_only_the_models_own_export() {
     let folder = trained();
     let run = |arguments: &str| certinet(folder.path(), arguments);

@@ -1,5 +1,7 @@
 //! What a device relies on, tested on the host. `.ci/targets` runs the devices themselves.
 
+#[cfg(all(feature = "std", unix))]
+mod c;
 #[cfg(feature = "cli")]
 mod command;
 mod faults;

@@ -3,7 +3,10 @@
 use super::Finding;
 use crate::base::named::named;
 use crate::base::warning::{Warning, sentences};
+use crate::data::quoted;
+use crate::runtime::c::CHeader;
 use crate::runtime::model::Model;
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -128,6 +131,33 @@ impl Verification {
             Err("the export was not made from this model".into())
         } else {
             Err("the file given as an export is a full model".into())
+        };
+        self.record(Topic::Export, finding);
+    }
+
+    /// Adds the check that `text` is what [`Model::export_c`] makes of `model`, under the name that
+    /// its first line gives. Line ends may be those of Windows.
+    pub fn check_c_header(&mut self, model: &Model, text: &str) {
+        let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
+        let made = CHeader::signature(&text).map(|(name, release)| (model.export_c(name), release));
+        let finding = match made {
+            None => Err("the header was not made by certinet, or its first line was edited".into()),
+            Some((Err(error), _)) => Err(format!("this model has no header: {error}")),
+            Some((Ok(own), _)) if own.as_str() == text => {
+                Ok("the header is this model, line for line".into())
+            }
+            Some((Ok(_), release)) if release != env!("CARGO_PKG_VERSION") => Err(format!(
+                "the header says that certinet {} made it, and only that release can confirm it; \
+                 export the model again",
+                quoted(release)
+            )),
+            Some((Ok(own), _)) => {
+                let same = own.as_str().lines().zip(text.lines()).take_while(|(a, b)| a == b);
+                Err(format!(
+                    "the header was not made from this model, or was edited: line {} differs",
+                    same.count() + 1
+                ))
+            }
         };
         self.record(Topic::Export, finding);
     }

@@ -62,7 +62,10 @@ impl<'a> Engine<'a> {
 
     /// For `scratch` that is known to be long enough.
     pub(crate) fn sized(model: &ModelView<'a>, seed: Seed, scratch: &'a mut [f32]) -> Self {
-        let isa = Isa::best();
+        Self::on(Isa::best(), model, seed, scratch)
+    }
+
+    pub(crate) fn on(isa: Isa, model: &ModelView<'a>, seed: Seed, scratch: &'a mut [f32]) -> Self {
         let lengths = Lengths::of(model, Lanes::one(isa));
         Self { model: *model, isa, lengths, scratch, seed, predictions: 0 }
     }

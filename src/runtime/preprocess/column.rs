@@ -48,12 +48,12 @@ pub struct Column<'a> {
     pub(super) position: usize,
     reading: Reading,
     pub(super) marks_missing: bool,
-    pub(super) rule: ColumnRule<'a>,
+    pub(crate) rule: ColumnRule<'a>,
     pub(super) matching: Matching,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum ColumnRule<'a> {
+pub(crate) enum ColumnRule<'a> {
     Skip,
     Number(Standardiser, Ramps<'a>),
     Date(Standardiser, DateFormat<'a>),
@@ -149,7 +149,7 @@ impl<'a> Column<'a> {
     }
 
     /// The number of features, without the mark for missing.
-    pub(super) fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         match self.rule {
             ColumnRule::Skip => 0,
             ColumnRule::Number(_, ramps) => 1 + ramps.len(),

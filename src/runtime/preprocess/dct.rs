@@ -7,7 +7,7 @@ use crate::base::slices::take;
 
 /// The model stores its cosines, so a device computes none.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Dct<'a> {
+pub(crate) struct Dct<'a> {
     down: Basis<'a>,
     across: Basis<'a>,
 }
@@ -37,6 +37,11 @@ impl<'a> Basis<'a> {
 impl<'a> Dct<'a> {
     pub(super) fn read(reader: &mut Reader<'a>, size: [usize; 3]) -> Result<Self, ModelError> {
         Ok(Self { down: Basis::read(reader, size[0])?, across: Basis::read(reader, size[1])? })
+    }
+
+    /// The stored weights down and across, each `[pixel][frequency]`.
+    pub(crate) fn cosines(&self) -> [impl Iterator<Item = f32>; 2] {
+        [self.down, self.across].map(|basis| basis.weights.iter().map(|&w| f32::from_le_bytes(w)))
     }
 
     pub(super) fn output_shape(&self, [.., channels]: [usize; 3]) -> [usize; 3] {

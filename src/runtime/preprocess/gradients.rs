@@ -16,10 +16,10 @@ const DIRECTIONS: usize = 8;
 const LANES: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Gradients {
+pub(crate) struct Gradients {
     cells_down: usize,
     cells_across: usize,
-    length: f32,
+    pub(crate) length: f32,
 }
 
 impl Gradients {

@@ -26,13 +26,13 @@ named! {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Image<'a> {
     /// Height, width and channels.
-    pub(super) size: [usize; 3],
-    divisor: f32,
-    transform: Transform<'a>,
+    pub(crate) size: [usize; 3],
+    pub(crate) divisor: f32,
+    pub(crate) transform: Transform<'a>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Transform<'a> {
+pub(crate) enum Transform<'a> {
     Raw,
     Dct(Dct<'a>),
     Gradients(Gradients),

@@ -45,13 +45,13 @@ use table::Table;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Preprocess<'a> {
     pub(crate) preamble: Preamble<'a>,
-    kind: InputKind<'a>,
+    pub(crate) kind: InputKind<'a>,
     inputs: usize,
     shape: [usize; 3],
 }
 
 #[derive(Clone, Copy, Debug)]
-enum InputKind<'a> {
+pub(crate) enum InputKind<'a> {
     Image(Image<'a>),
     Table(Table<'a>),
 }

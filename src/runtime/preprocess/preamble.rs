@@ -10,7 +10,7 @@ use crate::base::error::ModelError;
 pub(crate) struct Preamble<'a> {
     pub(crate) matching: Matching,
     /// The keys of values that were declared to mean "missing".
-    pub(super) missing: &'a [[u8; 8]],
+    pub(crate) missing: &'a [[u8; 8]],
     /// How to read a file, which only a host needs.
     pub(crate) conventions: Option<&'a [u8]>,
 }

@@ -17,7 +17,11 @@ impl<'a> Ramps<'a> {
         well_formed(rest.is_empty() && ramps.intervals().all(rises)).map(|()| ramps)
     }
 
-    pub(super) fn len(self) -> usize {
+    pub(crate) fn knots(self) -> impl Iterator<Item = f32> {
+        self.0.iter().map(|&knot| f32::from_le_bytes(knot))
+    }
+
+    pub(crate) fn len(self) -> usize {
         self.0.len().saturating_sub(1)
     }
 

@@ -1,10 +1,15 @@
 //! A pass with a heap: for a block, it decodes the graph and repacks the weights once.
 
+use crate::base::error::InputError;
 use crate::base::slices::take;
-use crate::math::noise::NoiseStream;
+use crate::math::noise::{NoiseStream, Purpose, Seed};
+use crate::math::simd::Isa;
 use crate::runtime::format::ModelView;
 use crate::runtime::infer::Lanes;
 use crate::runtime::infer::pass::{Head, Lengths, LoadedNode, Pass};
+use crate::runtime::preprocess::Row;
+use alloc::vec;
+use alloc::vec::Vec;
 
 impl<'a> Pass<'a> {
     pub(crate) fn scratch_len(model: &ModelView, lanes: Lanes) -> usize {
@@ -33,6 +38,23 @@ impl<'a> Pass<'a> {
     /// Every value of the last pass, from the features on.
     pub(crate) fn values(&self) -> &[f32] {
         self.values
+    }
+}
+
+impl ModelView<'_> {
+    /// Every value of the network of mean weights, from the features to the last layer's outputs
+    /// before their activation. It uses no SIMD, so every machine gives the same bits.
+    pub(crate) fn mean_values(&self, row: Row) -> Result<Vec<f32>, InputError> {
+        let lanes = Lanes::one(Isa::scalar());
+        let mut scratch = vec![0.0; Pass::scratch_len(self, lanes)];
+        let mut pass = Pass::new(self, lanes, &mut &mut scratch[..]);
+        pass.load(0, row)?;
+        pass.run(
+            &mut NoiseStream::new(lanes.isa, Seed::from(0), Purpose::Predict, 0, 0),
+            false,
+            true,
+        );
+        Ok(pass.values.into())
     }
 }
 

@@ -1,0 +1,13 @@
+//! A model as one C header, which runs without this library.
+
+mod answers;
+mod arena;
+mod header;
+mod inputs;
+mod network;
+mod preface;
+mod self_test;
+mod source;
+mod text;
+
+pub use header::CHeader;

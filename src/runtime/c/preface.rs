@@ -1,0 +1,110 @@
+//! The top of a header: the certificate, what a row holds, and the constants that a caller needs.
+
+use super::answers::{Entry, gives_sets};
+use super::inputs;
+use super::text::{commented, wrapped};
+use crate::runtime::format::ModelView;
+use crate::runtime::preprocess::{Column, Reading};
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+/// What follows the name on the first line.
+pub(super) const SIGNATURE: &str = ": a model from certinet ";
+
+/// What each value of a row is: its place and name, and what to put there.
+pub(super) fn row(model: &ModelView) -> Vec<(String, String)> {
+    let describe = |(slot, column): (usize, Column)| {
+        let name = match column.name() {
+            "" => format!("column {}", column.position() + 1),
+            name => name.into(),
+        };
+        let meaning = match column.reading() {
+            Reading::Date => format!("whole days since 1970-01-01; [{}] is the seconds since midnight", slot + 1),
+            Reading::Time => "seconds since midnight".into(),
+            Reading::Category => {
+                let codes = column.categories().enumerate().map(|(code, name)| format!("{code} for \"{name}\", "));
+                codes.chain(["-1 for any other".into()]).collect()
+            }
+            reading if reading.is_skipped() => "not read".into(),
+            _ if inputs::is_too_fine(&column) => {
+                "a number. WARNING: a float is too coarse for it, so answers may differ from the certified \
+                 model's; subtract an offset from the column, and train again".into()
+            }
+            _ => "a number".into(),
+        };
+        (format!("[{slot}] {name}"), meaning)
+    };
+    let image = model.image_shape().map(|[height, width, channels]| {
+        let order = format!("{height} lines of {width} pixels from the top left, with {channels} to a pixel, on the scale of the training images");
+        (format!("[0] to [{}]", model.inputs() - 1), order)
+    });
+    image.into_iter().chain(inputs::slots(&model.preprocess).map(describe)).collect()
+}
+
+pub(super) fn comment(model: &ModelView) -> String {
+    let mut lines = Vec::new();
+    let mut add = |margin: &str, text: &str| {
+        lines.push(wrapped(margin, text.split(' ')).trim_end().to_string())
+    };
+    add("/* ", &format!("${SIGNATURE}{}", env!("CARGO_PKG_VERSION")));
+    add(" *", "");
+    let entry = Entry::certified(model);
+    for certificate in model.certificates() {
+        let scope =
+            model.scope_of(&certificate).map(|scope| format!(" for {scope}")).unwrap_or_default();
+        add(" * ", &commented(&format!("Certificate{scope}: {certificate}")));
+        add(" *", "");
+    }
+    add(
+        " * ",
+        &match entry.is_certified(model) {
+            true => format!("That is about $_{}.", entry.name),
+            false => "This model has no certificate.".into(),
+        },
+    );
+    add(
+        " * ",
+        "The functions to call are at the end of this file. It is C99 and C++, and needs no heap, library or \
+        global state. Do not edit it: `certinet verify --export` confirms that it is the model.",
+    );
+    add(" *", "");
+    let missing =
+        if model.image_shape().is_some() { "All must be finite" } else { "NaN means missing" };
+    add(" * ", &format!("A row has $$_INPUTS values. {missing}."));
+    for (place, meaning) in row(model) {
+        add(" *   ", &commented(&format!("{place}: {meaning}")));
+    }
+    if model.classes() > 0 {
+        add(" *", "");
+        let labels = (0..model.classes())
+            .map(|class| format!("{class} is \"{}\"", model.label(class).unwrap_or_default()));
+        add(" * ", &commented(&format!("Classes: {}", labels.collect::<Vec<_>>().join(", "))));
+    }
+    lines.join("\n") + "\n */\n"
+}
+
+pub(super) fn macros(model: &ModelView) -> String {
+    let (inputs, classes) = (inputs::len(&model.preprocess), model.classes());
+    let outputs = ModelView::outputs_for(classes);
+    let set = if gives_sets(model) { " /* A set has a byte for each. */" } else { "" };
+    format!(
+        "#include <stddef.h>
+#include <stdint.h>
+
+#define $$_INPUTS {inputs}
+#define $$_CLASSES {classes}{set}
+#define $$_OUTPUTS {outputs}
+
+#define $$_BAD_INPUT (-1) /* A value is infinite, or is none that its column can have. */
+#define $$_OVERFLOW (-2)  /* The values are so large that the network overflows. */
+#define $$_ABSTAINS (-3)  /* The model's rule gives no answer for this row. */
+
+#if defined(__GNUC__)
+#define $$_API static inline __attribute__((unused))
+#else
+#define $$_API static inline
+#endif
+"
+    )
+}
