@@ -50,7 +50,7 @@ impl PriorTraining {
         read!(objective loss scheme samples epochs batch rate spread_rate annealing);
         read!(lambda kl_discount narrowing anchor);
         // The first release took conditional-sign without sign units, where it is the chain rule.
-        if schedule.scheme.check_has_signs(nodes).is_err() {
+        if schedule.scheme.sign_fault(nodes).is_some() {
             schedule.scheme.rule = Rule::Pathwise;
         }
         let training = Self::read_run(schedule, reader)?;

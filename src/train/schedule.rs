@@ -96,6 +96,6 @@ impl Schedule {
         let loss = &AnyLoss::new(self.loss);
         self.scheme.check_value(nodes, loss, self.samples)?;
         self.scheme.check_gradient(nodes, loss)?;
-        self.scheme.check_has_signs(nodes)
+        self.scheme.check_has_signs(nodes, loss)
     }
 }

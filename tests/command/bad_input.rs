@@ -71,7 +71,7 @@ fn settings_that_are_out_of_range_or_at_odds() {
         ("data.csv --layers 10,wide", "\"wide\" is not a layer"),
         ("data.csv --layers 100000,100000", "weights"),
         ("data.csv --features dct", "for images"),
-        ("data.csv --estimator reinforce --sampling flipout", "flipout sampling needs"),
+        ("data.csv --estimator reinforce --sampling flipout", "flipout sampling is for"),
         ("data.csv --coverage 0.9", "regression"),
         ("data.csv --tries 0", "tries"),
         ("data.csv --draws 0", "--draws"),
@@ -132,4 +132,43 @@ fn models_and_rows_that_predict_cannot_use() {
     ] {
         folder.run(&format!("predict {arguments}")).assert_refused(cause);
     }
+}
+
+#[test]
+fn advice_on_an_estimator_can_be_followed() {
+    let (folder, mut followed) = (Folder::new(), 0);
+    let train = |flags: &str| {
+        folder.run(&format!("train data.csv -o model --epochs 1 --draws 1 --layers 3 {flags}"))
+    };
+    for network in [
+        "",
+        "--recipe paper",
+        "--activation sign",
+        "--weights dropout --drop-rate 0.1",
+        "--activation sign --weights dropout --drop-rate 0.1",
+        "--recipe paper --output-activation tanh",
+    ] {
+        for sampling in ["", "--sampling flipout"] {
+            for estimator in
+                ["monte-carlo", "partial-aggregate", "reinforce", "conditional-sign", "exact"]
+            {
+                let ended = train(&format!("{network} {sampling} --estimator {estimator}"));
+                if ended.status == Some(0) || ended.stderr.contains("no estimator suits") {
+                    continue;
+                }
+                let (_, advice) = ended.stderr.trim_end().rsplit_once("; ").expect(&ended.stderr);
+                let names = advice.split_once(" to ").into_iter().flat_map(|it| it.1.split(" or "));
+                let mut ways: Vec<_> =
+                    names.map(|it| format!("{sampling} --estimator {it}")).collect();
+                ways.extend(advice.contains("leave --estimator unset").then(|| sampling.into()));
+                ways.extend(advice.contains("--sampling unset").then(String::new));
+                assert!(!ways.is_empty(), "{advice}");
+                for way in ways {
+                    train(&format!("{network} {way}")).text();
+                    followed += 1;
+                }
+            }
+        }
+    }
+    assert!(followed > 30);
 }

@@ -36,6 +36,8 @@ fn under_a_memory_cap() {
         ("wide.csv", "limit"),
         ("classes.csv", "the limit is 1000"),
         ("data.csv --layers 60000,60000", "weights"),
+        ("data.csv --layers 4000000 --ignore load,colour --recipe paper", "the limit is 1048576"),
+        ("data.csv --layers 1000000", "does not fit in memory; choose smaller --layers"),
     ] {
         folder
             .shell(&capped(256, &format!("certinet train {arguments} {FLAGS}")))

@@ -28,11 +28,11 @@ fn pairings_without_a_gradient() {
     let [signs, relus] = [Sign, Relu].map(|hidden| Spec::uneven(&[2], hidden, Sign).network());
     refuses(MonteCarlo::new(), &relus, "use the partial-aggregate or reinforce estimator");
     refuses(PartialAggregate::new(), &signs, "use the conditional-sign or reinforce estimator");
-    refuses(PartialAggregate::new(), &Spec::uneven(&[], Sign, Tanh).network(), "use probit");
+    refuses(PartialAggregate::new(), &Spec::uneven(&[], Sign, Tanh).network(), "unlike a probit");
     refuses(Exact::new(), &relus, "use the partial-aggregate");
     refuses(Tree::new(), &relus, "use the partial-aggregate");
     let dropped = with_hidden(Layer::dense(2).weights(Weights::Dropout { drop_rate: 0.5 }));
-    refuses(Reinforce::new(), &dropped, "use the monte-carlo estimator");
+    refuses(Reinforce::new(), &dropped, "use the partial-aggregate estimator");
     for layer in [Layer::convolution(1, 1), Layer::dense(2).weights(Weights::Laplace)] {
         let network = with_hidden(layer.activation(Sign));
         refuses(ConditionalSign::new(), &network, "use the reinforce estimator");
@@ -45,7 +45,7 @@ fn sums_over_too_many_patterns() {
     for width in [Exact::MAX_WIDTH + 1, 64, 1000] {
         let network = with_hidden(Layer::dense(width).activation(Sign));
         refuses(Exact::new(), &network, &format!("at most 10 units, not {width}"));
-        refuses(Tree::exact(), &network, "use the conditional-sign estimator");
+        refuses(Tree::exact(), &network, "use the conditional-sign or reinforce estimator");
     }
 }
 

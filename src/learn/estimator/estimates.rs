@@ -39,7 +39,7 @@ impl<'a> Estimates<'a> {
         seed: Seed,
     ) -> Result<Self> {
         let loss = AnyLoss::new(StandardLoss::Linear);
-        scheme.check_has_signs(&network.nodes)?;
+        scheme.check_has_signs(&network.nodes, &loss)?;
         scheme.check_value(&network.nodes, &loss, samples)?;
         network.check_finite()?;
         let tape = BlockTape::new(

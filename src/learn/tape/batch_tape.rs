@@ -82,7 +82,7 @@ impl Tape {
         let (nodes, scheme) = (network.nodes.clone(), estimator.kind().0);
         let copy_loss = Box::new(move || AnyLoss::new(loss.clone()));
         let loss = copy_loss();
-        scheme.check_has_signs(&nodes)?;
+        scheme.check_has_signs(&nodes, &loss)?;
         scheme.check_value(&nodes, &loss, samples)?;
         if let Some((loss, head)) = loss.standard.zip(nodes.last()) {
             loss.check_head(head)?;

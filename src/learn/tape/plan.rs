@@ -1,6 +1,7 @@
 //! How each node of a graph is run and differentiated, decided once.
 
-use super::loss::{AnyLoss, StandardLoss};
+mod suitability;
+
 use crate::base::error::{Result, bail};
 use crate::base::named::named;
 use crate::runtime::graph::{Activation, Node, Weights};
@@ -86,10 +87,6 @@ pub(super) struct PlannedNode {
     pub recalled: Range<usize>,
 }
 
-/// Beyond this, sums over the draws would lose their accuracy in `f32`.
-const MAX_DRAWS: usize = 1 << 20;
-/// A baseline, or a tree, keeps every draw of a block in memory.
-const MAX_KEPT_DRAWS: usize = 1 << 12;
 /// Two neighbouring layers of this width have a million pairs of patterns.
 pub(crate) const MAX_EXACT_WIDTH: usize = 10;
 
@@ -176,130 +173,17 @@ impl Scheme {
         steps
     }
 
-    /// Fails unless the scheme can estimate the loss's value with so many draws.
-    pub(crate) fn check_value(&self, nodes: &[Node], loss: &AnyLoss, draws: usize) -> Result<()> {
-        let keeps_draws = self.has_baseline() || self.rule == Rule::Tree { is_exact: false };
-        let most = if keeps_draws { MAX_KEPT_DRAWS } else { MAX_DRAWS };
-        if !(1..=most).contains(&draws) {
-            bail!(Settings, "the number of samples must be from 1 to {most}, not {draws}");
-        }
-        self.check_chain(nodes)?;
-        let Some(head) = nodes.last().filter(|_| self.aggregates) else { return Ok(()) };
-        let weights = head.family().unwrap_or(Weights::Fixed);
-        if !loss.has_aggregate() {
-            let name = if loss.standard.is_some() { "a likelihood" } else { "this loss" };
-            bail!(Settings, "{name} has no aggregate; use the monte-carlo estimator");
-        } else if !weights.has_spread() {
-            let name = weights.name();
-            bail!(Settings, "{name} weights have no aggregate; use the monte-carlo estimator");
-        } else if loss.standard.is_some()
-            && matches!(head.activation, Activation::Sigmoid | Activation::Tanh)
-        {
-            let name = head.activation;
-            bail!(
-                Settings,
-                "a {name} output has no aggregate; use probit, or the monte-carlo estimator"
-            );
-        }
-        Ok(())
-    }
-
-    /// Fails if the rule is for sign units, and the network's hidden layers have none.
-    pub(crate) fn check_has_signs(&self, nodes: &[Node]) -> Result<()> {
-        let hidden = &nodes[..nodes.len().saturating_sub(1)];
-        let has_layers = hidden.iter().any(|node| node.parameters().is_some());
-        let has_signs = hidden.iter().any(|node| node.activation == Activation::Sign);
-        if matches!(self.rule, Rule::SignScores { .. }) && has_layers && !has_signs {
-            bail!(
-                Settings,
-                "conditional-sign is for sign activations, and no hidden layer has one; use the \
-                 partial-aggregate estimator"
-            );
-        }
-        Ok(())
-    }
-
     /// Whether the gradient multiplies a cost by a score, and so is right only on average.
     pub(super) fn multiplies_scores(&self) -> bool {
         !matches!(self.rule, Rule::Pathwise | Rule::Exact | Rule::Tree { is_exact: true })
-    }
-
-    /// Fails if the rule goes layer by layer, and the network is no chain of sign layers for it.
-    fn check_chain(&self, nodes: &[Node]) -> Result<()> {
-        let (name, most) = match self.rule {
-            Rule::Exact => ("exact", MAX_EXACT_WIDTH),
-            Rule::Tree { is_exact: true } => ("exact tree", MAX_EXACT_WIDTH),
-            Rule::Tree { is_exact: false } => ("tree", usize::MAX),
-            _ => return Ok(()),
-        };
-        for node in nodes {
-            let (width, is_hidden) = (node.output.len(), node.output.id < nodes.len());
-            if self.route(node, !is_hidden) != Route::Row(Draw::Outputs)
-                || (is_hidden && node.activation != Activation::Sign)
-            {
-                bail!(
-                    Settings,
-                    "the {name} estimator needs dense Gaussian layers with sign activations; use the \
-                     partial-aggregate or conditional-sign estimator"
-                );
-            } else if is_hidden && width > most {
-                bail!(
-                    Settings,
-                    "the {name} estimator sums over 2^width patterns, so a hidden layer may have at most \
-                     {most} units, not {width}; use the conditional-sign estimator"
-                );
-            }
-        }
-        Ok(())
     }
 
     /// The same scheme with the caller's way of drawing weights, if there is one.
     pub(crate) fn sampled(self, sampling: Option<Sampling>) -> Result<Self> {
         let sampling = sampling.unwrap_or(self.sampling);
         if self.rule != Rule::Pathwise && sampling != self.sampling {
-            bail!(
-                Settings,
-                "{sampling} sampling needs the monte-carlo or partial-aggregate estimator"
-            );
+            bail!(Settings, "{sampling} sampling is for an estimator whose gradient is pathwise");
         }
         Ok(Self { sampling, ..self })
-    }
-
-    /// Fails unless the scheme gives an unbiased gradient of the loss.
-    pub(crate) fn check_gradient(&self, nodes: &[Node], loss: &AnyLoss) -> Result<()> {
-        let Some((head, hidden)) = nodes.split_last() else { return Ok(()) };
-        let mut signs = hidden.iter().filter(|node| node.activation == Activation::Sign);
-        let is_step = matches!(loss.standard, Some(StandardLoss::ZeroOne | StandardLoss::Linear))
-            && head.activation == Activation::Sign;
-        match self.rule {
-            Rule::Pathwise if signs.next().is_some() => bail!(
-                Settings,
-                "sign activations have no pathwise gradient; use the conditional-sign or reinforce estimator"
-            ),
-            Rule::Pathwise if is_step && !self.aggregates => bail!(
-                Settings,
-                "a sampled sign or argmax output has no pathwise gradient; use the partial-aggregate or \
-                 reinforce estimator"
-            ),
-            Rule::SignScores { .. }
-                if signs.any(|node| self.route(node, false) != Route::Row(Draw::Outputs)) =>
-            {
-                bail!(
-                    Settings,
-                    "conditional-sign needs its sign layers dense, Gaussian and sampled locally; use the \
-                     reinforce estimator"
-                )
-            }
-            Rule::WeightScores
-                if nodes.iter().filter_map(Node::family).any(|family| !family.has_spread()) =>
-            {
-                bail!(
-                    Settings,
-                    "reinforce needs Gaussian or Laplace weights, which have a density; use the \
-                     monte-carlo estimator"
-                )
-            }
-            _ => Ok(()),
-        }
     }
 }

@@ -1,5 +1,7 @@
 //! A recipe's defaults under the caller's settings, before the split and after it.
 
+mod feasibility;
+
 use super::situation::Situation;
 use super::{auto, dropout, paper};
 use crate::base::error::{Result, bail};
@@ -20,6 +22,7 @@ use crate::train::{Objective, Recipe, Trainer};
 const MOST_SET_ASIDE: usize = 1000;
 
 /// The choices that come before the split.
+#[derive(Clone)]
 pub(in crate::train) struct Outline {
     pub trainer: Trainer,
     pub(super) recipe: Recipe,
@@ -97,12 +100,7 @@ impl Outline {
         })
     }
 
-    pub(in crate::train) fn plan(
-        &self,
-        prior: &PriorRows,
-        preprocess: &Preprocess,
-        outcome: &Outcome,
-    ) -> Result<Plan> {
+    fn draft(&self, prior: &PriorRows, preprocess: &Preprocess, outcome: &Outcome) -> Result<Plan> {
         // The sizes of the bound's groups are data like any other, so they are estimated.
         let group_size = prior.len().max(1) as f64 / prior.units().max(1) as f64;
         let situation = Situation {
