@@ -1,6 +1,7 @@
 """Writes small valid files for each fuzz target to start from. Its argument is the binary."""
 
 import gzip
+import json
 import struct
 import subprocess
 import sys
@@ -28,6 +29,21 @@ def data_files() -> None:
     place("text", "gzipped").write_bytes(gzip.compress(table.encode()))
     european = "Title\r\n" + table.replace(",", ";").replace(".", ",").replace("red", '"r;""d"')
     place("text", "european").write_text(european, encoding="utf-16")
+    untidy = table.replace("y\n", "y\nmm,,,\n", 1).replace("red", '"\\"r"') + "Total,3\n\0\0"
+    place("text", "untidy").write_text(untidy)
+    stamps = [f"23/03/{row + 1:02},{row}:30,20230301:10{row:02},{row % 2}\n" for row in range(24)]
+    place("text", "stamps").write_text("".join(stamps))
+
+    kinds = ["size real", "'co lour' {red,'b\\'c'}", "day date", "y {0,1}"]
+    head = "@relation r\n" + "".join(f"@attribute {kind}\n" for kind in kinds) + "@data\n"
+    place("arff", "mixed").write_text(head + "\n".join([*rows, "% note", "{0 2, 3 1}"]))
+    pairs = [f"{row % 2} qid:{row // 3} 1:{row / 7:.2f} {2 + row % 3}:1 # a\n" for row in range(24)]
+    place("libsvm", "ranked").write_text("1 1:1 2:1\n" * 5 + "".join(pairs))
+    records = [{"in": {"a": row / 4, "b": [row % 3, None]}, "y": row < 9} for row in range(24)]
+    place("json", "lines").write_text("\n".join(map(json.dumps, records)))
+    place("json", "array").write_text(json.dumps(records))
+    place("json", "columns").write_text('{"a": [1, NaN, 3], "y": ["p", "q", "p"]}')
+    place("json", "split").write_text('{"columns": ["a", "y"], "data": [[1, 0], [2, 1]]}')
 
     images = random.integers(0, 256, (12, 6, 6), dtype="u1")
     labels = np.arange(12) % 2

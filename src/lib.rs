@@ -71,10 +71,12 @@
 //! | `alloc` | Tensors, the tape, estimators, training, certification and auditing |
 //! | `std` (default) | Run-time choice of instruction set, and model files |
 //! | `rayon` | Threads |
-//! | `io` | Readers for CSV, NPY, NPZ, IDX and gzip |
+//! | `io` | Readers for CSV, ARFF, LIBSVM, NPY, NPZ, IDX and gzip |
+//! | `parquet`, `excel`, `json` | Readers for these formats |
 //! | `present` | Results in words, JSON and CSV |
 //! | `report` | The HTML report |
-//! | `cli` | The `certinet` command |
+//! | `cli` | The `certinet` command, with every format |
+//! | `command` | The same, with only the formats that are added |
 
 #![no_std]
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -107,7 +109,7 @@ mod train;
 #[cfg(feature = "present")]
 pub mod present;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "command")]
 pub mod command;
 
 pub use base::error::{InputError, ModelError};
@@ -116,7 +118,7 @@ pub use math::bound;
 pub use math::noise::Seed;
 pub use math::simd::InstructionSet;
 pub use runtime::certificate::{
-    Breakdown, Certificate, Claim, Inequality, Method, PercentUp, Predictor,
+    Breakdown, Certificate, Claim, DecisionRule, Inequality, Method, PercentUp, Predictor, RuleKind,
 };
 pub use runtime::format::ModelView;
 pub use runtime::graph::{Activation, Pooling, Weights};
@@ -135,6 +137,7 @@ pub use {
     learn::tape::Sampling,
     learn::{dropout, estimator},
     math::compute::Compute,
+    runtime::c::CHeader,
     runtime::model::Model,
     train::{
         Annealing, Epoch, Objective, PosteriorStage, PriorStage, Progress, Recipe, Stage, Trained,

@@ -35,6 +35,16 @@ kinds! {
     MixedColumn = "mixed-column",
     /// A column's dates could begin with the day or the month.
     AmbiguousDates = "ambiguous-dates",
+    /// A column that may be a quantity or a time is skipped.
+    SkippedColumn = "skipped-column",
+    /// Labels or categories that are spelt differently are read as one.
+    MergedSpellings = "merged-spellings",
+    /// One far-off number repeats in a column, and may stand for a missing value.
+    Sentinel = "sentinel",
+    /// The reader left out lines that are no data, or rows without a target.
+    SkippedRows = "skipped-rows",
+    /// A file could be read in another way: its first row as a header, or another of its sheets.
+    AmbiguousFile = "ambiguous-file",
     /// Rows to predict have categories that the model lacks.
     UnknownCategory = "unknown-category",
 

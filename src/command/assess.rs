@@ -7,6 +7,7 @@ use crate::command::output::Output;
 use crate::command::prelude::*;
 use crate::command::requirement::{RequirementFlags, require};
 use crate::command::{destination, save};
+use crate::data::ColumnKind;
 use crate::present::Description;
 use clap::{ArgGroup, Args};
 use std::path::PathBuf;
@@ -70,6 +71,11 @@ impl Assess {
     pub fn run(self, output: &mut Output) -> Result {
         let compute = self.running.compute()?;
         let reader = self.requirement.reader(self.labelled.reader()).compute(&compute);
+        // Predicted labels are read as the true ones are, so that long codes stay distinct in both.
+        let labels = self.prediction.as_ref().filter(|_| !self.regress);
+        let reader = reader
+            .with(labels, |reader, name| reader.column(name, ColumnKind::Category))
+            .classes(self.classes.iter().chain(&self.positive).flatten());
         let inputs = reader.files(&self.data);
         destination::check(&self.output, &inputs)?;
         destination::check_standard_output(&inputs)?;

@@ -2,13 +2,14 @@
 
 use crate::command::failure::{Failure, Result};
 use crate::command::prelude::*;
-use crate::data::Dataset;
 use crate::data::io::Reader;
+use crate::data::{ColumnKind, Dataset};
 use crate::{BatchEngine, Compute, InstructionSet, Model, Predictor, PredictorKind};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, ValueEnum};
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZero;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -108,6 +109,37 @@ pub struct Dialect {
     /// The decimal mark, for a file in which numbers such as 1,234 could be read either way
     #[arg(long, value_name = "MARK", hide_short_help = true)]
     decimal: Option<DecimalMark>,
+    /// Lines of a text, or rows of a sheet, to leave out, such as 1,3-4
+    #[arg(long, value_name = "LINES", value_delimiter = ',', value_parser = lines)]
+    #[arg(hide_short_help = true)]
+    skip_lines: Vec<RangeInclusive<u64>>,
+    /// Whether the first row holds the columns' names [default: as it looks]
+    #[arg(long, value_name = "ANSWER", hide_short_help = true)]
+    header: Option<YesOrNo>,
+    /// The sheet of a workbook, by name or by position from 1 [default: the first with cells]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    sheet: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum YesOrNo {
+    Yes,
+    No,
+}
+
+fn lines(text: &str) -> std::result::Result<RangeInclusive<u64>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("lines count from 1, and are given as 1,3-4"),
+    }
+}
+
+fn column(text: &str) -> std::result::Result<(String, ColumnKind), String> {
+    let Some((name, kind)) = text.rsplit_once('=') else {
+        return Err("write NAME=number, NAME=category, NAME=date or NAME=date:FORMAT".into());
+    };
+    Ok((name.into(), kind.parse().map_err(|error: crate::Error| error.to_string())?))
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -122,7 +154,11 @@ impl Dialect {
     }
 
     fn apply(&self, reader: Reader) -> Reader {
-        reader.with(self.decimal.map(|mark| mark == DecimalMark::Comma), Reader::decimal_comma)
+        reader
+            .with(self.decimal.map(|mark| mark == DecimalMark::Comma), Reader::decimal_comma)
+            .skip_lines(self.skip_lines.iter().cloned())
+            .with(self.header.map(|answer| answer == YesOrNo::Yes), Reader::header)
+            .with(self.sheet.as_ref(), Reader::sheet)
     }
 }
 
@@ -142,14 +178,33 @@ pub struct Labelled {
     /// The column that says which rows belong together, such as a patient or a machine
     #[arg(long, value_name = "COLUMN")]
     pub group: Option<String>,
+    /// Values that mean "missing", between commas, such as -9999
+    #[arg(long, value_name = "VALUES", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(hide_short_help = true)]
+    missing: Vec<String>,
+    /// What a column holds: NAME=number, category, date or date:FORMAT. It may be repeated
+    #[arg(long, value_name = "NAME=KIND", value_parser = column, hide_short_help = true)]
+    column: Vec<(String, ColumnKind)>,
+    /// Keep labels and categories apart that differ in letter case, or as 2.1 and 2.10 do
+    #[arg(long, hide_short_help = true)]
+    exact_text: bool,
+    /// Leave out the rows whose target is missing
+    #[arg(long, hide_short_help = true)]
+    drop_unlabelled: bool,
     #[command(flatten)]
     pub dialect: Dialect,
 }
 
 impl Labelled {
     pub fn reader(&self) -> Reader {
-        let reader = self.dialect.reader().ignore(&self.ignore);
-        reader
+        let reader = self.dialect.reader().ignore(&self.ignore).missing(&self.missing);
+        let declare =
+            |reader: Reader, (name, kind): &(String, ColumnKind)| reader.column(name, kind.clone());
+        self.column
+            .iter()
+            .fold(reader, declare)
+            .when(self.exact_text, Reader::exact_text)
+            .when(self.drop_unlabelled, Reader::drop_unlabelled)
             .with(self.target.as_ref(), Reader::target)
             .with(self.labels.as_ref(), Reader::labels)
             .with(self.group.as_ref(), Reader::group)
@@ -167,13 +222,16 @@ pub struct TargetFlags {
     /// A file with one target for each row of DATA
     #[arg(long, value_name = "FILE", requires = "data")]
     labels: Option<PathBuf>,
+    /// Leave out the rows whose target is missing [default: as in training]
+    #[arg(long, requires = "data", hide_short_help = true)]
+    drop_unlabelled: bool,
     #[command(flatten)]
     dialect: Dialect,
 }
 
 impl TargetFlags {
     pub fn apply(&self, reader: Reader) -> Reader {
-        let reader = self.dialect.apply(reader);
+        let reader = self.dialect.apply(reader).when(self.drop_unlabelled, Reader::drop_unlabelled);
         reader.with(self.target.as_ref(), Reader::target).with(self.labels.as_ref(), Reader::labels)
     }
 
@@ -195,6 +253,10 @@ pub trait With: Sized {
             Some(value) => set(self, value),
             None => self,
         }
+    }
+
+    fn when(self, is_given: bool, set: impl FnOnce(Self) -> Self) -> Self {
+        if is_given { set(self) } else { self }
     }
 }
 

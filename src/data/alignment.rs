@@ -1,9 +1,11 @@
 //! A data set under the columns of a model, or of another data set.
 
-use super::cell::{Cell, Values};
+use super::cell::{Cell, label};
 use super::layout::Header;
+use super::values::Values;
 use super::{Dataset, Layout};
 use crate::base::error::Result;
+use crate::runtime::preprocess::Field;
 use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -14,6 +16,32 @@ impl Dataset {
     /// Columns are matched by name if both sides have names. Others are dropped, and the target
     /// may be absent.
     pub(crate) fn aligned(&self, layout: &Layout) -> Result<Cow<'_, Self>> {
+        let data = self.with_columns_of(layout)?;
+        let conventions = &layout.conventions;
+        Ok(if conventions.is_quantity || conventions.is_format_1 {
+            Self::without_codes(data)
+        } else {
+            data
+        })
+    }
+
+    /// Turns targets that were kept as text, lest classes merge, into the numbers that they spell.
+    pub(crate) fn without_codes(mut data: Cow<'_, Self>) -> Cow<'_, Self> {
+        let number = |data: &Self, row| match data.target(row) {
+            Field::Text(text) => label(text).number(),
+            _ => None,
+        };
+        for row in 0..data.len() {
+            if let Some(number) = number(&data, row)
+                && let Some(targets) = &mut data.to_mut().targets
+            {
+                targets[row] = Cell::number(number);
+            }
+        }
+        data
+    }
+
+    fn with_columns_of(&self, layout: &Layout) -> Result<Cow<'_, Self>> {
         if !layout.is_named() || !self.layout.is_named() {
             layout.check_shape(&self.layout).map_err(|error| error.at(self.source()))?;
             return Ok(Cow::Borrowed(self));
@@ -56,7 +84,8 @@ impl Dataset {
         let mut data = self.aligned(layout)?;
         let mut wanted = layout.clone();
         wanted.sources.iter_mut().for_each(|source| source.optional = false);
-        if data.layout != *layout && data.layout != wanted {
+        let has_columns = data.layout == *layout || data.layout == wanted;
+        if !has_columns || !data.layout.conventions.stores_as(&layout.conventions) {
             let data = data.to_mut();
             // Only a header may declare images to be bytes.
             let becomes_image = layout.image.is_some() && data.layout.image.is_none();

@@ -1,10 +1,12 @@
 //! Rows with their targets and groups.
 
-use super::cell::{Cell, Interner, Values, group_key};
+use super::cell::{Cell, Interner, group_key};
 use super::origin::Origin;
 use super::subgroups::Subgroups;
+use super::values::Values;
 use super::{Layout, limits};
 use crate::base::error::{Result, bail};
+use crate::base::warning::Warning;
 use crate::runtime::preprocess::key::Key;
 use crate::runtime::preprocess::{Field, Row, volume};
 use alloc::boxed::Box;
@@ -85,12 +87,12 @@ impl Dataset {
         let (mut texts, mut cells, mut targets) = (Interner::default(), Vec::new(), Vec::new());
         for (index, &field) in fields.iter().enumerate() {
             if Some(index % names.len()) == target {
-                targets.push(texts.target(field));
+                targets.push(texts.target(field, &layout.conventions));
             } else {
                 cells.push(texts.feature(field));
             }
         }
-        let table = Self { texts: texts.finish(), ..Self::new(layout, Values::Cells(cells))? };
+        let table = Self::new(layout, Values::Cells(cells))?.with_texts(texts);
         if target.is_some() { table.with_targets(targets)? } else { table }.finite()
     }
 
@@ -141,7 +143,8 @@ impl Dataset {
         if self.image_shape().is_none() && !matches!(self.values, Values::Numbers(_)) {
             self.values = self.values.to_numbers()?;
         }
-        self.layout = Layout::image(shape)?;
+        let conventions = core::mem::take(&mut self.layout.conventions);
+        self.layout = Layout { conventions, ..Layout::image(shape)? };
         self.finite()
     }
 
@@ -151,8 +154,8 @@ impl Dataset {
             bail!(Data, "there is no row at position {row} among {}", self.len());
         }
         let numbers = rows.iter().map(|&row| self.origin.number(row)).collect();
-        let Origin { file, in_lines, group_names, hints, .. } = &self.origin;
-        let (file, hints) = (file.clone(), hints.clone());
+        let Origin { file, in_lines, group_names, hints, warnings, merged_labels, .. } =
+            &self.origin;
         let selected = Self {
             layout: self.layout.clone(),
             values: self.values.select(rows, self.inputs()),
@@ -163,7 +166,15 @@ impl Dataset {
                 .subgroups
                 .as_ref()
                 .map(|all| rows.iter().map(|&row| all.name(row)).collect()),
-            origin: Origin { file, in_lines: *in_lines, numbers, group_names: Vec::new(), hints },
+            origin: Origin {
+                file: file.clone(),
+                in_lines: *in_lines,
+                numbers,
+                group_names: Vec::new(),
+                hints: hints.clone(),
+                warnings: warnings.clone(),
+                merged_labels: merged_labels.clone(),
+            },
             is_regression: self.is_regression,
         };
         let Some(groups) = &self.groups else { return Ok(selected) };
@@ -239,6 +250,11 @@ impl Dataset {
         self.origin.hints.subgroups.as_deref()
     }
 
+    /// What the reader left out of the file, or had to guess. Training and predicting repeat them.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.origin.warnings
+    }
+
     /// A row's values. Pass the same `buffer` each time, and no call but the first allocates.
     ///
     /// # Panics
@@ -288,11 +304,18 @@ impl Dataset {
         })
     }
 
-    fn with_labels(mut self, labels: &[impl Display]) -> Result<Self> {
-        let mut texts = Interner::default();
-        let targets = labels.iter().map(|l| texts.target(Field::Text(&l.to_string()))).collect();
-        self.texts = texts.finish();
-        self.with_targets(targets)
+    fn with_labels(self, labels: &[impl Display]) -> Result<Self> {
+        let (mut texts, conventions) = (Interner::default(), &self.layout.conventions);
+        let target = |label: String| texts.target(Field::Text(&label), conventions);
+        let targets = labels.iter().map(ToString::to_string).map(target).collect();
+        self.with_texts(texts).with_targets(targets)
+    }
+
+    /// Adds the texts that cells point to.
+    pub(super) fn with_texts(mut self, texts: Interner) -> Self {
+        self.origin.merged_labels.extend(texts.label_spellings.merged());
+        self.texts.extend(texts.finish());
+        self
     }
 
     pub(super) fn with_targets(mut self, targets: Vec<Cell>) -> Result<Self> {

@@ -4,15 +4,15 @@
 //! other. Nor does it tell how a table is stored, or where in it a row stands: in a sorted file
 //! that depends on the other rows.
 
-use super::cell::{label, spelling};
-use super::layout::Source;
-use super::profile::{self, Dates, Tally, is_whole, names_an_id, tally};
-use super::{PriorRows, limits, quoted};
+use super::cell::spelling;
+use super::conventions::{ColumnKind, Conventions};
+use super::dates::{self, Dates};
+use super::profile::{self, Tally, is_whole, names_an_id, tally_as};
+use super::{Layout, PriorRows, limits, quoted};
 use crate::base::bytes::Writer;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::math::real::sqrt;
-use crate::runtime::preprocess::date::Order;
 use crate::runtime::preprocess::image::Image;
 use crate::runtime::preprocess::key::{Key, Matching};
 use crate::runtime::preprocess::ramps::Ramps;
@@ -67,6 +67,7 @@ impl Encoding {
             Some(size) => Image::write(size, divisor(rows), options.features),
             None => fit_table(rows, options.ramps)?,
         };
+        let preprocess = [rows.selection().layout().conventions.preamble(), preprocess].concat();
         if Preprocess::parse(&preprocess).is_err() {
             bail!(Data, "the rows give more than {} features, the limit", limits::FEATURES);
         }
@@ -85,7 +86,9 @@ fn divisor(rows: &PriorRows<'_>) -> f32 {
 }
 
 fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8>> {
-    let name = &rows.selection().layout().target.name;
+    let layout = rows.selection().layout();
+    let (name, conventions) = (&layout.target.name, &layout.conventions);
+    let matching = conventions.matching;
     if options.regress {
         if options.positive.is_some() || options.classes.is_some() {
             bail!(
@@ -107,23 +110,25 @@ fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8
     if let Some(labels) = &options.positive {
         return Ok(Outcome::write_labels(
             name,
-            &listed_labels(labels, Setting("positive"), 1)?,
+            &listed_labels(labels, Setting("positive"), 1, conventions)?,
             true,
-            Matching::Folded,
+            matching,
         ));
     }
     if let Some(labels) = &options.classes {
         return Ok(Outcome::write_labels(
             name,
-            &listed_labels(labels, Setting("classes"), 2)?,
+            &listed_labels(labels, Setting("classes"), 2, conventions)?,
             false,
-            Matching::Folded,
+            matching,
         ));
     }
-    let labels: Vec<_> =
-        tally(rows.selection().targets().enumerate()).iter().map(Tally::entry).collect();
+    let labels: Vec<_> = tally_as(rows.selection().targets().enumerate(), matching)
+        .iter()
+        .map(|tally| tally.entry(matching))
+        .collect();
     match labels.len() {
-        2..=limits::CLASSES => Ok(Outcome::write_labels(name, &labels, false, Matching::Folded)),
+        2..=limits::CLASSES => Ok(Outcome::write_labels(name, &labels, false, matching)),
         0 | 1 => bail!(
             Data,
             "the {} rows set aside for the prior hold one class only; list all with {classes}",
@@ -139,6 +144,7 @@ pub(super) fn listed_labels(
     labels: &[String],
     setting: Setting,
     least: usize,
+    conventions: &Conventions,
 ) -> Result<Vec<(String, Key)>> {
     if !(least..=limits::CLASSES).contains(&labels.len()) {
         bail!(
@@ -150,8 +156,8 @@ pub(super) fn listed_labels(
     }
     let mut seen = BTreeSet::new();
     let entry = |text: &String| {
-        let key = Key::of(label(text));
-        if key.is_missing_label() {
+        let key = Key::matching(conventions.label(text), conventions.matching);
+        if Key::of_text(text).is_missing_label() && !conventions.lists_label(text) {
             bail!(Settings, "{setting} lists {}, which marks a missing value", quoted(text));
         }
         if !seen.insert(key) {
@@ -168,9 +174,10 @@ fn fit_table(rows: &PriorRows<'_>, ramps: u8) -> Result<Vec<u8>> {
     let mut any_used = false;
     for input in 0..layout.inputs {
         let source = layout.source(input);
-        let fields: Vec<_> = rows.selection().column(input).collect();
+        let mut fields: Vec<_> = rows.selection().column(input).collect();
+        layout.conventions.blank_marks(input, &mut fields);
         let mut rule = Writer::default();
-        let reading = fit_column(&source, &fields, ramps, &mut rule);
+        let reading = fit_column(layout, input, &fields, ramps, &mut rule)?;
         let has_missing = fields.contains(&Field::Missing);
         let marks_missing = has_missing && !reading.is_skipped();
         Column::write(&mut writer, &source.name, source.position, reading, marks_missing);
@@ -181,70 +188,107 @@ fn fit_table(rows: &PriorRows<'_>, ramps: u8) -> Result<Vec<u8>> {
         bail!(
             Data,
             "there is nothing to learn from: in the {} rows set aside for the prior, every column \
-             is constant or an ID",
-            rows.len()
+             is constant or an ID; keep one with {column} NAME=number",
+            rows.len(),
+            column = Setting("column")
         );
     }
     Ok(writer.finish())
 }
 
 /// Chooses how to read a column, and writes what that reading needs to `rule`.
-fn fit_column(source: &Source, fields: &[Field<'_>], ramps: u8, rule: &mut Writer) -> Reading {
-    let first = fields.first().map(|&field| Key::of(field));
-    if fields.iter().all(|&field| Some(Key::of(field)) == first) {
-        return Reading::Constant;
+fn fit_column(
+    layout: &Layout,
+    input: usize,
+    fields: &[Field<'_>],
+    ramps: u8,
+    rule: &mut Writer,
+) -> Result<Reading> {
+    let conventions = &layout.conventions;
+    let (kind, matching) = (conventions.kinds.get(&input), conventions.matching);
+    let key = |&field: &Field<'_>| Key::matching(field, matching);
+    if fields.iter().all(|field| Some(key(field)) == fields.first().map(key)) {
+        return Ok(Reading::Constant);
     }
-    if !fields.iter().any(|field| matches!(field, Field::Text(_))) {
+    let has_text = fields.iter().any(|field| matches!(field, Field::Text(_)));
+    if !has_text && kind.is_none_or(|kind| *kind == ColumnKind::Number) {
         let values = sorted(fields.iter().copied().filter_map(Field::number));
-        if numbers_are_ids(source, &values) {
-            return Reading::Identifier;
+        if kind.is_none() && numbers_are_ids(layout, input, &values) {
+            return Ok(Reading::Identifier);
         }
         let scale = robust_scale(&values);
         let scores: Vec<f32> = values.iter().map(|&value| scale.apply(value)).collect();
         Ramps::write(scale.write(rule), &scores, ramps.into());
-        return Reading::Number;
+        return Ok(Reading::Number);
     }
-    let tallies = tally(fields.iter().copied().enumerate());
-    match profile::dates(&tallies) {
-        Dates::Ambiguous => Reading::AmbiguousDate,
-        Dates::Ordered(order) => {
-            let days = |tally: &Tally<'_>| Some((tally.moment(order)?.days(), tally.count));
-            let days = tallies.iter().filter_map(days);
-            let days = sorted(days.flat_map(|(day, count)| core::iter::repeat_n(day, count)));
-            robust_scale(&days).write(rule).flag(order == Order::MonthFirst);
-            Reading::Date
+    let tallies = tally_as(fields.iter().copied().enumerate(), matching);
+    let (name, column) = (|| layout.describe(input), Setting("column"));
+    match (dates::recognise(&tallies, conventions, input), kind) {
+        (Dates::Spelt(reading, format), _) => {
+            let mut values = Vec::with_capacity(fields.len());
+            for tally in &tallies {
+                let Some(moment) = format.parse(&tally.name()) else {
+                    bail!(
+                        Data,
+                        "{}: {} does not have the declared format",
+                        name(),
+                        quoted(&tally.name())
+                    );
+                };
+                let value =
+                    if reading == Reading::Time { moment.second.into() } else { moment.days() };
+                values.extend(core::iter::repeat_n(value, tally.count));
+            }
+            format.write(robust_scale(&sorted(values.into_iter())).write(rule));
+            Ok(reading)
         }
-        Dates::None => fit_categories(&tallies, rule),
+        (Dates::Ambiguous, None) => Ok(Reading::AmbiguousDate),
+        (_, None | Some(ColumnKind::Category)) => {
+            Ok(fit_categories(&tallies, kind.is_some(), matching, rule))
+        }
+        (_, Some(ColumnKind::Number)) => {
+            bail!(Data, "{} is declared to hold numbers, but has text", name())
+        }
+        (_, Some(ColumnKind::Date(_))) => bail!(
+            Data,
+            "the format of the dates in {} is unknown or ambiguous; state it, as in {column} \
+             NAME=date:%d/%m/%y",
+            name()
+        ),
     }
 }
 
 /// Keeps the commonest values that occur twice or more. The rest train the weights of "unknown".
-fn fit_categories(tallies: &[Tally<'_>], rule: &mut Writer) -> Reading {
+fn fit_categories(
+    tallies: &[Tally<'_>],
+    is_declared: bool,
+    matching: Matching,
+    rule: &mut Writer,
+) -> Reading {
     let mut kept: Vec<usize> = (0..tallies.len()).filter(|&at| tallies[at].count > 1).collect();
     kept.sort_by_key(|&at| core::cmp::Reverse(tallies[at].count));
     kept.truncate(limits::CATEGORIES);
     kept.sort_unstable();
     let covered = profile::rows(kept.iter().map(|&at| &tallies[at]));
-    if covered * 5 < profile::rows(tallies) && tallies.len() > 2 {
+    if covered * 5 < profile::rows(tallies) && tallies.len() > 2 && !is_declared {
         return Reading::Identifier;
     }
-    Vocabulary::write(
-        rule,
-        &kept.iter().map(|&at| tallies[at].entry()).collect::<Vec<_>>(),
-        Matching::Folded,
-    );
+    let entries: Vec<_> = kept.iter().map(|&at| tallies[at].entry(matching)).collect();
+    Vocabulary::write(rule, &entries, matching);
     Reading::Category
 }
 
 /// Whole numbers that never repeat, and are named as IDs or lie so densely that measurements would
-/// have repeated ten times.
-fn numbers_are_ids(source: &Source, sorted: &[f64]) -> bool {
+/// have repeated ten times. IDs count in ones, so other steps are those of a swept setting.
+fn numbers_are_ids(layout: &Layout, input: usize, sorted: &[f64]) -> bool {
     let distinct = sorted.windows(2).all(|pair| pair[0] < pair[1]);
     if sorted.len() < 4 || !distinct || !sorted.iter().all(|&value| is_whole(value)) {
         return false;
     }
     let (count, range) = (sorted.len() as f64, sorted[sorted.len() - 1] - sorted[0]);
-    names_an_id(&source.name) || count * count >= 20.0 * range
+    let counts_in_ones =
+        layout.conventions.is_format_1 || sorted.windows(2).any(|pair| pair[1] - pair[0] == 1.0);
+    names_an_id(&layout.source(input).name) || count * count >= 20.0 * range && counts_in_ones
 }
 
 fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {

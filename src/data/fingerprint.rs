@@ -1,7 +1,8 @@
 //! Digests of parsed rows. Models store them, so their values are part of the file format.
 
-use super::Dataset;
+use super::{Dataset, dates};
 use crate::base::bytes::Crc64;
+use crate::runtime::preprocess::date::{Moment, Order};
 use crate::runtime::preprocess::key::Key;
 use crate::runtime::preprocess::{Field, Preprocess, Row};
 use alloc::vec::Vec;
@@ -20,8 +21,7 @@ impl Dataset {
     /// Every row's digest, in order.
     pub(crate) fn row_fingerprints(&self) -> impl Iterator<Item = u64> {
         let (mut fields, mut bytes) = (Vec::new(), Vec::new());
-        (0..self.len())
-            .map(move |row| fingerprint(self.row(row, &mut fields), self.target(row), &mut bytes))
+        (0..self.len()).map(move |row| self.digest_row(self.row(row, &mut fields), row, &mut bytes))
     }
 
     /// The same, without the columns that `preprocess` skips.
@@ -38,14 +38,36 @@ impl Dataset {
         let of_row = |row| {
             fields.clear();
             fields.extend(used.iter().map(|&column| self.field(row, column)));
-            fingerprint(Row::Fields(&fields), self.target(row), &mut bytes)
+            self.digest_row(Row::Fields(&fields), row, &mut bytes)
         };
         (0..self.len()).map(of_row).collect()
     }
+
+    fn digest_row(&self, values: Row<'_>, row: usize, buffer: &mut Vec<u8>) -> u64 {
+        let key = if self.layout.conventions.is_format_1 { Key::of } else { key_of_meaning };
+        fingerprint(values, self.target(row), key, buffer)
+    }
+}
+
+/// Tools write one moment as `2024-01-31`, `2024-01-31 00:00:00` or `2024-01-31T00:00:00.000`.
+fn key_of_meaning(field: Field<'_>) -> Key {
+    let moment = match field {
+        Field::Text(text) if text.as_bytes().get(4) == Some(&b'-') => {
+            Moment::parse(text, Order::DayFirst)
+        }
+        Field::Text(text) => dates::time_of_day(text),
+        _ => None,
+    };
+    moment.map_or_else(|| Key::of(field), |at| Key(u64::from(at.day) << 32 | u64::from(at.second)))
 }
 
 /// A row whose values are all bytes is digested as bytes, however it is stored.
-fn fingerprint(row: Row<'_>, target: Field<'_>, buffer: &mut Vec<u8>) -> u64 {
+fn fingerprint(
+    row: Row<'_>,
+    target: Field<'_>,
+    key: fn(Field<'_>) -> Key,
+    buffer: &mut Vec<u8>,
+) -> u64 {
     let fields = || (0..row.len()).map(|column| row.field(column));
     let bytes = if let Row::Bytes(bytes) = row {
         bytes
@@ -57,7 +79,7 @@ fn fingerprint(row: Row<'_>, target: Field<'_>, buffer: &mut Vec<u8>) -> u64 {
         }));
         if buffer.len() < row.len() {
             buffer.clear();
-            fields().for_each(|field| buffer.extend(mix(Key::of(field).0).to_le_bytes()));
+            fields().for_each(|field| buffer.extend(mix(key(field).0).to_le_bytes()));
         }
         buffer
     };

@@ -1,6 +1,7 @@
 //! What a model keeps of a data set to read it again, and to know it.
 
 use super::Dataset;
+use super::conventions::{read_text, read_texts, write_texts};
 use super::origin::Hints;
 use crate::base::bytes::{Reader, Writer};
 use crate::base::error::ModelError;
@@ -27,17 +28,34 @@ impl Identity {
     }
 
     pub(crate) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
-        let text = |reader: &mut Reader| Ok(reader.text()?.into());
+        let mut identity = Self::read_format_1(reader)?;
+        let lines = |reader: &mut Reader| Ok(reader.u64()?..=reader.u64()?);
+        identity.hints = Hints {
+            subgroups: reader.optional(read_text)?,
+            skip_lines: (0..reader.count()?)
+                .map(|_| lines(reader))
+                .collect::<Result<_, ModelError>>()?,
+            header: reader.optional(Reader::flag)?,
+            sheet: reader.optional(read_text)?,
+            missing: read_texts(reader)?,
+            drop_unlabelled: reader.flag()?,
+            ..identity.hints
+        };
+        Ok(identity)
+    }
+
+    /// The fields that format 1 has, with which later formats begin.
+    pub(crate) fn read_format_1(reader: &mut Reader) -> Result<Self, ModelError> {
         Ok(Self {
             rows: reader.u64()?,
             units: reader.u64()?,
             is_grouped: reader.flag()?,
             fingerprint: reader.u64()?,
             hints: Hints {
-                target: reader.optional(text)?,
-                group: reader.optional(text)?,
-                subgroups: None,
+                target: reader.optional(read_text)?,
+                group: reader.optional(read_text)?,
                 decimal_comma: reader.optional(Reader::flag)?,
+                ..Hints::default()
             },
         })
     }
@@ -47,5 +65,14 @@ impl Identity {
         writer.optional(self.hints.target.as_deref(), Writer::text);
         writer.optional(self.hints.group.as_deref(), Writer::text);
         writer.optional(self.hints.decimal_comma, Writer::flag);
+        writer.optional(self.hints.subgroups.as_deref(), Writer::text);
+        writer.count(self.hints.skip_lines.len());
+        for lines in &self.hints.skip_lines {
+            writer.u64(*lines.start()).u64(*lines.end());
+        }
+        writer.optional(self.hints.header, Writer::flag);
+        writer.optional(self.hints.sheet.as_deref(), Writer::text);
+        write_texts(writer, &self.hints.missing);
+        writer.flag(self.hints.drop_unlabelled);
     }
 }

@@ -1,11 +1,12 @@
 //! Which columns a model takes, and how to find them in another table.
 
+use super::conventions::Conventions;
 use super::{limits, listed, quoted};
 use crate::base::error::{Result, bail};
-use crate::runtime::preprocess::key::{Key, trim};
-use crate::runtime::preprocess::{Outcome, Preprocess, volume};
+use crate::runtime::preprocess::key::{Key, Matching, trim};
+use crate::runtime::preprocess::{Field, Outcome, Preprocess, volume};
 use alloc::borrow::Cow;
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -13,7 +14,8 @@ use alloc::vec::Vec;
 /// The columns of a data set or a model: their names, their order, and where the target stood.
 ///
 /// With it, another table's columns are matched by name, or by position if either has no names.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// It also carries what the reader was told about their values, which equality ignores.
+#[derive(Clone, Debug, Eq)]
 pub struct Layout {
     pub(super) inputs: usize,
     pub(super) image: Option<[usize; 3]>,
@@ -23,6 +25,15 @@ pub struct Layout {
     pub(super) target: Source,
     /// How many columns the file had, with the target and those left out.
     pub(super) file_columns: usize,
+    pub(crate) conventions: Conventions,
+}
+
+impl PartialEq for Layout {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { inputs, image, sources, target, file_columns, conventions: _ } = self;
+        (inputs, image, sources, target, file_columns)
+            == (&other.inputs, &other.image, &other.sources, &other.target, &other.file_columns)
+    }
 }
 
 /// A column of the original file.
@@ -58,6 +69,7 @@ impl Layout {
 
     pub(crate) fn of_model(preprocess: &Preprocess<'_>, outcome: &Outcome<'_>) -> Self {
         let mut layout = Self::bare(preprocess.inputs(), preprocess.image().map(|(size, _)| size));
+        layout.conventions = Conventions::of_model(&preprocess.preamble, outcome.classes() == 0);
         layout.target.name = outcome.name().into();
         if let Some(table) = preprocess.table() {
             layout.file_columns = table.file_columns;
@@ -73,7 +85,14 @@ impl Layout {
 
     fn bare(inputs: usize, image: Option<[usize; 3]>) -> Self {
         let target = Source { position: inputs, ..Source::default() };
-        Self { inputs, image, sources: Vec::new(), target, file_columns: inputs + 1 }
+        Self {
+            inputs,
+            image,
+            sources: Vec::new(),
+            target,
+            file_columns: inputs + 1,
+            conventions: Conventions::default(),
+        }
     }
 
     pub(super) fn unnamed(columns: usize) -> Result<Self> {
@@ -149,8 +168,15 @@ impl Layout {
     }
 
     pub(super) fn locate_by_name(&self, header: &Header) -> Result<Selection> {
-        let inputs = self.sources.iter().map(|source| header.position(&source.name));
-        let inputs = inputs.collect::<Result<Vec<_>>>()?;
+        // A column that has exactly one of the model's names does not stand in for another.
+        let names = || self.sources.iter().chain([&self.target]).map(|source| source.name.as_str());
+        let own: BTreeSet<&str> = names().collect();
+        let find = |name: &str| -> Result<_> {
+            let is_free =
+                |&at: &usize| header.names[at] == name || !own.contains(&*header.names[at]);
+            Ok(header.position(name)?.filter(is_free))
+        };
+        let inputs = names().take(self.sources.len()).map(find).collect::<Result<Vec<_>>>()?;
         let pairs = self.sources.iter().zip(&inputs);
         let absent = pairs.filter(|(source, found)| found.is_none() && !source.optional);
         let absent: Vec<_> = absent.map(|(source, _)| &source.name).collect();
@@ -158,7 +184,7 @@ impl Layout {
             let (absent, present) = (listed(absent), listed(&header.names));
             bail!(Data, "the model needs {absent}, but the columns are {present}");
         }
-        Ok(Selection { inputs, target: header.position(&self.target.name)? })
+        Ok(Selection { inputs, target: find(&self.target.name)? })
     }
 
     /// Refuses rows that cannot be matched by position.
@@ -183,21 +209,26 @@ pub(super) struct Selection {
 }
 
 /// The names of all a table's columns. They are empty if it has no header.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Header {
     pub(super) names: Vec<String>,
     /// `None` where several columns share a name.
     positions: BTreeMap<Key, Option<usize>>,
+    /// The same for names as they are spelt, which tell such columns apart.
+    exact_positions: BTreeMap<Key, Option<usize>>,
 }
 
 impl Header {
     pub(super) fn named(names: impl IntoIterator<Item = String>) -> Self {
         let names: Vec<String> = names.into_iter().map(|name| trim(&name).into()).collect();
-        let mut positions = BTreeMap::new();
-        for (position, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
-            positions.entry(name_key(name)).and_modify(|p| *p = None).or_insert(Some(position));
-        }
-        Self { names, positions }
+        let by = |key: fn(&str) -> Key| {
+            let mut positions = BTreeMap::new();
+            for (position, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+                positions.entry(key(name)).and_modify(|p| *p = None).or_insert(Some(position));
+            }
+            positions
+        };
+        Self { positions: by(name_key), exact_positions: by(exact_key), names }
     }
 
     #[cfg(feature = "io")]
@@ -215,9 +246,15 @@ impl Header {
     }
 
     pub(super) fn position(&self, name: &str) -> Result<Option<usize>> {
-        match self.positions.get(&name_key(name)) {
-            Some(None) => bail!(Data, "several columns are named {}; rename them", quoted(name)),
-            found => Ok(found.copied().flatten()),
+        match (self.exact_positions.get(&exact_key(name)), self.positions.get(&name_key(name))) {
+            (Some(None), _) => {
+                bail!(Data, "several columns are named {}; rename them", quoted(name))
+            }
+            (None, Some(None)) => {
+                let alike = self.names.iter().filter(|other| name_key(other) == name_key(name));
+                bail!(Data, "{} could be any of {}; spell it exactly", quoted(name), listed(alike))
+            }
+            (exact, alike) => Ok(exact.or(alike).copied().flatten()),
         }
     }
 
@@ -271,4 +308,8 @@ pub(super) fn name_key(name: &str) -> Key {
     let words = name.split(|letter: char| letter.is_whitespace() || matches!(letter, '_' | '.'));
     let joined = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     Key::of_text(if joined.is_empty() { name } else { &joined })
+}
+
+fn exact_key(name: &str) -> Key {
+    Key::matching(Field::Text(name), Matching::Exact)
 }

@@ -3,7 +3,9 @@
 mod alignment;
 mod cell;
 pub(crate) mod checks;
+mod conventions;
 mod dataset;
+mod dates;
 mod encoding;
 mod explain;
 mod fingerprint;
@@ -19,14 +21,18 @@ mod profile;
 mod ranges;
 mod recognition;
 mod selection;
+mod spellings;
 mod split;
 mod subgroups;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod text;
+mod values;
 
-pub(crate) use cell::{group_key, label, spelling};
+pub(crate) use cell::{group_key, spelling};
 pub use checks::Copies;
+pub use conventions::ColumnKind;
 pub use dataset::Dataset;
 pub(crate) use encoding::{Encoding, EncodingOptions};
 pub(crate) use identity::Identity;

@@ -1,9 +1,10 @@
 //! A table of another model's outputs: which columns they are, and what they mean.
 
-use super::cell::{Values, label};
+use super::cell::label;
 use super::encoding::listed_labels;
 use super::layout::Header;
-use super::profile::{Tally, tally};
+use super::profile::{Tally, tally_as};
+use super::values::Values;
 use super::{Dataset, EncodingOptions, Layout, checks, limits, listed, quoted};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
@@ -50,6 +51,7 @@ impl<'d> ModelOutputs<'d> {
         let named =
             settings.score.iter().flatten().chain(&settings.prediction).chain(&settings.deviation);
         let data = data.only_columns(&named.collect::<Vec<_>>())?;
+        let data = if regress { Dataset::without_codes(data) } else { data };
         let is_score = !regress && settings.prediction.is_none();
         let is_single = is_score && data.inputs() == 1;
         if regress && data.inputs() > 2 {
@@ -88,7 +90,9 @@ impl<'d> ModelOutputs<'d> {
         let positive = settings.positive.clone().filter(|_| meaning != Assessed::Probabilities);
         let labels = match (meaning, &positive) {
             (Assessed::Value, _) => Vec::new(),
-            (_, Some(labels)) => listed_labels(labels, Setting("positive"), 1)?,
+            (_, Some(labels)) => {
+                listed_labels(labels, Setting("positive"), 1, &data.layout.conventions)?
+            }
             (Assessed::Probabilities, _) => labels_of_columns(&data, settings)?,
             (Assessed::Label, _) => labels_in_use(&data),
             _ => usual_labels(&data)?,
@@ -111,7 +115,9 @@ impl<'d> ModelOutputs<'d> {
         }
         let outcome = match regress {
             true => Outcome::write_quantity(name, 0.0, 1.0),
-            false => Outcome::write_labels(name, &labels, is_binary, Matching::Folded),
+            false => {
+                Outcome::write_labels(name, &labels, is_binary, data.layout.conventions.matching)
+            }
         };
         let preprocess =
             write_columns(&data.layout, (meaning == Assessed::Label).then_some(&labels));
@@ -149,29 +155,31 @@ fn write_columns(layout: &Layout, labels: Option<&Vec<(String, Key)>>) -> Vec<u8
         let reading = if labels.is_some() { Reading::Category } else { Reading::Number };
         Column::write(&mut writer, &source.name, source.position, reading, false);
         match labels {
-            Some(labels) => Vocabulary::write(&mut writer, labels, Matching::Folded),
+            Some(labels) => Vocabulary::write(&mut writer, labels, layout.conventions.matching),
             None => {
                 Ramps::write(Standardiser { centre: 0.0, factor: 1.0 }.write(&mut writer), &[], 0)
             }
         }
     }
-    writer.finish()
+    [layout.conventions.preamble(), writer.finish()].concat()
 }
 
 fn targets(data: &Dataset) -> Vec<Tally<'_>> {
-    tally((0..data.len()).map(|row| (row, data.target(row))))
+    tally_as((0..data.len()).map(|row| (row, data.target(row))), data.layout.conventions.matching)
 }
 
 /// The labels among the targets and the predictions.
 fn labels_in_use(data: &Dataset) -> Vec<(String, Key)> {
     let both = (0..data.len()).flat_map(|row| [(row, data.target(row)), (row, data.field(row, 0))]);
-    tally(both).iter().map(Tally::entry).collect()
+    let matching = data.layout.conventions.matching;
+    tally_as(both, matching).iter().map(|tally| tally.entry(matching)).collect()
 }
 
 fn usual_labels(data: &Dataset) -> Result<Vec<(String, Key)>> {
-    let found: Vec<_> = targets(data).iter().map(Tally::entry).collect();
+    let found: Vec<_> = targets(data).iter().map(|tally| tally.entry(Matching::Folded)).collect();
     let is_found =
         |pair: &[&str; 2]| found.iter().map(|own| own.1).eq(pair.map(|text| Key::of(label(text))));
+    let matching = data.layout.conventions.matching;
     if found.len() > 1 && !USUAL_LABELS.iter().any(is_found) {
         bail!(
             Settings,
@@ -180,10 +188,11 @@ fn usual_labels(data: &Dataset) -> Result<Vec<(String, Key)>> {
             listed(found.iter().map(|own| &own.0))
         );
     }
-    Ok(found)
+    Ok(targets(data).iter().map(|tally| tally.entry(matching)).collect())
 }
 
 fn labels_of_columns(data: &Dataset, settings: &OutputSettings) -> Result<Vec<(String, Key)>> {
+    let conventions = &data.layout.conventions;
     let (classes, columns) = (Setting("classes"), data.inputs());
     if settings.positive.is_some() && columns > 2 {
         bail!(
@@ -196,7 +205,7 @@ fn labels_of_columns(data: &Dataset, settings: &OutputSettings) -> Result<Vec<(S
         if labels.len() != columns {
             bail!(Settings, "{classes} lists {} labels for {columns} columns", labels.len());
         }
-        return listed_labels(labels, classes, 2);
+        return listed_labels(labels, classes, 2, conventions);
     }
     let (names, targets): (Vec<&str>, _) = (data.layout.names().collect(), targets(data));
     let first = names.first().copied().unwrap_or_default();
@@ -210,10 +219,15 @@ fn labels_of_columns(data: &Dataset, settings: &OutputSettings) -> Result<Vec<(S
     };
     let readings = [""].into_iter().chain(prefixes).filter_map(stripped);
     let matches = |labels: &Vec<(String, Key)>| {
-        labels.iter().filter(|own| targets.iter().any(|target| target.entry().1 == own.1)).count()
+        labels
+            .iter()
+            .filter(|own| {
+                targets.iter().any(|target| target.entry(conventions.matching).1 == own.1)
+            })
+            .count()
     };
     let best = readings
-        .filter_map(|labels| listed_labels(&labels, classes, 2).ok())
+        .filter_map(|labels| listed_labels(&labels, classes, 2, conventions).ok())
         .min_by_key(|labels| columns - matches(labels));
     match best.filter(|labels| matches(labels) >= targets.len().min(2)) {
         Some(labels) => Ok(labels),
@@ -267,7 +281,9 @@ impl Dataset {
             values.extend(&cells)?;
         }
         let sources = inputs.iter().map(|&input| self.layout.source(input).into_owned()).collect();
-        let layout = Layout { inputs: inputs.len(), sources, ..self.layout.clone() };
+        let mut layout = Layout { inputs: inputs.len(), sources, ..self.layout.clone() };
+        let kind = |(at, input)| Some((at, self.layout.conventions.kinds.get(input)?.clone()));
+        layout.conventions.kinds = inputs.iter().enumerate().filter_map(kind).collect();
         Ok(Cow::Owned(Self { layout, values, ..self.clone() }))
     }
 }

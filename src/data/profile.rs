@@ -3,7 +3,7 @@
 use super::cell::spelling;
 use crate::runtime::preprocess::Field;
 use crate::runtime::preprocess::date::{Moment, Order};
-use crate::runtime::preprocess::key::{Key, fold};
+use crate::runtime::preprocess::key::{Key, Matching, fold};
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -30,8 +30,8 @@ impl Tally<'_> {
         spelling(self.field)
     }
 
-    pub(super) fn entry(&self) -> (String, Key) {
-        (self.name(), Key::of(self.field))
+    pub(super) fn entry(&self, matching: Matching) -> (String, Key) {
+        (self.name(), Key::matching(self.field, matching))
     }
 
     pub(super) fn moment(&self, order: Order) -> Option<Moment> {
@@ -40,10 +40,16 @@ impl Tally<'_> {
 }
 
 /// The distinct values that are not missing: numbers in order, then text in order.
-pub(super) fn tally<'a>(fields: impl Iterator<Item = (usize, Field<'a>)>) -> Vec<Tally<'a>> {
+pub(super) fn tally_as<'a>(
+    fields: impl Iterator<Item = (usize, Field<'a>)>,
+    matching: Matching,
+) -> Vec<Tally<'a>> {
     let mut tallies = BTreeMap::new();
     for (first_row, field) in fields.filter(|(_, field)| *field != Field::Missing) {
-        tallies.entry(Key::of(field)).or_insert(Tally { field, first_row, count: 0 }).count += 1;
+        tallies
+            .entry(Key::matching(field, matching))
+            .or_insert(Tally { field, first_row, count: 0 })
+            .count += 1;
     }
     let mut tallies: Vec<_> = tallies.into_values().collect();
     tallies.sort_by_cached_key(|tally| {
@@ -61,26 +67,6 @@ pub(super) fn tally<'a>(fields: impl Iterator<Item = (usize, Field<'a>)>) -> Vec
 /// How many rows the tallies stand for.
 pub(super) fn rows<'a: 'b, 'b>(tallies: impl IntoIterator<Item = &'b Tally<'a>>) -> usize {
     tallies.into_iter().map(|tally| tally.count).sum()
-}
-
-/// What a column's values say about dates.
-pub(super) enum Dates {
-    None,
-    Ordered(Order),
-    /// All are dates whether the day or the month comes first, but not the same dates.
-    Ambiguous,
-}
-
-pub(super) fn dates(tallies: &[Tally<'_>]) -> Dates {
-    let fits = |order| tallies.iter().all(|tally| tally.moment(order).is_some());
-    let differs =
-        |tally: &Tally<'_>| tally.moment(Order::DayFirst) != tally.moment(Order::MonthFirst);
-    match (fits(Order::DayFirst), fits(Order::MonthFirst)) {
-        (true, true) if tallies.iter().any(differs) => Dates::Ambiguous,
-        (true, _) => Dates::Ordered(Order::DayFirst),
-        (false, true) => Dates::Ordered(Order::MonthFirst),
-        (false, false) => Dates::None,
-    }
 }
 
 pub(super) fn is_whole(number: f64) -> bool {

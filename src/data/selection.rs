@@ -1,6 +1,6 @@
 //! A window on some of a data set's rows, through which no other row can be read.
 
-use super::cell::Values;
+use super::values::Values;
 use super::{Dataset, Layout};
 use crate::base::error::Result;
 use crate::runtime::preprocess::{Field, Preprocess};

@@ -1,9 +1,10 @@
 //! A model's inputs, in words and as JSON.
 
 use super::Page;
+use crate::base::message::{Setting, message};
 use crate::guarantee::audit::Inspection;
 use crate::runtime::format::ModelView;
-use crate::runtime::preprocess::Column;
+use crate::runtime::preprocess::{Column, Reading};
 use alloc::format;
 use alloc::string::String;
 use alloc::string::ToString;
@@ -20,6 +21,22 @@ pub(super) fn name(column: &Column) -> String {
 
 /// Lines that say how each of a table's columns is read. A wide table's go by their reading.
 pub(super) fn describe(page: &mut Page, model: &ModelView) {
+    list(page, model);
+    let can_be_kept =
+        |column: Column| column.reading().is_skipped() && column.reading() != Reading::Constant;
+    if model.columns().any(can_be_kept) {
+        page.line(message!(
+            "to keep a skipped column: {} NAME=number|category|date:FORMAT",
+            Setting("column")
+        ));
+    }
+    let missing = model.layout().conventions.missing;
+    if !missing.is_empty() {
+        page.line(format!("read as missing: {}", missing.join(", ")));
+    }
+}
+
+fn list(page: &mut Page, model: &ModelView) {
     const MOST_LINES: usize = 60;
     const MOST_NAMES: usize = 8;
     if model.inputs() <= MOST_LINES {

@@ -25,8 +25,10 @@ pub(super) struct Setup<'a> {
 impl<'a> Setup<'a> {
     pub(super) fn new(outline: Outline, data: &'a Dataset) -> Result<Self> {
         let trainer = &outline.trainer.clone();
-        let warnings = checks::training(data, &outline.encoding)?;
-        let split = Split::new(data, trainer.seed, outline.prior_units);
+        let given = Cow::Borrowed(data);
+        let given = if outline.encoding.regress { Dataset::without_codes(given) } else { given };
+        let (data, warnings) = (&*given, checks::training(&given, &outline.encoding)?);
+        let split = Split::of(given.clone(), trainer.seed, outline.prior_units);
         let mut setup = Self::under(outline, split)?;
         let copies = trainer.copies.unwrap_or_default();
         let mut screening = copies.screen(data, &setup.preprocess()?, &setup.outcome()?)?;
@@ -37,7 +39,8 @@ impl<'a> Setup<'a> {
             setup = Self::under(outline, split)?;
         }
         let order = checks::order(setup.split.dataset(), &setup.preprocess()?, &setup.outcome()?);
-        setup.warnings = [warnings, screening.warnings.clone(), order].concat();
+        let skipped = checks::skipped_columns(data, &setup.preprocess()?);
+        setup.warnings = [warnings, skipped, screening.warnings.clone(), order].concat();
         screening.keep_warnings(&setup.warnings, data);
         setup.record.screening = screening;
         Ok(setup)

@@ -2,10 +2,12 @@
 
 mod arrays;
 mod dialects;
+mod formats;
 mod public_data;
 mod refusals;
 mod streaming;
 mod threads;
+mod untidy;
 
 use certinet::data::Dataset;
 use certinet::data::io::Reader;

@@ -19,9 +19,8 @@ fn faults_are_named_with_their_place() {
         ("a,b,y\n1,2,0\n3,\"x,1\n4,5,0\n", "f, line 3, column 2: the quote is never closed"),
         ("a,b,y\n1,2,0\n3,\"x,1\n4,\"z\",0\n", "f, line 3, column 2: a quote opens here"),
         ("a;y\n5;1\n1.234;0\n", "f, line 3, column \"a\": \"1.234\" could have a decimal mark"),
-        ("a,A,y\n1,2,0\n", "several columns are named \"a\""),
-        ("a,y\n1,\0\n", "f, line 2: this is binary data"),
-        ("PAR1\u{15}", "Parquet"),
+        ("a,a,y\n1,2,0\n", "several columns are named \"a\""),
+        ("a,y\n1,\0\n", "f, line 2: a NUL byte"),
     ];
     for (text, cause) in cases {
         assert_refused(read(text), cause);

@@ -57,12 +57,8 @@ impl Train {
         destination::check_standard_output(&inputs)?;
 
         let start = Instant::now();
-        let data = self
-            .settings
-            .requirement
-            .reader(self.labelled.reader())
-            .compute(&compute)
-            .read(&self.data)?;
+        let data =
+            self.settings.requirement.reader(self.reader()).compute(&compute).read(&self.data)?;
         let test = self.read_test(&data, &compute)?;
         if let Some(test) = &test {
             output.warn(trainer.test_set_warnings(&data, test)?);
@@ -82,13 +78,21 @@ impl Train {
         }
     }
 
+    fn reader(&self) -> Reader {
+        let listed = self.settings.classes.iter().chain(&self.settings.positive);
+        self.labelled.reader().classes(listed.flatten())
+    }
+
     fn test_reader(&self) -> Reader {
-        self.labelled.dialect.reader().with(self.test_labels.as_ref(), Reader::labels)
+        let reader = self.labelled.dialect.reader().with(self.test_labels.as_ref(), Reader::labels);
+        // A claim about groups or subgroups is tested only on rows that have them.
+        let reader = reader.with(self.labelled.group.as_ref(), Reader::group);
+        self.settings.requirement.reader(reader).optional_groups()
     }
 
     fn read_test(&self, data: &Dataset, compute: &Compute) -> Result<Option<Dataset>> {
         let Some(path) = &self.test else {
-            return Ok(self.labelled.reader().compute(compute).read_test(&self.data)?);
+            return Ok(self.reader().compute(compute).read_test(&self.data)?);
         };
         let reader = self.test_reader().aligned_to(data.layout()).compute(compute);
         Ok(Some(reader.read_test(path)?.map_or_else(|| reader.read(path), Ok)?))

@@ -18,11 +18,11 @@ pub struct Settings {
     regress: bool,
     /// Make the task binary: these labels, between commas, are class 1 and all others class 0
     #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
-    positive: Option<Vec<String>>,
+    pub positive: Option<Vec<String>>,
     /// Every label, between commas, so that a rare one cannot be missed
     #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
     #[arg(conflicts_with = "positive", hide_short_help = true)]
-    classes: Option<Vec<String>>,
+    pub classes: Option<Vec<String>>,
     #[command(flatten)]
     network: NetworkFlags,
     #[command(flatten)]

@@ -103,7 +103,8 @@ pub(super) fn misspelt_label(dataset: &Dataset, targets: &[Tally<'_>]) -> Option
     let mut spellings = BTreeMap::new();
     let slips = commonest_first.into_iter().filter_map(|tally| {
         let usual = *spellings.entry(bare(&tally.name())).or_insert(tally);
-        (usual.first_row != tally.first_row).then_some((tally, usual))
+        // Exact text keeps letter case apart on purpose.
+        (Key::of(usual.field) != Key::of(tally.field)).then_some((tally, usual))
     });
     let (slip, usual) = slips.min_by_key(|(slip, _)| slip.first_row)?;
     Some(warning!(

@@ -5,9 +5,10 @@ mod copies;
 mod labels;
 mod order;
 mod screening;
+mod spelling;
 mod targets;
 
-pub(crate) use columns::row_numbers;
+pub(crate) use columns::{row_numbers, skipped_columns};
 pub use copies::Copies;
 pub(crate) use labels::{missed_classes, rare_class, test_targets};
 pub(crate) use order::order;
@@ -26,6 +27,7 @@ use targets::{check_classes, numeric_targets, targets};
 pub(crate) fn training(dataset: &Dataset, options: &EncodingOptions) -> Result<Vec<Warning>> {
     let mut warnings = training_targets(dataset, options)?;
     table_columns(dataset).try_for_each(|column| check_column(dataset, column, &mut warnings))?;
+    warnings.extend(spelling::sentinels(dataset, options.regress));
     Ok(warnings)
 }
 
@@ -34,7 +36,7 @@ pub(super) fn training_targets(
     dataset: &Dataset,
     options: &EncodingOptions,
 ) -> Result<Vec<Warning>> {
-    let mut warnings = Vec::new();
+    let mut warnings = dataset.warnings().to_vec();
     let targets = targets(dataset)?;
     if options.regress {
         numeric_targets(dataset, &targets)?;
@@ -44,6 +46,7 @@ pub(super) fn training_targets(
     } else {
         check_classes(dataset, &targets, options, &mut warnings)?;
         warnings.extend(misspelt_label(dataset, &targets));
+        warnings.extend(spelling::merged_labels(dataset));
     }
     Ok(warnings)
 }
@@ -51,7 +54,8 @@ pub(super) fn training_targets(
 /// Warnings about the rows of a finished model's certificate. What training would refuse does not
 /// matter here, and must not hide the signs of rows that are not independent.
 pub(crate) fn certified_rows(dataset: &Dataset, model: &ModelView) -> Vec<Warning> {
-    let mut warnings = Vec::new();
+    let mut warnings = dataset.warnings().to_vec();
+    warnings.extend(spelling::merged_labels(dataset).filter(|_| model.classes() > 0));
     // Another model's outputs are often sorted, and show nothing of the rows behind them.
     if model.is_assessed() {
         return warnings;

@@ -4,7 +4,7 @@ use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::base::warning::{Warning, warning};
 use crate::data::encoding::listed_labels;
-use crate::data::profile::{Tally, tally};
+use crate::data::profile::{Tally, tally_as};
 use crate::data::{Dataset, EncodingOptions, limits, listed, quoted};
 use crate::runtime::preprocess::Field;
 use crate::runtime::preprocess::key::Key;
@@ -43,9 +43,16 @@ pub(super) fn targets(dataset: &Dataset) -> Result<Vec<Tally<'_>>> {
     let mut missing = (0..dataset.len()).filter(|&row| dataset.target(row) == Field::Missing);
     if let Some(row) = missing.next() {
         let (place, count) = (target_place(dataset, row), missing.count() + 1);
-        bail!(Data, "{place}: the target is missing; fill in or remove such rows ({count} in all)");
+        bail!(
+            Data,
+            "{place}: the target is missing; fill in or remove such rows ({count} in all), leave \
+             them out with {drop}, or list a label such as NA in {classes}",
+            drop = Setting("drop_unlabelled"),
+            classes = Setting("classes")
+        );
     }
-    Ok(tally((0..dataset.len()).map(|row| (row, dataset.target(row)))))
+    let targets = (0..dataset.len()).map(|row| (row, dataset.target(row)));
+    Ok(tally_as(targets, dataset.layout.conventions.matching))
 }
 
 pub(super) fn numeric_targets(dataset: &Dataset, targets: &[Tally<'_>]) -> Result<()> {
@@ -68,13 +75,15 @@ pub(super) fn check_classes(
     if targets.len() == 1 {
         bail!(Data, "{source}: there is one class only: every label is {}", names());
     }
-    let present: BTreeSet<Key> = targets.iter().map(|tally| Key::of(tally.field)).collect();
+    let conventions = &dataset.layout.conventions;
+    let present: BTreeSet<Key> =
+        targets.iter().map(|tally| Key::matching(tally.field, conventions.matching)).collect();
     let absent = |labels: &[(String, Key)]| -> Vec<String> {
         let absent = labels.iter().filter(|(_, key)| !present.contains(key));
         absent.map(|(name, _)| name.clone()).collect()
     };
     if let Some(labels) = &options.positive {
-        let absent = absent(&listed_labels(labels, Setting("positive"), 1)?);
+        let absent = absent(&listed_labels(labels, Setting("positive"), 1, conventions)?);
         if !absent.is_empty() {
             bail!(Data, "{source}: no row has the label {}; there are {}", listed(absent), names());
         }
@@ -86,7 +95,7 @@ pub(super) fn check_classes(
             );
         }
     } else if let Some(labels) = &options.classes {
-        let absent = absent(&listed_labels(labels, Setting("classes"), 2)?);
+        let absent = absent(&listed_labels(labels, Setting("classes"), 2, conventions)?);
         let all_listed = labels.len() - absent.len() == targets.len();
         let warning = warning!(AbsentLabel, "{source}: no row has the label {}", listed(&absent));
         if !absent.is_empty() && !all_listed {

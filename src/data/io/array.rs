@@ -1,18 +1,21 @@
 //! The contents of IDX and NPY files: tables, images and labels.
 
+use super::collector::Collector;
 use super::element::{Description, Kind};
 use super::input::{Format, Input};
 use super::limits;
 use super::options::{Options, Purpose};
-use super::plan::{Plan, Table};
+use super::plan::Plan;
 use super::rows::{Labels, Rows};
 use super::{idx, npy};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
-use crate::data::cell::{Interner, Values, append, group_key};
+use crate::data::cell::{Interner, append, group_key};
+use crate::data::conventions::Conventions;
 use crate::data::layout::Header;
 use crate::data::origin::Origin;
 use crate::data::subgroups::Subgroups;
+use crate::data::values::Values;
 use crate::data::{Dataset, Layout};
 use crate::runtime::preprocess::key::Key;
 use std::boxed::Box;
@@ -36,7 +39,7 @@ impl<'a> Array<'a> {
         let element = match input.format {
             Format::Idx => idx::describe(&mut input)?,
             Format::Npy => npy::describe(&mut input)?,
-            Format::Text | Format::Zip => {
+            _ => {
                 bail!(Data, "{} is not a single array", input.source.name)
             }
         };
@@ -161,11 +164,14 @@ impl<'a> Array<'a> {
         Ok(())
     }
 
-    pub(super) fn labels(mut self) -> Result<Labels> {
+    pub(super) fn labels(mut self, conventions: &Conventions) -> Result<Labels> {
         self.check_single_column()?;
         let mut texts = Interner::default();
-        let cells = self.elements(usize::MAX, &mut texts, Description::target)?;
-        Ok(Labels { name: self.input.source.name, cells, texts: texts.finish() })
+        let target = |element: &Description, bytes: &[u8], texts: &mut _| {
+            element.target(bytes, texts, conventions)
+        };
+        let cells = self.elements(usize::MAX, &mut texts, target)?;
+        Ok(Labels { name: self.input.source.name, cells, texts })
     }
 
     pub(super) fn subgroups(mut self) -> Result<Subgroups> {
@@ -192,24 +198,29 @@ pub(super) struct ArrayRows<'a> {
 }
 
 enum Contents {
-    Images(Layout),
-    Table(Plan),
+    Images(Box<Layout>),
+    Table(Box<Plan>),
 }
 
 impl<'a> ArrayRows<'a> {
     pub(super) fn new(array: Array<'a>, options: &Options, purpose: Purpose) -> Result<Self> {
+        let name = &array.input.source.name;
+        let images = |shape| Self::images(shape, options).map_err(|error| error.at(name));
         let contents = match array.element.shape[..] {
-            [_, height, width] => Self::images([height, width, 1], options),
-            [_, height, width, channels] => Self::images([height, width, channels], options),
-            _ => Header::unnamed(array.row_bytes / array.element.size)
-                .and_then(|header| Plan::new(&header, &[], options, purpose))
-                .map(Contents::Table),
+            [_, height, width] => images([height, width, 1])?,
+            [_, height, width, channels] => images([height, width, channels])?,
+            _ => {
+                let header = Header::unnamed(array.row_bytes / array.element.size);
+                let header = header.map_err(|error| error.at(name))?;
+                let plan = Plan::new(name, header, &[], options, purpose)?;
+                Contents::Table(Box::new(Plan { marks: None, ..plan }))
+            }
         };
-        Ok(Self { contents: contents.map_err(|error| error.at(&array.input.source.name))?, array })
+        Ok(Self { contents, array })
     }
 
     fn images(shape: [usize; 3], options: &Options) -> Result<Contents> {
-        let columns = [&options.target, &options.group, &options.subgroups];
+        let columns = [&options.hints.target, &options.hints.group, &options.hints.subgroups];
         if columns.iter().any(|column| column.is_some()) || !options.ignore.is_empty() {
             bail!(
                 Settings,
@@ -221,9 +232,12 @@ impl<'a> ArrayRows<'a> {
                 labels = Setting("labels")
             );
         }
-        let layout = Layout::image(shape)?;
+        if !options.columns.is_empty() {
+            bail!(Settings, "images have no columns for {}", Setting("column"));
+        }
+        let layout = Layout { conventions: options.conventions(), ..Layout::image(shape)? };
         options.layout.as_ref().map_or(Ok(()), |wanted| wanted.check_shape(&layout))?;
-        Ok(Contents::Images(layout))
+        Ok(Contents::Images(Box::new(layout)))
     }
 }
 
@@ -235,14 +249,14 @@ impl Rows for ArrayRows<'_> {
         match &self.contents {
             Contents::Images(layout) => {
                 let first = array.rows_read as u64 + 1;
-                let dataset = Dataset::new(layout.clone(), pixels(array, count)?)?;
+                let dataset = Dataset::new(Layout::clone(layout), pixels(array, count)?)?;
                 if first > 1 {
                     origin.numbers.extend(first..=array.rows_read as u64);
                 }
                 Dataset { origin, ..dataset }.finite()
             }
             Contents::Table(plan) => {
-                let (mut table, mut rows) = (Table::new(plan), Table::new(plan));
+                let (mut table, mut rows) = (Collector::new(plan), Collector::new(plan));
                 array.for_each_block(
                     count,
                     |Array { input, element, row_bytes, .. }, first, block| {
@@ -250,15 +264,14 @@ impl Rows for ArrayRows<'_> {
                             let at = |column: usize| &row[column * element.size..][..element.size];
                             rows.push(
                                 number,
-                                |column, texts| Ok(element.feature(at(column), texts)),
-                                |column, texts| Ok(element.target(at(column), texts)),
-                                |column| element.text(at(column)),
+                                |column| element.cell(at(column)),
+                                |column| element.value(at(column)),
                             )?;
                         }
                         table.append(&mut rows, &input.source)
                     },
                 )?;
-                table.finish(origin)
+                table.finish()
             }
         }
     }

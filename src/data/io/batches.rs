@@ -3,8 +3,9 @@
 //! Only the calling thread reads, so it alone decides where a record ends. While the others parse
 //! one round of batches, it adds the round before to the table and cuts the round after.
 
+use super::collector::Collector;
 use super::lines::Lines;
-use super::plan::{Plan, Table};
+use super::plan::Plan;
 use super::record::{Delimiter, Record};
 use crate::base::error::{Error, Result};
 use crate::math::compute::Compute;
@@ -26,10 +27,10 @@ pub(super) fn read<'p>(
     plan: &'p Plan,
     count: usize,
     compute: &Compute,
-    parse: impl Fn(&Record, &mut Table<'p>) -> Result<()> + Sync,
-) -> Result<Table<'p>> {
+    parse: impl Fn(&Record, &mut Collector<'p>) -> Result<()> + Sync,
+) -> Result<Collector<'p>> {
     let (mut table, mut current, mut other) =
-        (Table::new(plan), Round::new(plan), Round::new(plan));
+        (Collector::new(plan), Round::new(plan), Round::new(plan));
     loop {
         let (records, has_ended) = (current.records(), current.has_ended);
         let workers = compute.threads().min(current.used);
@@ -65,7 +66,7 @@ impl<'p> Round<'p> {
         let batch = |_| Batch {
             text: String::new(),
             ends: Vec::new(),
-            rows: Table::new(plan),
+            rows: Collector::new(plan),
             fault: None,
         };
         Self { batches: (0..ROUND_BATCHES).map(batch).collect(), used: 0, has_ended: false }
@@ -95,7 +96,7 @@ struct Batch<'p> {
     text: String,
     /// Where each record ends in `text`, and the number of its first line.
     ends: Vec<(usize, u64)>,
-    rows: Table<'p>,
+    rows: Collector<'p>,
     /// What went wrong after `rows`.
     fault: Option<Error>,
 }
@@ -121,7 +122,7 @@ impl<'p> Batch<'p> {
     fn parse(
         &mut self,
         delimiter: Delimiter,
-        parse: impl Fn(&Record, &mut Table<'p>) -> Result<()>,
+        parse: impl Fn(&Record, &mut Collector<'p>) -> Result<()>,
     ) {
         let (mut record, mut start) = (Record::default(), 0);
         let outcome = self.ends.iter().try_for_each(|&(end, line)| {

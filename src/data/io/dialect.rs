@@ -1,9 +1,12 @@
 //! Recognises the delimiter and the decimal mark from the first lines of a text.
 
+use super::lines::Lines;
 use super::number::{Marks, Parsed, shows_decimal_comma};
+use super::options::Options;
 use super::record::{Delimiter, Record, Split};
-use std::collections::{BTreeMap, VecDeque};
-use std::string::String;
+use crate::data::conventions::DecimalConvention;
+use crate::runtime::preprocess::date::{Moment, Order};
+use std::collections::BTreeMap;
 use std::vec::Vec;
 
 /// The first records of a text, cut by one delimiter.
@@ -13,7 +16,7 @@ pub(super) struct Sample {
     pub(super) records: Vec<Record>,
     /// The commonest number of cells.
     pub(super) width: usize,
-    /// 1 if a first line declares the delimiter, else 0.
+    /// The number of a first line that declares the delimiter, or else 0.
     pub(super) declaration_lines: u64,
     /// How many records have that number.
     agreeing: usize,
@@ -21,33 +24,39 @@ pub(super) struct Sample {
 
 impl Sample {
     /// Cuts the lines by the delimiter that makes them most like a table.
-    pub(super) fn recognise(lines: &VecDeque<String>) -> Self {
-        if let Some(mark) = lines.front().and_then(|line| declared_mark(line)) {
+    pub(super) fn recognise(lines: &Lines<'_>, options: &Options) -> Self {
+        if let Some(mark) = lines.sample().next().and_then(declared_mark) {
             return Self::cut(lines, Delimiter::Mark(mark));
         }
         // On a tie the last wins: commas also occur in numbers and in text.
         let marks = b",|;\t"
             .iter()
-            .filter(|&&mark| lines.iter().any(|line| line.contains(char::from(mark))));
+            .filter(|&&mark| lines.sample().any(|line| line.contains(char::from(mark))));
         let samples =
             marks.map(|&mark| Self::cut(lines, Delimiter::Mark(mark))).filter(Self::is_table);
         let marked = samples.max_by_key(|sample| (sample.agreeing, sample.numbers()));
         let blanks = Some(Self::cut(lines, Delimiter::Blanks)).filter(Self::is_table);
         match (marked, blanks) {
             (Some(marked), Some(blanks)) if blanks.beats(&marked) => blanks,
+            (Some(marked), Some(blanks))
+                if !options.is_format_1() && blanks.splits_numbers_of(&marked) =>
+            {
+                blanks
+            }
             (Some(sample), _) | (None, Some(sample)) => sample,
             (None, None) => Self::cut(lines, Delimiter::None),
         }
     }
 
-    pub(super) fn cut(lines: &VecDeque<String>, delimiter: Delimiter) -> Self {
+    pub(super) fn cut(lines: &Lines<'_>, delimiter: Delimiter) -> Self {
         let mut records = Vec::new();
-        let declaration_lines = lines.front().and_then(|line| declared_mark(line)).is_some().into();
-        let mut rest = lines.iter().zip(1..).skip(declaration_lines as usize);
-        while let Some((line, number)) = rest.next() {
-            let mut record = Record::new(line, number);
+        let mut rest = lines.ahead.iter().peekable();
+        let declaration = rest.next_if(|(_, line)| declared_mark(line).is_some());
+        let declaration_lines = declaration.map_or(0, |&(number, _)| number);
+        while let Some((number, line)) = rest.next() {
+            let mut record = Record::new(line, *number);
             let split = record.split(delimiter, |line| {
-                Ok(rest.next().map(|(next, _)| line.clone_from(next)).is_some())
+                Ok(rest.next().map(|(_, next)| line.clone_from(next)).is_some())
             });
 
             if matches!(split, Ok(Split::Done | Split::TooWide)) && !record.is_blank() {
@@ -83,6 +92,18 @@ impl Sample {
                 || has_words && self.agreeing >= marked.agreeing)
     }
 
+    /// Whether tabs leave runs of numbers in one cell, as when only a last, quoted name follows one.
+    fn splits_numbers_of(&self, marked: &Self) -> bool {
+        let is_run = |cell: &str| {
+            let numbers = cell.split_ascii_whitespace().filter(|word| is_number(word)).count();
+            !is_number(cell) && numbers >= 2 && numbers * 2 > cell.split_ascii_whitespace().count()
+        };
+        marked.delimiter == Delimiter::Mark(b'\t')
+            && self.agreeing >= marked.agreeing
+            && self.width > marked.width
+            && marked.last_rows().all(|row| row.cells().any(is_run))
+    }
+
     fn last_rows(&self) -> impl Iterator<Item = &Record> {
         let rows = self.records.iter().rev().filter(|record| record.len() == self.width);
         rows.take(self.agreeing.div_ceil(2).min(20))
@@ -92,8 +113,31 @@ impl Sample {
         self.last_rows().flat_map(Record::cells).filter(|cell| is_number(cell)).count()
     }
 
-    /// What the sample's other numbers, or else its delimiter, say of `1.234` and `1,234`.
-    pub(super) fn marks(&self) -> Marks {
+    /// What `1.234` and `1,234` mean, and what a model must remember to read other files alike.
+    ///
+    /// The first to say so decides: the caller, the sample's other numbers, the model, the delimiter.
+    pub(super) fn marks(&self, options: &Options) -> (Marks, Option<DecimalConvention>) {
+        let delimiter = self.delimiter.byte();
+        let shown = self.shown_marks();
+        let stored = options.layout.as_ref().and_then(|layout| layout.conventions.decimal);
+        let stored =
+            stored.filter(|mark| mark.delimiter == delimiter || mark.is_comma && delimiter != b',');
+        let is_comma = options.hints.decimal_comma.or((shown[0] != shown[1]).then_some(shown[1]));
+        let marks = match (is_comma.or(stored.map(|mark| mark.is_comma)), shown, delimiter) {
+            (Some(is_comma), ..) => Marks::decimal_comma(is_comma),
+            (None, _, b',') => Marks::decimal_comma(false),
+            (None, [true, true], _) | (None, _, b';') => Marks::default(),
+            (None, ..) => Marks::beside_typed_numbers(None),
+        };
+        let is_unusual = |&is_comma: &bool| is_comma || delimiter != b',';
+        (
+            marks,
+            is_comma.filter(is_unusual).map(|is_comma| DecimalConvention { is_comma, delimiter }),
+        )
+    }
+
+    /// Whether some number shows a decimal point, and whether one shows a decimal comma.
+    fn shown_marks(&self) -> [bool; 2] {
         let cells =
             self.records.iter().filter(|record| record.len() >= self.width).flat_map(Record::cells);
         let mut shown = [false; 2];
@@ -106,12 +150,7 @@ impl Sample {
                 shown[usize::from(is_comma)] = true;
             }
         }
-        match (shown, self.delimiter) {
-            ([false, true], _) => Marks::decimal_comma(true),
-            ([true, false], _) | (_, Delimiter::Mark(b',')) => Marks::decimal_comma(false),
-            ([true, true], _) | (_, Delimiter::Mark(b';')) => Marks::default(),
-            ([false, false], _) => Marks { point_is_decimal: Some(true), comma_is_decimal: None },
-        }
+        shown
     }
 }
 
@@ -125,4 +164,10 @@ fn declared_mark(line: &str) -> Option<u8> {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', mark] if *mark != b' ' => Some(*mark),
         _ => None,
     }
+}
+
+/// Whether a cell is a number or a date.
+pub(super) fn is_value(cell: &str) -> bool {
+    let is_date = |order| Moment::parse(cell, order).is_some();
+    is_number(cell) || is_date(Order::DayFirst) || is_date(Order::MonthFirst)
 }

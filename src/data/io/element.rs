@@ -1,6 +1,8 @@
 //! The elements of an array, as its header describes them.
 
-use crate::data::cell::{Cell, Interner, label, spelling};
+use super::collector::RawValue;
+use crate::data::cell::{Cell, Interner, spelling};
+use crate::data::conventions::Conventions;
 use crate::runtime::preprocess::Field;
 use std::string::{String, ToString};
 use std::vec::Vec;
@@ -58,32 +60,42 @@ impl Description {
         match self.kind {
             Kind::Ascii => String::from_utf8_lossy(bytes).trim_end_matches('\0').into(),
             Kind::Unicode => bytes.chunks(4).map(letter).take_while(|&c| c != '\0').collect(),
-            Kind::Bool => if bytes == [0] { "False" } else { "True" }.into(),
+            Kind::Bool => RawValue::boolean(bytes != [0]).into_text().into(),
             Kind::Unsigned => self.word(bytes).to_string(),
             Kind::Signed => self.signed(bytes).to_string(),
             Kind::Float => spelling(Field::Number(self.number(bytes))),
         }
     }
 
-    pub(super) fn feature(&self, bytes: &[u8], texts: &mut Interner) -> Cell {
-        if self.is_text() {
-            texts.feature(label(&self.text(bytes)))
-        } else {
-            Cell::number(self.number(bytes))
+    /// The cell of a number.
+    pub(super) fn cell(&self, bytes: &[u8]) -> Option<Cell> {
+        (!self.is_text()).then(|| Cell::number(self.number(bytes)))
+    }
+
+    pub(super) fn value(&self, bytes: &[u8]) -> RawValue<'static> {
+        match self.kind {
+            Kind::Ascii | Kind::Unicode => RawValue::Text(self.text(bytes).into()),
+            Kind::Unsigned => RawValue::integer(self.word(bytes).into()),
+            Kind::Signed => RawValue::integer(self.signed(bytes).into()),
+            Kind::Bool | Kind::Float => RawValue::Number(self.number(bytes)),
         }
     }
 
-    pub(super) fn target(&self, bytes: &[u8], texts: &mut Interner) -> Cell {
-        if self.is_text() {
-            texts.target(Field::Text(&self.text(bytes)))
-        } else {
-            Cell::number(self.number(bytes))
+    pub(super) fn target(
+        &self,
+        bytes: &[u8],
+        texts: &mut Interner,
+        conventions: &Conventions,
+    ) -> Cell {
+        match self.value(bytes) {
+            RawValue::Text(text) => texts.target(Field::Text(&text), conventions),
+            _ => Cell::number(self.number(bytes)),
         }
     }
 }
 
 /// An IEEE 754 half-precision number.
-fn half(bits: u64) -> f64 {
+pub(super) fn half(bits: u64) -> f64 {
     let fraction = (bits & 0x3FF) as f64;
     let magnitude = match bits >> 10 & 0x1F {
         0 => fraction * 2.0,

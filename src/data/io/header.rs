@@ -1,11 +1,13 @@
 //! Finds where a text's table starts, and whether its first row holds names.
 
-use super::dialect::{Sample, is_number};
+use super::dialect::{Sample, is_number, is_value};
+use super::notes::{left_out, preamble, unit_rows};
 use super::options::Options;
 use super::record::Record;
 use crate::base::error::Result;
+use crate::base::message::Setting;
+use crate::base::warning::{Warning, warning};
 use crate::data::layout::{Header, name_key};
-use crate::runtime::preprocess::date::{Moment, Order};
 use crate::runtime::preprocess::key::Key;
 use std::collections::BTreeSet;
 use std::format;
@@ -24,12 +26,19 @@ pub(super) struct Top {
     pub(super) index: Vec<usize>,
     /// Columns with no name, and no value in the sample.
     pub(super) empty: Vec<usize>,
+    /// What was left out or guessed.
+    pub(super) warnings: Vec<Warning>,
 }
 
 impl Top {
     pub(super) fn find(sample: &Sample, options: &Options) -> Result<Self> {
         match names(sample, options) {
-            Some((names, last_line)) => Ok(Self::named(sample, names, last_line)),
+            Some((names, last_line)) => {
+                let units = unit_rows(sample, last_line, options);
+                let last_line = units.last().map_or(last_line, |row| row.last_line());
+                let warnings = left_out(&units, "units or notes under the header");
+                Ok(Self { warnings, ..Self::named(sample, names, last_line) })
+            }
             None => Self::unnamed(sample, options),
         }
     }
@@ -55,7 +64,7 @@ impl Top {
             empty.pop();
             names.pop();
         }
-        Self { header: Header::named(names), last_line, index, empty }
+        Self { header: Header::named(names), last_line, index, empty, warnings: Vec::new() }
     }
 
     fn unnamed(sample: &Sample, options: &Options) -> Result<Self> {
@@ -73,7 +82,20 @@ impl Top {
         let titles =
             sample.records.iter().take_while(|record| is_title(record) || is_padding(record));
         let last_line = titles.last().map_or(sample.declaration_lines, Record::last_line);
+        let notes = preamble(sample, last_line);
+        let last_line = notes.last().map_or(last_line, |note| note.last_line());
+        let mut warnings = left_out(&notes, "notes above the table");
         let rows = sample.records.iter().filter(|record| record.line > last_line);
+        let first_row = rows.clone().next().filter(|row| counts_columns(row.cells()));
+        warnings.extend(first_row.filter(|_| options.hints.header.is_none()).map(|row| {
+            warning!(
+                AmbiguousFile,
+                "line {} counts up from 0 as a header may, and is read as a row; settle that with \
+                 {header} yes or {header} no",
+                row.line,
+                header = Setting("header")
+            )
+        }));
         let filled = filled_columns(rows, sample.width);
         let (first, last) = (filled.iter().position(|&f| f), filled.iter().rposition(|&f| f));
         let (width, empty) = match (first, last, &options.layout) {
@@ -82,8 +104,37 @@ impl Top {
             (Some(first), Some(last), _) => (last + 1, (0..first).collect()),
             _ => (sample.width, Vec::new()),
         };
-        Ok(Self { header: Header::unnamed(width)?, last_line, index: Vec::new(), empty })
+        Ok(Self { header: Header::unnamed(width)?, last_line, index: Vec::new(), empty, warnings })
     }
+}
+
+/// Whether the cells are 0, 1, 2 and so on, as pandas names columns.
+fn counts_columns<'c>(cells: impl Iterator<Item = &'c str>) -> bool {
+    let mut count = 0;
+    cells.enumerate().all(|(column, cell)| {
+        count += 1;
+        cell.parse() == Ok(column)
+    }) && count >= 3
+}
+
+/// Whether a row has a number that lies beyond all those of many rows below it.
+fn is_beyond(first: &[String], rows: &[Record]) -> bool {
+    let is_outside = |(column, cell): (usize, &String)| {
+        let Ok(number) = cell.parse::<f64>() else { return false };
+        let below = || rows.iter().filter_map(|row| row.cell(column).parse::<f64>().ok());
+        below().count() >= 50
+            && (below().all(|other| other < number) || below().all(|other| other > number))
+    };
+    first.iter().enumerate().any(is_outside)
+}
+
+/// Whether a row has all the names that a model needs, in their order. They may be numbers.
+fn has_names_of_model(record: &Record, options: &Options) -> bool {
+    options.layout.as_ref().filter(|layout| layout.is_named()).is_some_and(|layout| {
+        let mut cells = record.cells();
+        let mut needed = layout.sources.iter().filter(|source| !source.optional);
+        needed.all(|source| cells.any(|cell| cell == source.name))
+    })
 }
 
 /// What pandas and R call a column that had no name.
@@ -103,6 +154,9 @@ fn filled_columns<'a>(records: impl Iterator<Item = &'a Record>, width: usize) -
 
 /// The header's names, one for each column, and its last line.
 fn names(sample: &Sample, options: &Options) -> Option<(Vec<String>, u64)> {
+    if options.hints.header == Some(false) {
+        return None;
+    }
     let Sample { records, width, .. } = sample;
     let filled = filled_columns(records.iter().filter(|record| record.len() == *width), *width);
     let used = filled.iter().filter(|&&filled| filled).count();
@@ -152,7 +206,15 @@ fn names(sample: &Sample, options: &Options) -> Option<(Vec<String>, u64)> {
         }
     }
 
-    if has_wanted(record) || is_header(&names, rows) || !rows_can_tell(rows, options, &names) {
+    let is_numbered =
+        counts_columns(record.cells()) && options.layout.is_none() && is_beyond(&names, rows);
+    let is_known = options.hints.header == Some(true) || has_names_of_model(record, options);
+    if is_known
+        || is_numbered
+        || has_wanted(record)
+        || is_header(&names, rows)
+        || !rows_can_tell(rows, options, &names)
+    {
         return Some((names, record.last_line()));
     }
 
@@ -171,11 +233,13 @@ fn cells(record: &Record) -> Vec<String> {
 /// Column names that the caller or the model expects. Numbers prove nothing.
 fn wanted_names(options: &Options) -> BTreeSet<Key> {
     let given = options
+        .hints
         .target
         .iter()
-        .chain(&options.group)
-        .chain(&options.subgroups)
+        .chain(&options.hints.group)
+        .chain(&options.hints.subgroups)
         .chain(&options.ignore)
+        .chain(options.columns.iter().map(|(name, _)| name))
         .map(String::as_str);
     let stored =
         options.layout.iter().flat_map(|layout| layout.names().chain(layout.target_name()));
@@ -192,11 +256,6 @@ fn rows_can_tell(rows: &[Record], options: &Options, first: &[String]) -> bool {
     options.layout.is_some()
         || first.iter().any(|name| is_value(name))
         || first.iter().enumerate().any(repeats)
-}
-
-fn is_value(cell: &str) -> bool {
-    let is_date = |order| Moment::parse(cell, order).is_some();
-    is_number(cell) || is_date(Order::DayFirst) || is_date(Order::MonthFirst)
 }
 
 /// Lets each column vote on whether its first cell is unlike those below.

@@ -1,9 +1,9 @@
 //! Opens a source, unpacks gzip, and recognises the format.
 
+use super::gzip::Members;
 use super::limits;
 use super::source::Source;
 use crate::base::error::{Error, ErrorKind, Result, bail};
-use flate2::read::MultiGzDecoder;
 use std::boxed::Box;
 use std::format;
 use std::fs::File;
@@ -18,16 +18,18 @@ pub(super) enum Format {
     Idx,
     Npy,
     Zip,
+    Json,
+    Parquet,
+    /// Excel's format up to 2003. Later workbooks are zip archives.
+    Xls,
 }
 
 /// Files that people may hand us by mistake: how they begin, what they are, and what to do.
-const FOREIGN: [(&[u8], &str); 11] = [
+const FOREIGN: [(&[u8], &str); 9] = [
     (b"\x1F\x8B", "gzipped twice; unpack it first"),
     (b"\xFD7zXZ\0", "compressed with xz; unpack it first"),
     (b"BZh91AY", "compressed with bzip2; unpack it first"),
     (b"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it first"),
-    (b"\xD0\xCF\x11\xE0", "an Excel workbook; save it as CSV"),
-    (b"PAR1\x15", "a Parquet file; save it as CSV"),
     (b"\x89HDF", "an HDF5 file; save it as CSV or NPY"),
     (b"\x89PNG", "a single picture; save the images as one NPY array"),
     (b"\xFF\xD8\xFF", "a single picture; save the images as one NPY array"),
@@ -42,6 +44,9 @@ pub(super) struct Input<'a> {
     /// The first few bytes, which `bytes` also has.
     pub(super) head: Vec<u8>,
     pub(super) bytes: Box<dyn Read + 'a>,
+    /// Whether these are the very bytes of a file on disk.
+    pub(super) is_seekable: bool,
+    pub(super) is_unpacked: bool,
 }
 
 impl<'a> Input<'a> {
@@ -51,7 +56,9 @@ impl<'a> Input<'a> {
         }
         let name = name_of(path);
         let file = File::open(path).map_err(|error| failure(&name, &error))?;
-        Self::new(name, file)
+        let is_file = file.metadata().is_ok_and(|about| about.is_file());
+        let input = Self::new(name, file)?;
+        Ok(Self { is_seekable: is_file && !input.is_unpacked, ..input })
     }
 
     pub(super) fn new(name: String, file: impl Read + 'a) -> Result<Self> {
@@ -62,8 +69,8 @@ impl<'a> Input<'a> {
     pub(super) fn unpack(source: Source, bytes: Box<dyn Read + 'a>) -> Result<Self> {
         let mut input = Self::peek(source, bytes)?;
         if input.head.starts_with(b"\x1F\x8B") {
-            input =
-                Self::peek(input.source, Box::new(Capped::new(MultiGzDecoder::new(input.bytes))))?;
+            input = Self::peek(input.source, Box::new(Capped::new(Members::new(input.bytes))))?;
+            input.is_unpacked = true;
         }
         if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| input.head.starts_with(magic)) {
             bail!(Data, "{} is {what}", input.source.name);
@@ -73,15 +80,19 @@ impl<'a> Input<'a> {
 
     fn peek(source: Source, mut bytes: Box<dyn Read + 'a>) -> Result<Self> {
         let (name, mut head) = (&source.name, Vec::new());
-        bytes.by_ref().take(8).read_to_end(&mut head).map_err(|error| failure(name, &error))?;
+        bytes.by_ref().take(64).read_to_end(&mut head).map_err(|error| failure(name, &error))?;
         let format = match head[..] {
             [] => bail!(Data, "{name} is empty"),
             [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Format::Npy,
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Format::Zip,
             [0, 0, 0x08..=0x0E, ..] => Format::Idx,
+            [b'P', b'A', b'R', b'1', 0x15, ..] => Format::Parquet,
+            [0xD0, 0xCF, 0x11, 0xE0, ..] => Format::Xls,
+            _ if begins_as_json(&head) => Format::Json,
             _ => Format::Text,
         };
-        Ok(Self { source, format, bytes: Box::new(Cursor::new(head.clone()).chain(bytes)), head })
+        let bytes = Box::new(Cursor::new(head.clone()).chain(bytes));
+        Ok(Self { source, format, head, bytes, is_seekable: false, is_unpacked: false })
     }
 
     /// Appends up to `len` bytes. Memory grows with what arrives, not with what is asked for.
@@ -100,6 +111,13 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// All the bytes, for a format that cannot be read in order.
+    pub(super) fn into_bytes(mut self) -> Result<(Source, Vec<u8>)> {
+        let mut bytes = Vec::new();
+        self.append(limits::UNPACKED_BYTES, &mut bytes)?;
+        Ok((self.source, bytes))
+    }
+
     /// The next `len` bytes of a header.
     pub(super) fn header(&mut self, len: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
@@ -107,6 +125,24 @@ impl<'a> Input<'a> {
             bail!(Data, "{} is cut short within its header", self.source.name);
         }
         Ok(bytes)
+    }
+}
+
+/// An object, or an array of objects or of arrays. A lone bracket also begins many a log.
+fn begins_as_json(head: &[u8]) -> bool {
+    let mut signs = head.iter().filter(|byte| byte.is_ascii_graphic());
+    matches!(
+        [signs.next(), signs.next()],
+        [Some(b'{'), Some(b'"')] | [Some(b'['), Some(b'{' | b'[' | b']')]
+    )
+}
+
+/// Runs another crate's decoder, which may panic on a damaged file.
+#[cfg(any(feature = "parquet", feature = "excel"))]
+pub(super) fn guarded<T>(name: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)) {
+        Ok(outcome) => outcome,
+        Err(_) => bail!(Data, "{name} is damaged"),
     }
 }
 

@@ -1,17 +1,18 @@
-//! Decodes a text, and cuts it into lines and records.
+//! Cuts a text into lines and records.
 
 use super::input::{Input, failure};
-use super::limits;
+use super::options::Options;
 use super::record::{Delimiter, Record, Split};
 use super::source::Source;
+use super::{decoding, limits, totals};
 use crate::base::error::{Result, bail};
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use crate::base::message::Setting;
 use std::boxed::Box;
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::ops::RangeInclusive;
 use std::string::String;
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+use std::vec::Vec;
 
 /// The dialect is recognised from this many lines,
 const SAMPLE_LINES: usize = 1000;
@@ -23,53 +24,61 @@ const FEWEST_SAMPLE_LINES: usize = 32;
 pub(super) struct Lines<'a> {
     pub(super) source: Source,
     bytes: BufReader<Box<dyn Read + 'a>>,
-    /// Lines that were read ahead, and come first.
-    pub(super) ahead: VecDeque<String>,
-    /// How many lines were handed out.
-    number: u64,
+    /// Lines that were read ahead, and come first, each after its number.
+    pub(super) ahead: VecDeque<(u64, String)>,
+    /// The number of the line that was handed out last.
+    pub(super) number: u64,
+    /// How many lines were read, with those that are skipped.
+    count: u64,
+    skipped: Vec<RangeInclusive<u64>>,
     after_return: bool,
+    /// From this line on, totals under the table end the text.
+    totals_from: u64,
+    /// The line at which they did.
+    pub(super) totals: Option<u64>,
 }
 
 impl<'a> Lines<'a> {
     /// Opens the text and reads a sample ahead.
-    pub(super) fn open(input: Input<'a>) -> Result<Self> {
-        let utf16 = match input.head[..] {
-            [0xFF, 0xFE, ..] | [1..=0xFF, 0, 1..=0xFF, 0, ..] => Some(UTF_16LE),
-            [0xFE, 0xFF, ..] | [0, 1..=0xFF, 0, 1..=0xFF, ..] => Some(UTF_16BE),
-            _ => None,
-        };
-        let bytes: Box<dyn Read> = match utf16 {
-            Some(_) => Box::new(DecodeReaderBytesBuilder::new().encoding(utf16).build(input.bytes)),
-            None => input.bytes,
-        };
-        let bytes = BufReader::with_capacity(1 << 16, bytes);
+    pub(super) fn open(input: Input<'a>, options: &Options) -> Result<Self> {
+        let Input { source, bytes, .. } = input.decoded();
         let mut lines = Self {
-            source: input.source,
-            bytes,
+            source,
+            bytes: BufReader::with_capacity(1 << 16, bytes),
             ahead: VecDeque::new(),
             number: 0,
+            count: 0,
+            skipped: options.hints.skip_lines.clone(),
             after_return: false,
+            totals_from: u64::MAX,
+            totals: None,
         };
         let mut size = 0;
         while lines.ahead.len() < SAMPLE_LINES
             && (size < 16 * SAMPLE_BYTES || lines.ahead.len() < 3)
             && (size < SAMPLE_BYTES || lines.ahead.len() < FEWEST_SAMPLE_LINES)
+            && lines.read_ahead()?
         {
-            let mut line = String::new();
-            if !lines.read(&mut line)? {
-                break;
-            }
-            size += line.len();
-            lines.ahead.push_back(line);
+            size += lines.ahead.back().map_or(0, |(_, line)| line.len());
         }
         Ok(lines)
     }
 
+    /// The lines that were read ahead.
+    pub(super) fn sample(&self) -> impl Iterator<Item = &str> {
+        self.ahead.iter().map(|(_, line)| line.as_str())
+    }
+
     /// Drops every line up to this number.
     pub(super) fn skip_to(&mut self, number: u64) {
-        while self.number < number && self.ahead.pop_front().is_some() {
-            self.number += 1;
+        while self.ahead.front().is_some_and(|&(first, _)| first <= number) {
+            self.ahead.pop_front();
         }
+    }
+
+    /// Lets totals end the text, once there are rows to add up.
+    pub(super) fn end_at_totals(&mut self) {
+        self.totals_from = self.ahead.get(2).map_or(u64::MAX, |&(number, _)| number);
     }
 
     /// Reads the next record; false at the end of the text.
@@ -87,8 +96,19 @@ impl<'a> Lines<'a> {
     }
 
     fn first_line(&mut self, record: &mut Record) -> Result<bool> {
-        record.line = self.number + 1;
-        self.next(&mut record.text)
+        let found = self.next(&mut record.text)?;
+        record.line = self.number;
+        if found && self.number >= self.totals_from && totals::is_total(&record.text) {
+            while self.ahead.len() <= totals::MOST_LINES && self.read_ahead()? {}
+            if self.ahead.len() <= totals::MOST_LINES && self.sample().all(totals::may_follow) {
+                self.totals = Some(self.number);
+                self.ahead.clear();
+                return Ok(false);
+            }
+            // Among the rows, the word is a category.
+            self.totals_from = u64::MAX;
+        }
+        Ok(found)
     }
 
     fn split(&mut self, delimiter: Delimiter, record: &mut Record) -> Result<bool> {
@@ -111,26 +131,66 @@ impl<'a> Lines<'a> {
         }
     }
 
-    fn next(&mut self, line: &mut String) -> Result<bool> {
-        let found = match self.ahead.pop_front() {
-            Some(ahead) => {
-                *line = ahead;
-                true
-            }
-            None => self.read(line)?,
-        };
-        self.number += u64::from(found);
+    /// Reads the next line; false at the end of the text.
+    pub(super) fn next(&mut self, line: &mut String) -> Result<bool> {
+        if let Some(ahead) = self.ahead.pop_front() {
+            (self.number, *line) = ahead;
+            return Ok(true);
+        }
+        let found = self.read(line)?;
+        self.number = self.count;
+        Ok(found)
+    }
+
+    fn read_ahead(&mut self) -> Result<bool> {
+        let mut line = String::new();
+        let found = self.read(&mut line)?;
+        self.ahead.extend(found.then_some((self.count, line)));
         Ok(found)
     }
 
     fn read(&mut self, line: &mut String) -> Result<bool> {
-        let (name, number) = (&self.source.name, self.number + self.ahead.len() as u64 + 1);
         let mut bytes = std::mem::take(line).into_bytes();
+        let (is_ended, has_nul) = loop {
+            let Some(flags) = self.read_bytes(&mut bytes)? else { return Ok(false) };
+            self.count += 1;
+            if !self.skipped.iter().any(|lines| lines.contains(&self.count)) {
+                break flags;
+            }
+        };
+        if has_nul {
+            // Loggers pad their files, and serial links send a NUL between lines.
+            bytes.drain(..bytes.iter().take_while(|&&byte| byte == 0).count());
+            while !is_ended && bytes.pop_if(|byte| *byte == 0).is_some() {}
+            if bytes.contains(&0) {
+                bail!(
+                    Data,
+                    "{}, line {}: a NUL byte stands in the line, so this is binary data or damaged \
+                     text; leave out a damaged line with {skip}",
+                    self.source.name,
+                    self.count,
+                    skip = Setting("skip_lines")
+                );
+            }
+            if bytes.is_empty() && !is_ended {
+                return Ok(false);
+            }
+        }
+        *line = decoding::text(bytes);
+        // The byte-order mark of a file that was appended, and the end-of-file mark of DOS.
+        if line.starts_with('\u{FEFF}') || line == "\u{1A}" {
+            *line = line.trim_start_matches(['\u{FEFF}', '\u{1A}']).into();
+        }
+        Ok(true)
+    }
+
+    /// Reads a line, and tells whether it has an ending and whether it has a NUL byte.
+    fn read_bytes(&mut self, bytes: &mut Vec<u8>) -> Result<Option<(bool, bool)>> {
+        let (name, mut has_nul) = (&self.source.name, false);
         bytes.clear();
         loop {
             let buffer = match self.bytes.fill_buf() {
-                Ok([]) if bytes.is_empty() => return Ok(false),
-                Ok([]) => break,
+                Ok([]) => return Ok((!bytes.is_empty()).then_some((false, has_nul))),
                 Ok(buffer) => buffer,
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
                 Err(error) => return Err(failure(name, &error)),
@@ -139,39 +199,21 @@ impl<'a> Lines<'a> {
                 self.bytes.consume(1);
                 continue;
             }
-            let end = memchr::memchr3(b'\n', b'\r', 0, buffer);
-            let (len, ending) = (end.unwrap_or(buffer.len()), end.map(|end| buffer[end]));
-            if ending == Some(0) {
-                bail!(
-                    Data,
-                    "{name}, line {number}: this is binary data, but not IDX, NPY, NPZ or gzip"
-                );
+            let mut end = memchr::memchr3(b'\n', b'\r', 0, buffer);
+            if end.is_some_and(|end| buffer[end] == 0) {
+                (has_nul, end) = (true, memchr::memchr2(b'\n', b'\r', buffer));
             }
+            let len = end.unwrap_or(buffer.len());
             if bytes.len() + len > limits::LINE_BYTES {
-                bail!(
-                    Data,
-                    "{name}, line {number}: longer than {} MiB, the limit",
-                    limits::LINE_BYTES >> 20
-                );
+                let (number, limit) = (self.count + 1, limits::LINE_BYTES >> 20);
+                bail!(Data, "{name}, line {number}: longer than {limit} MiB, the limit");
             }
             bytes.extend_from_slice(&buffer[..len]);
+            self.after_return = buffer.get(len) == Some(&b'\r');
             self.bytes.consume(len + usize::from(end.is_some()));
             if end.is_some() {
-                self.after_return = ending == Some(b'\r');
-                break;
+                return Ok(Some((true, has_nul)));
             }
         }
-        *line = String::from_utf8(bytes).unwrap_or_else(|error| {
-            WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into()
-        });
-        // macOS may write "ö" as "o" and a separate accent.
-        if !encoding_rs::mem::is_ascii(line.as_bytes()) && !is_nfc(line) {
-            *line = line.nfc().collect();
-        }
-        // A byte-order mark, and the end-of-file mark of DOS.
-        if line.starts_with('\u{FEFF}') || line == "\u{1A}" {
-            *line = line.trim_start_matches(['\u{FEFF}', '\u{1A}']).into();
-        }
-        Ok(true)
     }
 }

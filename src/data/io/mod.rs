@@ -1,42 +1,61 @@
-//! Reads data sets from text tables, NPY, NPZ and IDX files, gzipped or not.
+//! Reads data sets from text tables, Parquet, workbooks, JSON, ARFF, LIBSVM, NPY, NPZ and IDX.
 
+mod arff;
 mod array;
 mod batches;
-mod decimal;
+mod collector;
+mod decoding;
 mod dialect;
 mod element;
+mod fields;
 mod folder;
+mod formats;
+mod gzip;
 mod header;
 mod idx;
 mod input;
+#[cfg(feature = "json")]
+mod json;
+mod libsvm;
 mod limits;
 mod lines;
+mod notes;
 mod npy;
 mod npz;
 mod number;
+mod omissions;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod plan;
 mod record;
 mod rows;
 mod source;
 mod text;
+mod totals;
+#[cfg(feature = "excel")]
+mod workbook;
 
 use super::origin::Hints;
-use super::{Dataset, Layout};
+use super::{ColumnKind, Dataset, Layout};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
+use crate::data::layout::Header;
 use crate::math::compute::Compute;
-use array::{Array, ArrayRows};
+use crate::runtime::preprocess::Field;
+use array::Array;
+use fields::FieldRows;
 use input::{Format, Input};
 use options::{Options, Part, Purpose};
+use plan::Plan;
 use rows::Rows;
 use std::boxed::Box;
 use std::fmt;
 use std::io::Read;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::string::String;
 use std::vec::Vec;
-use text::TextRows;
 
 /// Reads data sets. The format and the dialect are recognised from the contents.
 ///
@@ -65,17 +84,24 @@ impl Reader {
     }
 
     /// A reader that is told what an earlier one was.
-    pub(crate) fn hinted(Hints { target, group, subgroups, decimal_comma }: Hints) -> Self {
-        Self { options: Options { target, group, subgroups, decimal_comma, ..Options::default() } }
+    pub(crate) fn hinted(hints: Hints) -> Self {
+        Self { options: Options { hints, ..Options::default() } }
+    }
+
+    /// Takes the groups and subgroups only from a table that has their columns.
+    #[cfg_attr(not(feature = "command"), allow(dead_code))]
+    pub(crate) fn optional_groups(mut self) -> Self {
+        self.options.has_optional_groups = true;
+        self
     }
 
     /// The column to predict. In an NPZ file it may also name an array.
     pub fn target(mut self, column: impl Into<String>) -> Self {
-        self.options.target = Some(column.into());
+        self.options.hints.target = Some(column.into());
         self
     }
 
-    /// A file with one target for each row, in any of the formats.
+    /// A text file or an array with one target for each row.
     pub fn labels(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.labels = Some(path.into());
         self
@@ -89,25 +115,77 @@ impl Reader {
 
     /// The column that says which rows belong together. In an NPZ file it may also name an array.
     pub fn group(mut self, column: impl Into<String>) -> Self {
-        self.options.group = Some(column.into());
+        self.options.hints.group = Some(column.into());
         self
     }
 
     /// The column that names each row's [subgroup](Dataset::with_subgroups). It is no input, unless
     /// a model that the reader is aligned to takes it. In an NPZ file it may also name an array.
     pub fn subgroups(mut self, column: impl Into<String>) -> Self {
-        self.options.subgroups = Some(column.into());
+        self.options.hints.subgroups = Some(column.into());
         self
     }
 
     /// Settles whether `1,234` is a fraction, for a file in which no other number tells.
     pub fn decimal_comma(mut self, decimal_comma: bool) -> Self {
-        self.options.decimal_comma = Some(decimal_comma);
+        self.options.hints.decimal_comma = Some(decimal_comma);
+        self
+    }
+
+    /// Values that mean "missing" in any column, such as `-9999`. A model remembers them.
+    pub fn missing(mut self, values: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.hints.missing.extend(values.into_iter().map(Into::into));
+        self
+    }
+
+    /// Declares what an input holds, so that it is not guessed. A model remembers it, and a reader
+    /// that is [aligned](Self::aligned_to) follows the model instead.
+    pub fn column(mut self, column: impl Into<String>, kind: ColumnKind) -> Self {
+        self.options.columns.push((column.into(), kind));
+        self
+    }
+
+    /// Lines of a text, or rows of a sheet, to leave out. They count from 1.
+    pub fn skip_lines(mut self, lines: impl IntoIterator<Item = RangeInclusive<u64>>) -> Self {
+        self.options.hints.skip_lines.extend(lines);
+        self
+    }
+
+    /// Settles whether the first row of a text or a sheet holds the columns' names.
+    pub fn header(mut self, has_header: bool) -> Self {
+        self.options.hints.header = Some(has_header);
+        self
+    }
+
+    /// The sheet of a workbook, by its name or its position from 1. The default is the first that
+    /// is neither hidden nor empty.
+    pub fn sheet(mut self, sheet: impl Into<String>) -> Self {
+        self.options.hints.sheet = Some(sheet.into());
+        self
+    }
+
+    /// Leaves out the rows whose target is missing, except in [`chunks`](Self::chunks). A
+    /// certificate then speaks only of rows that have one.
+    pub fn drop_unlabelled(mut self) -> Self {
+        self.options.hints.drop_unlabelled = true;
+        self
+    }
+
+    /// Keeps labels and categories apart that differ in letter case or as text: `mW` and `MW`,
+    /// `2.1` and `2.10`, `None` and an empty cell. A model remembers it.
+    pub fn exact_text(mut self) -> Self {
+        self.options.exact_text = true;
+        self
+    }
+
+    /// Labels that are classes, even if they are spelt as a missing value is, such as `NA`.
+    pub fn classes(mut self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.classes.extend(labels.into_iter().map(Into::into));
         self
     }
 
     /// Takes the columns of a model or of another data set, in its order, and drops all others.
-    /// The target may then be absent.
+    /// The target may then be absent. Values are read as they were for that model.
     pub fn aligned_to(mut self, layout: &Layout) -> Self {
         self.options.layout = Some(layout.clone());
         self
@@ -119,17 +197,18 @@ impl Reader {
         self
     }
 
-    /// Reads a file, the training pair of an MNIST-style folder, or standard input for `-`.
+    /// Reads a file, a folder of Parquet files, the training pair of an MNIST-style folder, or
+    /// standard input for `-`.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Dataset> {
         let path = path.as_ref();
-        if !path.is_dir() {
-            return self.read_input(Input::open(path)?);
+        if !folder::may_hold_images(path) {
+            return self.read_rows(|purpose| formats::open_path(path, &self.options, purpose));
         }
         match self.read_folder(path, Part::Train)? {
             Some(dataset) => Ok(dataset),
             None => bail!(
                 Data,
-                "{} is a folder without train-images and train-labels files",
+                "{} is a folder without Parquet files, or train-images and train-labels files",
                 input::name_of(path)
             ),
         }
@@ -137,25 +216,46 @@ impl Reader {
 
     /// Reads from memory or any other source. `name` stands for it in messages.
     pub fn read_from(&self, name: &str, source: impl Read) -> Result<Dataset> {
-        self.read_input(Input::new(name.into(), source)?)
+        self.read_rows(|purpose| {
+            formats::open(Input::new(name.into(), source)?, &self.options, purpose)
+        })
+    }
+
+    /// Reads `rows` rows of a table in memory, such as a data frame, as it would from a file that has
+    /// types. `field` gives the value at a row and a column. Empty `names` mean no header.
+    pub fn read_fields<'f>(
+        &self,
+        name: &str,
+        names: &[impl AsRef<str>],
+        rows: usize,
+        field: impl Fn(usize, usize) -> Field<'f>,
+    ) -> Result<Dataset> {
+        let header = Header::named(names.iter().map(|name| name.as_ref().into()));
+        self.read_rows(|purpose| {
+            let plan = Plan::new(name, header, &[], &self.options, purpose)?;
+            Ok(Box::new(FieldRows { plan, rows: 0..rows, field: &field }))
+        })
     }
 
     /// Reads the test set that comes with the training set at `path`, if there is one: a folder's
     /// `t10k` pair, or the `x_test` and `y_test` of an NPZ file.
     pub fn read_test(&self, path: impl AsRef<Path>) -> Result<Option<Dataset>> {
         let path = path.as_ref();
-        if path.is_dir() {
+        if folder::may_hold_images(path) {
             return self.read_folder(path, Part::Test);
         }
         if !path.is_file() {
             return Ok(None);
         }
         let input = Input::open(path)?;
-        if input.format == Format::Zip {
-            npz::read(input, &self.options, Part::Test)
-        } else {
-            Ok(None)
-        }
+        let archive =
+            (input.format == Format::Zip).then(|| npz::Archive::open(input)).transpose()?;
+        let Some(archive) = archive.filter(|archive| !archive.is_workbook()) else {
+            return Ok(None);
+        };
+        npz::read(archive, &self.options, Part::Test)?
+            .map(Dataset::without_omitted_rows)
+            .transpose()
     }
 
     /// Reads a file, or standard input for `-`, in pieces of `rows` rows, for prediction.
@@ -163,10 +263,10 @@ impl Reader {
     /// A row of empty cells is a row here, and a file of [`labels`](Self::labels) is not read.
     pub fn chunks(&self, path: impl AsRef<Path>, rows: usize) -> Result<Chunks<'static>> {
         let path = path.as_ref();
-        if path.is_dir() {
+        if folder::may_hold_images(path) {
             bail!(Data, "{} is a folder; name one of its files", input::name_of(path));
         }
-        self.chunks_of(Input::open(path)?, rows)
+        Ok(Chunks::new(formats::open_path(path, &self.options, Purpose::Stream)?, rows))
     }
 
     /// As [`chunks`](Self::chunks), from memory or any other source.
@@ -176,19 +276,24 @@ impl Reader {
         source: impl Read + 'a,
         rows: usize,
     ) -> Result<Chunks<'a>> {
-        self.chunks_of(Input::new(name.into(), source)?, rows)
+        let input = Input::new(name.into(), source)?;
+        Ok(Chunks::new(formats::open(input, &self.options, Purpose::Stream)?, rows))
     }
 
     /// Every file that reading `path` may open, so that an output can avoid them.
     pub fn files(&self, path: impl AsRef<Path>) -> Vec<PathBuf> {
         let path = path.as_ref();
         let pairs = [Part::Train, Part::Test].map(|part| folder::pair(path, part).ok().flatten());
-        let in_folder = pairs.into_iter().flatten().flatten();
+        let in_folder = pairs
+            .into_iter()
+            .flatten()
+            .flatten()
+            .chain(folder::parquet_parts(path).unwrap_or_default());
         [path.into()].into_iter().chain(in_folder).chain(self.options.labels.clone()).collect()
     }
 
     fn read_folder(&self, path: &Path, part: Part) -> Result<Option<Dataset>> {
-        if self.options.labels.is_some() || self.options.target.is_some() {
+        if self.options.labels.is_some() || self.options.hints.target.is_some() {
             bail!(
                 Settings,
                 "a folder has its own labels, so it takes no {labels} or {target}",
@@ -196,16 +301,17 @@ impl Reader {
                 target = Setting("target")
             );
         }
-        let read = |[images, labels]: [PathBuf; 2]| {
-            self.clone().labels(labels).read_input(Input::open(&images)?)
-        };
+        let read = |[images, labels]: [PathBuf; 2]| self.clone().labels(labels).read(images);
         folder::pair(path, part)?.map(read).transpose()
     }
 
-    fn read_input(&self, input: Input<'_>) -> Result<Dataset> {
+    fn read_rows<'a>(
+        &self,
+        open: impl FnOnce(Purpose) -> Result<Box<dyn Rows + 'a>>,
+    ) -> Result<Dataset> {
         let purpose =
             if self.options.labels.is_some() { Purpose::Features } else { Purpose::Table };
-        if self.options.labels.is_some() && self.options.target.is_some() {
+        if self.options.labels.is_some() && self.options.hints.target.is_some() {
             bail!(
                 Settings,
                 "the targets come from {labels} or from {target}, not from both",
@@ -213,37 +319,26 @@ impl Reader {
                 target = Setting("target")
             );
         }
-        let mut dataset = self.open(input, purpose)?.take(usize::MAX)?;
+        let mut dataset = open(purpose)?.take(usize::MAX)?;
         dataset.origin.hints = Hints {
-            target: self.options.target.clone().filter(|_| dataset.layout.target_name().is_none()),
-            group: self.options.group.clone(),
-            subgroups: self.options.subgroups.clone(),
-            decimal_comma: self.options.decimal_comma,
+            target: self
+                .options
+                .hints
+                .target
+                .clone()
+                .filter(|_| dataset.layout.target_name().is_none()),
+            ..self.options.hints.clone()
         };
         if dataset.is_empty() {
             bail!(Data, "{}: there are no rows", dataset.source());
         }
-        let Some(path) = &self.options.labels else { return Ok(dataset) };
+        let Some(path) = &self.options.labels else { return dataset.without_omitted_rows() };
         let input = Input::open(path)?;
         let labels = match input.format {
             Format::Text => text::labels(input, &self.options, dataset.len())?,
-            _ => Array::open(input)?.labels()?,
+            _ => Array::open(input)?.labels(&dataset.layout.conventions)?,
         };
-        labels.attach(dataset)
-    }
-
-    fn chunks_of<'a>(&self, input: Input<'a>, rows: usize) -> Result<Chunks<'a>> {
-        Ok(Chunks { source: Some(self.open(input, Purpose::Stream)?), rows: rows.max(1) })
-    }
-
-    fn open<'a>(&self, input: Input<'a>, purpose: Purpose) -> Result<Box<dyn Rows + 'a>> {
-        Ok(match input.format {
-            Format::Text => Box::new(TextRows::open(input, &self.options, purpose)?),
-            Format::Idx | Format::Npy => {
-                Box::new(ArrayRows::new(Array::open(input)?, &self.options, purpose)?)
-            }
-            Format::Zip => Box::new(npz::open(input, &self.options)?),
-        })
+        labels.attach(dataset)?.without_omitted_rows()
     }
 }
 
@@ -251,6 +346,12 @@ impl Reader {
 pub struct Chunks<'a> {
     source: Option<Box<dyn Rows + 'a>>,
     rows: usize,
+}
+
+impl<'a> Chunks<'a> {
+    fn new(source: Box<dyn Rows + 'a>, rows: usize) -> Self {
+        Self { source: Some(source), rows: rows.max(1) }
+    }
 }
 
 impl Iterator for Chunks<'_> {

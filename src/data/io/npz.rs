@@ -2,7 +2,6 @@
 
 use super::array::{Array, ArrayRows};
 use super::input::{Capped, Input};
-use super::limits;
 use super::options::{Options, Part, Purpose};
 use super::rows::Rows;
 use super::source::Source;
@@ -24,29 +23,62 @@ const TRAIN: [&[&str]; 2] = [
 const TEST: [&[&str]; 2] =
     [&["x_test", "test_x", "test_images"], &["y_test", "test_y", "test_labels"]];
 
-struct Archive {
-    source: Source,
+pub(super) struct Archive {
+    pub(super) source: Source,
     zip: ZipArchive<Cursor<Vec<u8>>>,
     /// Without `.npy`.
     arrays: Vec<String>,
 }
 
 impl Archive {
-    fn open(mut input: Input<'_>) -> Result<Self> {
-        let mut bytes = Vec::new();
-        input.append(limits::UNPACKED_BYTES, &mut bytes)?;
-        let (source, name) = (input.source.clone(), input.source.name);
-        let zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&name, &error))?;
+    pub(super) fn open(input: Input<'_>) -> Result<Self> {
+        let (source, bytes) = input.into_bytes()?;
+        let zip =
+            ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&source.name, &error))?;
         let entries: Vec<_> = zip.file_names().flatten().collect();
         let arrays = entries.iter().filter_map(|entry| entry.strip_suffix(".npy"));
         let arrays: Vec<String> = arrays.map(String::from).collect();
-        if entries.iter().any(|entry| entry.starts_with("xl/") || entry == "content.xml") {
-            bail!(Data, "{name} is a spreadsheet workbook; save it as CSV");
+        let has = |wanted: &str| entries.iter().any(|entry| entry == wanted);
+        if has("content.xml") || has("xl/workbook.bin") {
+            bail!(Data, "{} is an ODS or XLSB workbook; save it as XLSX or CSV", source.name);
         }
-        if arrays.is_empty() {
-            bail!(Data, "{name} is a zip archive without NumPy arrays; unpack it first");
+        if arrays.is_empty() && !entries.iter().any(|entry| entry.starts_with("xl/")) {
+            bail!(Data, "{} is a zip archive without NumPy arrays; unpack it first", source.name);
         }
         Ok(Self { source, zip, arrays })
+    }
+
+    pub(super) fn is_workbook(&self) -> bool {
+        self.arrays.is_empty()
+    }
+
+    /// A workbook's bytes, once it is known that they do not unpack to too much.
+    #[cfg(feature = "excel")]
+    pub(super) fn into_workbook(mut self) -> Result<(Source, Vec<u8>)> {
+        use std::io::{self, Read};
+        let (name, mut total) = (&self.source.name, 0_usize);
+        for index in 0..self.zip.len() {
+            let entry = self.zip.by_index(index).map_err(|error| damaged(name, &error))?;
+            let size = entry.size();
+            total = total.saturating_add(size.try_into().unwrap_or(usize::MAX));
+            self.source.afford(total)?;
+            let found = io::copy(&mut entry.take(size + 1), &mut io::sink());
+            if found.map_err(|error| super::input::failure(name, &error))? > size {
+                bail!(Data, "{name} is damaged: a part of it is larger than it claims");
+            }
+        }
+        Ok((self.source, self.zip.into_inner().into_inner()))
+    }
+
+    /// The array that holds the same for the test rows as this does for the training rows.
+    fn counterpart(&self, array: &str) -> Option<String> {
+        let stem = array.to_ascii_lowercase();
+        let renamed = Some(stem.replace("train", "test")).filter(|name| *name != stem);
+        let usual = TRAIN[1].contains(&stem.as_str()).then(|| self.find(TEST[1]));
+        let names = [renamed.unwrap_or_default(), format!("{stem}_test"), format!("test_{stem}")];
+        self.find(&names.each_ref().map(String::as_str))
+            .or(usual.flatten())
+            .or_else(|| self.find(&[array]).filter(|_| self.find(TRAIN[0]).is_none()))
     }
 
     /// The first of these names that an array has.
@@ -68,8 +100,7 @@ fn damaged(name: &str, error: &zip::result::ZipError) -> Error {
 }
 
 /// Reads one part; `None` if no array has a name for it.
-pub(super) fn read(input: Input<'_>, options: &Options, part: Part) -> Result<Option<Dataset>> {
-    let mut archive = Archive::open(input)?;
+pub(super) fn read(mut archive: Archive, options: &Options, part: Part) -> Result<Option<Dataset>> {
     let mut options = options.clone();
     // These may name an array instead of a column.
     let take_array = |option: &mut Option<String>| {
@@ -77,13 +108,27 @@ pub(super) fn read(input: Input<'_>, options: &Options, part: Part) -> Result<Op
         *option = None;
         Some(array)
     };
-    let (target, group) = (take_array(&mut options.target), take_array(&mut options.group));
-    let subgroups = take_array(&mut options.subgroups).filter(|_| part == Part::Train);
+    let stored = options.conventions().target_array;
+    if options.hints.target == stored {
+        options.hints.target = None;
+    }
+    let (target, group) =
+        (take_array(&mut options.hints.target), take_array(&mut options.hints.group));
+    let subgroups = take_array(&mut options.hints.subgroups).filter(|_| part == Part::Train);
+    let group = group.filter(|_| part == Part::Train);
     let [row_names, label_names] = if part == Part::Train { TRAIN } else { TEST };
-    let (target, group) = if part == Part::Train { (target, group) } else { (None, None) };
     let has_other_target =
-        options.target.is_some() || options.labels.is_some() && part == Part::Train;
-    let labels = target.or_else(|| archive.find(label_names).filter(|_| !has_other_target));
+        options.hints.target.is_some() || options.labels.is_some() && part == Part::Train;
+    // A model that was trained on another array is never scored against the usual one.
+    let target_array = target.or(stored.filter(|_| !has_other_target));
+    let labels = match (&target_array, part) {
+        (None, _) => archive.find(label_names).filter(|_| !has_other_target),
+        (Some(array), Part::Train) => archive.find(&[array]),
+        (Some(array), Part::Test) => match archive.counterpart(array) {
+            None => return Ok(None),
+            found => found,
+        },
+    };
     let is_free = |array: &&String| {
         ![labels.as_ref(), group.as_ref(), subgroups.as_ref()].contains(&Some(*array))
     };
@@ -99,8 +144,8 @@ pub(super) fn read(input: Input<'_>, options: &Options, part: Part) -> Result<Op
             listed(&archive.arrays)
         ),
     };
-    let has_labels = labels.is_some() || options.labels.is_some();
-    if !has_labels && free.len() > 1 && options.target.is_none() && options.layout.is_none() {
+    let has_labels = labels.is_some() || options.labels.is_some() || target_array.is_some();
+    if !has_labels && free.len() > 1 && options.hints.target.is_none() && options.layout.is_none() {
         let (name, arrays) = (&archive.source.name, listed(&archive.arrays));
         bail!(
             Data,
@@ -111,7 +156,11 @@ pub(super) fn read(input: Input<'_>, options: &Options, part: Part) -> Result<Op
     let purpose = if has_labels { Purpose::Features } else { Purpose::Table };
     let mut dataset = ArrayRows::new(archive.array(&rows)?, &options, purpose)?.take(usize::MAX)?;
     if let Some(labels) = labels {
-        dataset = archive.array(&labels)?.labels()?.attach(dataset)?;
+        dataset = archive.array(&labels)?.labels(&dataset.layout.conventions)?.attach(dataset)?;
+    }
+    let conventions = &mut dataset.layout.conventions;
+    if options.layout.is_none() {
+        conventions.target_array = target_array;
     }
     if let Some(group) = group {
         dataset = dataset.with_group_keys(archive.array(&group)?.group_keys()?)?;
@@ -130,9 +179,9 @@ pub(super) struct ArchiveRows {
     next: usize,
 }
 
-pub(super) fn open(input: Input<'_>, options: &Options) -> Result<ArchiveRows> {
-    let name = input.source.name.clone();
-    let Some(all) = read(input, options, Part::Train)? else { bail!(Data, "{name} has no rows") };
+pub(super) fn open(archive: Archive, options: &Options) -> Result<ArchiveRows> {
+    let name = archive.source.name.clone();
+    let Some(all) = read(archive, options, Part::Train)? else { bail!(Data, "{name} has no rows") };
     Ok(ArchiveRows { empty: all.select(&[])?, all: Some(all), next: 0 })
 }
 

@@ -1,5 +1,8 @@
 //! Numbers as people and spreadsheets write them.
 
+use crate::base::error::{Error, ErrorKind};
+use crate::base::message::{Setting, message};
+use crate::data::quoted;
 use crate::runtime::preprocess::key::trim;
 use std::string::String;
 
@@ -23,6 +26,11 @@ pub(super) struct Marks {
 impl Marks {
     pub(super) fn decimal_comma(is_comma: bool) -> Self {
         Self { point_is_decimal: Some(!is_comma), comma_is_decimal: Some(is_comma) }
+    }
+
+    /// For the text in a file that stores numbers as such, or always with a point.
+    pub(super) fn beside_typed_numbers(decimal_comma: Option<bool>) -> Self {
+        Self { point_is_decimal: Some(true), comma_is_decimal: decimal_comma }
     }
 
     /// The mark that is known to start a fraction.
@@ -73,6 +81,38 @@ impl Marks {
             (None, None) => Parsed::Text,
         }
     }
+}
+
+/// A number as programs write it, in which `mark` starts a fraction. `None` proves nothing: a number
+/// may have a rarer form.
+#[inline(always)]
+pub(super) fn usual(cell: &[u8], mark: Option<u8>) -> Option<f64> {
+    let cell = cell.strip_prefix(b" ").unwrap_or(cell);
+    match cell {
+        // Sparse tables hold little else.
+        [digit @ b'0'..=b'9'] => Some(f64::from(digit - b'0')),
+        [..=b'9', ..] if mark == Some(b'.') => plain(cell),
+        [..=b'9', ..] if !cell.contains(&b'.') => {
+            let mut buffer = [0; 32];
+            let digits = buffer.get_mut(..cell.len())?;
+            for (digit, &byte) in digits.iter_mut().zip(cell) {
+                *digit = if Some(byte) == mark { b'.' } else { byte };
+            }
+            plain(digits)
+        }
+        _ => None,
+    }
+}
+
+#[cold]
+pub(super) fn ambiguous(text: &str) -> Error {
+    let message = message!(
+        "{} could have a decimal mark or a thousands separator, and the file's other numbers do \
+         not tell; say which with {decimal} point or {decimal} comma",
+        quoted(text),
+        decimal = Setting("decimal")
+    );
+    Error::new(ErrorKind::Data, message)
 }
 
 /// Whether a cell shows that the decimal mark is a comma (true) or a point (false).
@@ -143,4 +183,31 @@ fn formatted(text: &str, decimal: char) -> Option<f64> {
         digits.push_str("e-2");
     }
     plain(digits.as_bytes()).map(|number| if negative { -number } else { number })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Marks, Parsed, usual};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 5000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_usual_number_is_what_the_general_rules_make_of_it(
+            cell in "[-+]?[0-9]{0,9}[.,/:-]?[0-9]{0,4}[.,]?[0-9]{0,3}([eE][+-]0[0-9])?",
+        ) {
+            for marks in [Marks::default(), Marks::decimal_comma(false), Marks::decimal_comma(true)] {
+                if let Some(number) = usual(cell.as_bytes(), marks.decimal()) {
+                    prop_assert_eq!(marks.parse(&cell), Parsed::Number(number));
+                }
+            }
+        }
+    }
 }

@@ -1,7 +1,10 @@
 //! What a reader was told, and what it reads for.
 
-use crate::data::Layout;
+use crate::data::conventions::Conventions;
+use crate::data::origin::Hints;
+use crate::data::{ColumnKind, Layout};
 use crate::math::compute::Compute;
+use crate::runtime::preprocess::key::{Key, Matching};
 use std::path::PathBuf;
 use std::string::String;
 use std::vec::Vec;
@@ -9,15 +12,46 @@ use std::vec::Vec;
 /// The settings of a [`Reader`](super::Reader).
 #[derive(Clone, Debug, Default)]
 pub(super) struct Options {
-    pub target: Option<String>,
+    pub hints: Hints,
     pub labels: Option<PathBuf>,
     pub ignore: Vec<String>,
-    pub group: Option<String>,
-    pub subgroups: Option<String>,
-    pub decimal_comma: Option<bool>,
+    pub columns: Vec<(String, ColumnKind)>,
+    pub classes: Vec<String>,
+    pub exact_text: bool,
+    /// Whether a file may lack the columns of the groups and subgroups.
+    pub has_optional_groups: bool,
     pub layout: Option<Layout>,
     /// `None` for the default, which would start threads that may never be used.
     pub compute: Option<Compute>,
+}
+
+impl Options {
+    /// Those of the layout that the reader is aligned to, and what it was told besides.
+    pub(super) fn conventions(&self) -> Conventions {
+        let mut conventions = match &self.layout {
+            Some(layout) => layout.conventions.clone(),
+            None => Conventions {
+                matching: Matching::exact_if(self.exact_text),
+                ..Conventions::default()
+            },
+        };
+        let is_mark =
+            |label: &&String| Key::of_text(label).is_missing_label() && !label.trim().is_empty();
+        conventions.labels.extend(self.classes.iter().filter(is_mark).cloned());
+        for value in &self.hints.missing {
+            if !conventions.missing.contains(value) {
+                conventions.missing.push(value.clone());
+            }
+        }
+        conventions.sheet = conventions.sheet.or_else(|| self.hints.sheet.clone());
+        conventions.drops_unlabelled |= self.hints.drop_unlabelled;
+        conventions
+    }
+
+    /// Whether the rows are for a model that knows only the first release's ways of reading.
+    pub(super) fn is_format_1(&self) -> bool {
+        self.layout.as_ref().is_some_and(|layout| layout.conventions.is_format_1)
+    }
 }
 
 /// Which of the two data sets in a folder or an NPZ file is meant.

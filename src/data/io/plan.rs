@@ -1,67 +1,129 @@
-//! Gives a table's columns their roles, and collects its rows.
+//! Gives a table's columns their roles.
 
+use super::number::Marks;
 use super::options::{Options, Purpose};
-use super::source::Source;
 use crate::base::error::{Result, bail};
-use crate::data::cell::{Cell, Interner, Values, append, group_key};
+use crate::data::Layout;
 use crate::data::layout::{Header, Selection};
 use crate::data::origin::Origin;
-use crate::data::subgroups::Subgroups;
-use crate::data::{Dataset, Layout};
-use crate::runtime::preprocess::key::Key;
+use std::string::String;
 use std::vec::Vec;
 
-/// Which of a file's columns give the inputs, the target and the group.
+/// Which of a file's columns give the inputs, the target and the group, and how they are read.
+#[derive(Clone)]
 pub(super) struct Plan {
-    layout: Layout,
-    selection: Selection,
-    group: Option<usize>,
-    subgroups: Option<usize>,
+    pub(super) header: Header,
+    pub(super) layout: Layout,
+    /// The column of each input, unless the file lacks it or it is one of the `declared`.
+    pub(super) inputs: Vec<Option<usize>>,
+    /// The inputs that are declared to be categories or dates, with their columns.
+    pub(super) declared: Vec<(usize, usize)>,
+    pub(super) target: Option<usize>,
+    pub(super) group: Option<usize>,
+    pub(super) subgroups: Option<usize>,
+    /// How text spells numbers; `None` for only as programs do.
+    pub(super) marks: Option<Marks>,
+    pub(super) origin: Origin,
 }
 
 impl Plan {
-    /// `padding` lists the columns that hold no data: empty ones, and a row index.
+    /// `padding` lists, in order, the columns that hold no data: empty ones, and a row index.
     pub(super) fn new(
-        header: &Header,
+        file: &str,
+        header: Header,
         padding: &[usize],
         options: &Options,
         purpose: Purpose,
     ) -> Result<Self> {
-        let find =
-            |column: &Option<_>| column.as_deref().map(|name| find(header, name)).transpose();
-        let (target, group) = (find(&options.target)?, find(&options.group)?);
-        let subgroups = find(&options.subgroups)?;
+        let plan =
+            Self::of_columns(header, padding, options, purpose).map_err(|error| error.at(file))?;
+        Ok(Self { origin: Origin { file: Some(file.into()), ..Origin::default() }, ..plan })
+    }
+
+    /// For a file whose rows are known by their lines.
+    pub(super) fn in_lines(mut self) -> Self {
+        self.origin.in_lines = true;
+        self
+    }
+
+    fn of_columns(
+        header: Header,
+        padding: &[usize],
+        options: &Options,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let find_given =
+            |column: &Option<String>| column.as_deref().map(|name| find(&header, name)).transpose();
+        let find_groups = |column| {
+            find_given(column)
+                .or_else(|error| options.has_optional_groups.then_some(None).ok_or(error))
+        };
+        let target = find_given(&options.hints.target)?;
+        let (group, subgroups) =
+            (find_groups(&options.hints.group)?, find_groups(&options.hints.subgroups)?);
         if target.is_some() && target == group {
             bail!(Settings, "the target cannot also be the group");
         }
-        if let Some(layout) = &options.layout {
-            let mut selection = layout.locate(header, padding, purpose == Purpose::Features)?;
-            if target.is_some() && selection.inputs.contains(&target) {
-                bail!(Settings, "the column given as the target is one of the model's inputs");
+        let (layout, Selection { mut inputs, target }) = match &options.layout {
+            Some(layout) => {
+                let mut selection =
+                    layout.locate(&header, padding, purpose == Purpose::Features)?;
+                if target.is_some() && selection.inputs.contains(&target) {
+                    bail!(Settings, "the column given as the target is one of the model's inputs");
+                }
+                selection.target =
+                    target.or(selection.target).filter(|_| purpose == Purpose::Table);
+                (Layout { conventions: options.conventions(), ..layout.clone() }, selection)
             }
-            selection.target = target.or(selection.target).filter(|_| purpose == Purpose::Table);
-            return Ok(Self { layout: layout.clone(), selection, group, subgroups });
-        }
-
-        let mut used = std::vec![true; header.len()];
-        padding.iter().chain(&group).chain(&subgroups).for_each(|&column| used[column] = false);
-        for name in &options.ignore {
-            let column = self::find(header, name)?;
-            if Some(column) == target {
-                bail!(
-                    Settings,
-                    "{} is the target, so it cannot be ignored",
-                    header.source(column).describe()
-                );
+            None => {
+                let unused = padding.iter().chain(&group).chain(&subgroups);
+                choose_columns(&header, target, unused.copied(), options, purpose)?
             }
-            used[column] = false;
-        }
-        let last = used.iter().rposition(|&used| used).filter(|_| purpose == Purpose::Table);
-        let target = target.or(last);
-        let layout = header.layout(target, |column| used[column])?;
-        let inputs = layout.sources.iter().map(|source| Some(source.position)).collect();
-        Ok(Self { layout, selection: Selection { inputs, target }, group, subgroups })
+        };
+        let kinds = layout.conventions.kinds.iter();
+        let not_numbers = kinds.filter(|(_, kind)| **kind != crate::data::ColumnKind::Number);
+        let declared = not_numbers
+            .filter_map(|(&input, _)| Some((input, inputs.get_mut(input)?.take()?)))
+            .collect();
+        let (marks, origin) =
+            (Some(Marks::beside_typed_numbers(options.hints.decimal_comma)), Origin::default());
+        Ok(Self { header, layout, inputs, declared, target, group, subgroups, marks, origin })
     }
+}
+
+/// Makes an input of every column that has no other role.
+fn choose_columns(
+    header: &Header,
+    target: Option<usize>,
+    unused: impl Iterator<Item = usize>,
+    options: &Options,
+    purpose: Purpose,
+) -> Result<(Layout, Selection)> {
+    let mut used = std::vec![true; header.len()];
+    unused.for_each(|column| used[column] = false);
+    let describe = |column| header.source(column).describe();
+    for name in &options.ignore {
+        let column = find(header, name)?;
+        if Some(column) == target {
+            bail!(Settings, "{} is the target, so it cannot be ignored", describe(column));
+        }
+        used[column] = false;
+    }
+    let last = used.iter().rposition(|&used| used).filter(|_| purpose == Purpose::Table);
+    let target = target.or(last);
+    let mut layout = header.layout(target, |column| used[column])?;
+    layout.conventions = options.conventions();
+    for (name, kind) in &options.columns {
+        kind.check()?;
+        let column = find(header, name)?;
+        let Ok(input) = layout.sources.binary_search_by_key(&column, |source| source.position)
+        else {
+            bail!(Settings, "{} is no input, so its kind cannot be declared", describe(column));
+        };
+        layout.conventions.kinds.insert(input, kind.clone());
+    }
+    let inputs = layout.sources.iter().map(|source| Some(source.position)).collect();
+    Ok((layout, Selection { inputs, target }))
 }
 
 /// A column by its name, or else by its position from 1.
@@ -72,88 +134,5 @@ fn find(header: &Header, column: &str) -> Result<usize> {
             bail!(Data, "there is no column {position}; positions go from 1 to {}", header.len())
         }
         _ => header.find(column),
-    }
-}
-
-/// The rows read so far.
-pub(super) struct Table<'p> {
-    plan: &'p Plan,
-    /// Each row's number in its file.
-    numbers: Vec<u64>,
-    values: Values,
-    targets: Vec<Cell>,
-    groups: Vec<Key>,
-    subgroups: Subgroups,
-    texts: Interner,
-    row: Vec<Cell>,
-}
-
-impl<'p> Table<'p> {
-    pub(super) fn new(plan: &'p Plan) -> Self {
-        let (numbers, values, targets, groups, subgroups, texts, row) = Default::default();
-        Self { plan, numbers, values, targets, groups, subgroups, texts, row }
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.numbers.len()
-    }
-
-    /// Adds a row, given how to read a column of it in each role.
-    pub(super) fn push<S: AsRef<str>>(
-        &mut self,
-        number: u64,
-        feature: impl Fn(usize, &mut Interner) -> Result<Cell>,
-        target: impl FnOnce(usize, &mut Interner) -> Result<Cell>,
-        text: impl Fn(usize) -> S,
-    ) -> Result<()> {
-        let inputs = &self.plan.selection.inputs;
-        self.row.resize(inputs.len(), Cell::MISSING);
-        for (cell, input) in self.row.iter_mut().zip(inputs) {
-            if let Some(column) = *input {
-                *cell = feature(column, &mut self.texts)?;
-            }
-        }
-        let target = self.plan.selection.target.map(|column| target(column, &mut self.texts));
-        append(&mut self.targets, target.transpose()?.into_iter())?;
-        let group = self.plan.group.map(|column| group_key(text(column).as_ref()));
-        append(&mut self.groups, group.into_iter())?;
-        if let Some(column) = self.plan.subgroups {
-            self.subgroups.push(text(column).as_ref());
-        }
-        append(&mut self.numbers, [number].into_iter())?;
-        self.values.extend(&self.row)
-    }
-
-    /// Moves the rows of `later` to the end. That gives what pushing them here would have.
-    pub(super) fn append(&mut self, later: &mut Self, source: &Source) -> Result<()> {
-        let cells = later.values.cells_mut().iter_mut().chain(&mut later.targets);
-        self.texts.absorb(std::mem::take(&mut later.texts), cells);
-        let words = self.numbers.len() + self.targets.len() + self.groups.len();
-        source.afford(self.values.bytes_with(&later.values) + 8 * words + self.texts.bytes())?;
-        append(&mut self.numbers, later.numbers.drain(..))?;
-        append(&mut self.targets, later.targets.drain(..))?;
-        append(&mut self.groups, later.groups.drain(..))?;
-        let subgroups = std::mem::take(&mut later.subgroups);
-        (0..subgroups.of_row.len()).for_each(|row| self.subgroups.push(subgroups.name(row)));
-        self.values.append(&mut later.values)
-    }
-
-    pub(super) fn finish(self, origin: Origin) -> Result<Dataset> {
-        let layout = self.plan.layout.clone();
-        // Only a header may declare images to be bytes.
-        let values = if layout.image.is_some() { self.values.to_numbers()? } else { self.values };
-        let (origin, texts) = (Origin { numbers: self.numbers, ..origin }, self.texts.finish());
-        let mut dataset = Dataset { origin, texts, ..Dataset::new(layout, values)? };
-        // No text is read as an infinite number, and the search for one takes time.
-        if !dataset.origin.in_lines || dataset.image_shape().is_some() {
-            dataset = dataset.finite()?;
-        }
-        if self.plan.selection.target.is_some() {
-            dataset = dataset.with_targets(self.targets)?;
-        }
-        if self.plan.subgroups.is_some() {
-            dataset = dataset.with_named_subgroups(self.subgroups)?;
-        }
-        if self.plan.group.is_some() { dataset.with_group_keys(self.groups) } else { Ok(dataset) }
     }
 }

@@ -3,8 +3,7 @@
 //! The `csv` crate does not serve here: it accepts a quote that never closes, which swallows rows
 //! silently, and it knows neither runs of blanks nor spaces before a quote.
 
-use super::decimal;
-use super::limits;
+use super::{limits, number};
 use crate::base::error::Result;
 use std::ops::Range;
 use std::string::String;
@@ -22,6 +21,15 @@ pub(super) enum Delimiter {
 }
 
 impl Delimiter {
+    /// The form in which a model stores it.
+    pub(super) fn byte(self) -> u8 {
+        match self {
+            Self::Mark(mark) => mark,
+            Self::Blanks => b' ',
+            Self::None => 0,
+        }
+    }
+
     fn ends_cell(self, byte: u8) -> bool {
         match self {
             Self::Mark(mark) => byte == mark,
@@ -102,7 +110,7 @@ impl Record {
         let (text, cells) = (self.text.as_bytes(), &self.cells[..]);
         move |column| {
             let cell = cells.get(column)?;
-            decimal::parse(text.get(cell.start..)?, cell.end - cell.start, mark)
+            number::usual(text.get(cell.clone())?, mark)
         }
     }
 
@@ -130,12 +138,31 @@ impl Record {
         delimiter: Delimiter,
         mut next_line: impl FnMut(&mut String) -> Result<bool>,
     ) -> Result<Split> {
-        self.cells.clear();
-        self.unquoted.clear();
         if self.is_plain() {
+            self.cells.clear();
             self.split_plain(delimiter);
             return Ok(Split::Done);
         }
+        // R writes a quote in a cell as \", but to others a backslash is just a character.
+        if self.text.contains("\\\"") {
+            for has_backslashes in [false, true] {
+                if self.split_quoted(delimiter, has_backslashes, &mut |_| Ok(false))? == Split::Done
+                {
+                    return Ok(Split::Done);
+                }
+            }
+        }
+        self.split_quoted(delimiter, false, &mut next_line)
+    }
+
+    fn split_quoted(
+        &mut self,
+        delimiter: Delimiter,
+        has_backslashes: bool,
+        next_line: &mut dyn FnMut(&mut String) -> Result<bool>,
+    ) -> Result<Split> {
+        self.cells.clear();
+        self.unquoted.clear();
         let mut at = 0;
         while self.cells.len() <= limits::COLUMNS {
             let bytes = self.text.as_bytes();
@@ -145,7 +172,8 @@ impl Record {
                 // Excel's way to keep leading zeros is ="007".
                 [b'"', ..] | [b'=', b'"', ..] => {
                     let inside = at + 1 + usize::from(bytes[at] == b'=');
-                    let Some((cell, after)) = self.unquote(inside, &mut next_line)? else {
+                    let Some((cell, after)) = self.unquote(inside, has_backslashes, next_line)?
+                    else {
                         return Ok(Split::OpenQuote);
                     };
                     let bytes = self.text.as_bytes();
@@ -199,9 +227,10 @@ impl Record {
     fn unquote(
         &mut self,
         mut at: usize,
-        next_line: &mut impl FnMut(&mut String) -> Result<bool>,
+        has_backslashes: bool,
+        next_line: &mut dyn FnMut(&mut String) -> Result<bool>,
     ) -> Result<Option<(Range<usize>, usize)>> {
-        let (start, mut has_doubled) = (at, false);
+        let (start, mut has_escapes) = (at, false);
         loop {
             let rest = &self.text.as_bytes()[at..];
             let Some(len) = rest.iter().position(|&byte| byte == b'"') else {
@@ -214,16 +243,21 @@ impl Record {
                 continue;
             };
             at += len;
-            if rest.get(len + 1) != Some(&b'"') {
+            if has_backslashes && rest[..len].ends_with(b"\\") {
+                at += 1;
+            } else if !has_backslashes && rest.get(len + 1) == Some(&b'"') {
+                at += 2;
+            } else {
                 break;
             }
-            (at, has_doubled) = (at + 2, true);
+            has_escapes = true;
         }
-        if !has_doubled {
+        if !has_escapes {
             return Ok(Some((start..at, at + 1)));
         }
         let first = self.unquoted.len();
-        self.unquoted.push_str(&self.text[start..at].replace("\"\"", "\""));
+        let escape = if has_backslashes { "\\\"" } else { "\"\"" };
+        self.unquoted.push_str(&self.text[start..at].replace(escape, "\""));
         Ok(Some((first + QUOTED..self.unquoted.len() + QUOTED, at + 1)))
     }
 }

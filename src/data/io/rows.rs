@@ -2,8 +2,7 @@
 
 use crate::base::error::{Result, bail};
 use crate::data::Dataset;
-use crate::data::cell::Cell;
-use std::boxed::Box;
+use crate::data::cell::{Cell, Interner};
 use std::string::String;
 use std::vec::Vec;
 
@@ -17,7 +16,7 @@ pub(super) trait Rows {
 pub(super) struct Labels {
     pub name: String,
     pub cells: Vec<Cell>,
-    pub texts: Vec<Box<str>>,
+    pub texts: Interner,
 }
 
 impl Labels {
@@ -32,8 +31,9 @@ impl Labels {
             );
         }
         let moved = |cell: Cell| cell.moved(|position| dataset.texts.len() + position);
-        let cells = self.cells.into_iter().map(moved).collect();
-        dataset.texts.extend(self.texts);
+        let mut cells: Vec<_> = self.cells.into_iter().map(moved).collect();
+        dataset = dataset.with_texts(self.texts);
+        dataset.blank_declared(&mut cells)?;
         dataset.with_targets(cells)
     }
 }

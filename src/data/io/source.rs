@@ -26,13 +26,19 @@ impl Source {
         Self { name, read: self.read.clone() }
     }
 
+    /// Counts bytes of the file that are read some other way.
+    #[cfg(feature = "parquet")]
+    pub(super) fn count(&self, bytes: u64) {
+        self.read.set(self.read.get() + bytes);
+    }
+
     /// Refuses to hold this many bytes, if they are out of all proportion to the file.
     pub(super) fn afford(&self, bytes: usize) -> Result<()> {
         if bytes as u64 > EXPANDED_BYTES.max(self.read.get().saturating_mul(EXPANSION)) {
             bail!(
                 Data,
                 "{} would take over {} GiB of memory and over {EXPANSION} times the file's size, \
-                 the limit; if you expect that, unpack it first",
+                 the limit; if you expect that, unpack it first, or save it as CSV",
                 self.name,
                 EXPANDED_BYTES >> 30
             );

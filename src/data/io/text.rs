@@ -1,23 +1,23 @@
 //! Delimited text as rows.
 
 use super::batches;
+use super::collector::{self, Collector, RawValue};
 use super::dialect::{Sample, is_number};
 use super::header::Top;
 use super::input::Input;
 use super::lines::Lines;
-use super::number::{Marks, Parsed};
+use super::number::Marks;
 use super::options::{Options, Purpose};
-use super::plan::{Plan, Table};
+use super::plan::Plan;
 use super::record::{Delimiter, Record};
 use super::rows::{Labels, Rows};
 use crate::base::error::{Error, ErrorKind, Result, bail};
-use crate::base::message::{Setting, message};
-use crate::data::cell::{Cell, Interner, append};
+use crate::base::message::Setting;
+use crate::base::warning::warning;
+use crate::data::cell::{Cell, Interner, append, label};
 use crate::data::layout::name_key;
-use crate::data::origin::Origin;
 use crate::data::{Dataset, quoted};
 use crate::math::compute::Compute;
-use crate::runtime::preprocess::Field;
 use std::format;
 use std::string::String;
 use std::vec::Vec;
@@ -25,31 +25,50 @@ use std::vec::Vec;
 pub(super) struct TextRows<'a> {
     lines: Lines<'a>,
     rules: Rules,
-    plan: Plan,
+    pub(super) plan: Plan,
     compute: Compute,
 }
 
 impl<'a> TextRows<'a> {
-    pub(super) fn open(input: Input<'a>, options: &Options, purpose: Purpose) -> Result<Self> {
-        let mut lines = Lines::open(input)?;
+    pub(super) fn open(lines: Lines<'a>, options: &Options, purpose: Purpose) -> Result<Self> {
         let sample = if has_one_column(&lines, options) {
-            Sample::cut(&lines.ahead, Delimiter::None)
+            Sample::cut(&lines, Delimiter::None)
         } else {
-            Sample::recognise(&lines.ahead)
+            Sample::recognise(&lines, options)
         };
+        let (marks, convention) = sample.marks(options);
+        let mut rows = Self::in_dialect(lines, &sample, marks, options, purpose)?;
+        if options.layout.is_none() {
+            rows.plan.layout.conventions.decimal = convention;
+        }
+        Ok(rows)
+    }
+
+    /// For a text whose delimiter and marks are known.
+    pub(super) fn in_dialect(
+        mut lines: Lines<'a>,
+        sample: &Sample,
+        marks: Marks,
+        options: &Options,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let name = lines.source.name.clone();
         let prepare = || {
-            let top = Top::find(&sample, options)?;
-            let padding = [&top.index[..], &top.empty].concat();
-            Ok((Plan::new(&top.header, &padding, options, purpose)?, top))
+            let top = Top::find(sample, options).map_err(|error| error.at(&name))?;
+            let mut padding = [&top.index[..], &top.empty].concat();
+            padding.sort_unstable();
+            Ok((Plan::new(&name, top.header.clone(), &padding, options, purpose)?.in_lines(), top))
         };
-        let (plan, top) = match prepare() {
+        let (mut plan, mut top) = match prepare() {
             Ok(prepared) => prepared,
-            Err(error) => return Err(first_fault(&mut lines, &sample, error)),
+            Err(error) => return Err(first_fault(&mut lines, sample, error)),
         };
         lines.skip_to(top.last_line);
-        let marks = options.decimal_comma.map_or_else(|| sample.marks(), Marks::decimal_comma);
-        let (name, delimiter) = (lines.source.name.clone(), sample.delimiter);
-        let rules = Rules { name, delimiter, marks, top, purpose };
+        if !options.is_format_1() {
+            lines.end_at_totals();
+        }
+        (plan.marks, plan.origin.warnings) = (Some(marks), std::mem::take(&mut top.warnings));
+        let rules = Rules { name, delimiter: sample.delimiter, marks, top, purpose };
         Ok(Self { lines, rules, plan, compute: options.compute.clone().unwrap_or_default() })
     }
 }
@@ -57,9 +76,14 @@ impl<'a> TextRows<'a> {
 impl Rows for TextRows<'_> {
     fn take(&mut self, count: usize) -> Result<Dataset> {
         let Self { lines, rules, plan, compute } = self;
-        let parse = |record: &Record, table: &mut Table<'_>| rules.parse(record, table);
-        let table = batches::read(lines, rules.delimiter, plan, count, compute, parse)?;
-        table.finish(Origin { file: Some(rules.name.clone()), in_lines: true, ..Origin::default() })
+        let parse = |record: &Record, rows: &mut Collector<'_>| rules.parse(record, rows);
+        let mut dataset =
+            batches::read(lines, rules.delimiter, plan, count, compute, parse)?.finish()?;
+        let totals = lines
+            .totals
+            .map(|line| warning!(SkippedRows, "line {line} holds totals, and is left out"));
+        dataset.origin.warnings.extend(totals);
+        Ok(dataset)
     }
 }
 
@@ -73,20 +97,16 @@ struct Rules {
 }
 
 impl Rules {
-    fn parse(&self, record: &Record, table: &mut Table<'_>) -> Result<()> {
+    fn parse(&self, record: &Record, rows: &mut Collector<'_>) -> Result<()> {
         if !self.is_row(record) {
             return Ok(());
         }
         self.check_width(record)?;
         let usual_number = record.usual_numbers(self.marks.decimal());
-        table.push(
+        rows.push(
             record.line,
-            move |column, texts| match usual_number(column) {
-                Some(number) => Ok(Cell::number(number)),
-                None => self.feature(record, column, texts),
-            },
-            |column, texts| Ok(texts.target(self.field(record, column)?)),
-            |column| record.cell(column),
+            move |column| usual_number(column).map(Cell::number),
+            |column| RawValue::Text(record.cell(column).into()),
         )
     }
 
@@ -113,8 +133,10 @@ impl Rules {
             };
             bail!(
                 Data,
-                "{name}, line {line}: {} cells where the table has {width}; {cause}",
-                record.len()
+                "{name}, line {line}: {} cells where the table has {width}; {cause} Correct \
+                 the line, or leave it out with {skip} {line}",
+                record.len(),
+                skip = Setting("skip_lines")
             );
         }
         if let Some(column) = self.top.empty.iter().copied().find(is_filled) {
@@ -128,27 +150,12 @@ impl Rules {
         }
         Ok(())
     }
-
-    /// Kept apart, so that the loop over usual numbers has the registers to itself.
-    #[inline(never)]
-    fn feature(&self, record: &Record, column: usize, texts: &mut Interner) -> Result<Cell> {
-        Ok(texts.feature(self.field(record, column)?))
-    }
-
-    #[inline(always)]
-    fn field<'r>(&self, record: &'r Record, column: usize) -> Result<Field<'r>> {
-        let text = record.cell(column);
-        field(text, self.marks).ok_or_else(|| {
-            let column = self.top.header.source(column).describe();
-            ambiguous(text).at(format_args!("{}, line {}, {column}", self.name, record.line))
-        })
-    }
 }
 
 /// Whether the first line is the name of a model's only input, so that nothing is a delimiter.
 fn has_one_column(lines: &Lines<'_>, options: &Options) -> bool {
     let layout = options.layout.as_ref().filter(|layout| layout.inputs == 1);
-    let (name, first) = (layout.and_then(|layout| layout.names().next()), lines.ahead.front());
+    let (name, first) = (layout.and_then(|layout| layout.names().next()), lines.sample().next());
     name.zip(first).is_some_and(|(name, first)| name_key(name) == name_key(first.trim_matches('"')))
 }
 
@@ -160,65 +167,45 @@ fn first_fault(lines: &mut Lines<'_>, sample: &Sample, error: Error) -> Error {
             return fault;
         }
     }
-    let is_blank = sample.records.is_empty();
-    if is_blank { Error::new(ErrorKind::Data, "there are no rows") } else { error }
-        .at(&lines.source.name)
-}
-
-/// `None` for an ambiguous number.
-#[inline(always)]
-fn field(text: &str, marks: Marks) -> Option<Field<'_>> {
-    match marks.parse(text) {
-        Parsed::Number(number) => Some(Field::Number(number)),
-        Parsed::Text => Some(Field::Text(text)),
-        Parsed::Ambiguous => None,
-    }
-}
-
-#[cold]
-fn ambiguous(text: &str) -> Error {
-    let message = message!(
-        "{} could have a decimal mark or a thousands separator, and the file's other numbers do \
-         not tell; say which with {decimal} point or {decimal} comma",
-        quoted(text),
-        decimal = Setting("decimal")
-    );
-    Error::new(ErrorKind::Data, message)
+    let no_rows = || Error::new(ErrorKind::Data, "there are no rows").at(&lines.source.name);
+    if sample.records.is_empty() { no_rows() } else { error }
 }
 
 /// Reads one label from each line. One line more than `rows` means a header.
 pub(super) fn labels(input: Input<'_>, options: &Options, rows: usize) -> Result<Labels> {
-    let mut lines = Lines::open(input)?;
-    let mut sample = Sample::recognise(&lines.ahead);
+    // The lines to skip are those of the rows' file.
+    let mut lines = Lines::open(input, &Options::default())?;
+    let mut sample = Sample::recognise(&lines, options);
     // The one other column that is allowed is an index, as pandas and R write it.
     let has_index =
         sample.width == 2 && sample.records.first().is_some_and(|top| top.cell(0).is_empty());
     let has_decimal_commas =
-        options.decimal_comma == Some(true) && sample.delimiter == Delimiter::Mark(b',');
+        options.hints.decimal_comma == Some(true) && sample.delimiter == Delimiter::Mark(b',');
     if sample.delimiter == Delimiter::Blanks
         && !sample.records.iter().any(|r| r.cells().all(is_number))
         || has_decimal_commas
     {
-        sample = Sample::cut(&lines.ahead, Delimiter::None);
+        sample = Sample::cut(&lines, Delimiter::None);
     } else if sample.width > 1 && !has_index {
         let (name, width) = (&lines.source.name, sample.width);
         bail!(Data, "{name} must have one label on each line, not {width} cells");
     }
-    let marks = options.decimal_comma.map_or_else(|| sample.marks(), Marks::decimal_comma);
+    let (marks, conventions) = (sample.marks(options).0, options.conventions());
     let (mut texts, mut cells, mut record) = (Interner::default(), Vec::new(), Record::default());
     while lines.record(sample.delimiter, &mut record)? {
         if !record.is_blank() {
             let place = || format!("{}, line {}", lines.source.name, record.line);
             let text = record.cell(sample.width - 1);
-            let label = field(text, marks).ok_or_else(|| ambiguous(text).at(place()))?;
-            append(&mut cells, [texts.target(label)].into_iter())?;
+            let number = collector::number(text, Some(marks)).map_err(|error| error.at(place()))?;
+            let number = number.or_else(|| label(text).number());
+            append(&mut cells, [texts.spelt_target(text, number, &conventions)].into_iter())?;
             lines.source.afford(size_of_val(&cells[..]) + texts.bytes())?;
         }
     }
     if cells.len() == rows + 1 && (has_index || is_name(&cells)) {
         cells.remove(0);
     }
-    Ok(Labels { name: lines.source.name, cells, texts: texts.finish() })
+    Ok(Labels { name: lines.source.name, cells, texts })
 }
 
 /// Whether the first label is a text that never comes again.

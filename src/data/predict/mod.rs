@@ -60,6 +60,8 @@ pub struct BatchEngine<'m> {
     purpose: Purpose,
     compute: Compute,
     predictions: u64,
+    /// What the readers of the rows so far have warned of.
+    of_readers: Vec<Warning>,
     unknown_categories: UnknownCategories,
     /// Read when they are first needed.
     ranges: Option<InputRanges>,
@@ -82,8 +84,17 @@ impl<'m> BatchEngine<'m> {
     }
 
     pub(crate) fn with_purpose(model: ModelView<'m>, seed: Seed, purpose: Purpose) -> Self {
-        let (compute, unknown_categories) = Default::default();
-        Self { model, seed, purpose, compute, predictions: 0, unknown_categories, ranges: None }
+        let (compute, of_readers, unknown_categories) = Default::default();
+        Self {
+            model,
+            seed,
+            purpose,
+            compute,
+            predictions: 0,
+            of_readers,
+            unknown_categories,
+            ranges: None,
+        }
     }
 
     /// Where the work runs.
@@ -95,6 +106,11 @@ impl<'m> BatchEngine<'m> {
     pub fn predict(&mut self, data: &Dataset, predictor: Predictor) -> Result<Predictions<'m>> {
         choice::check_draws(predictor)?;
         let data = data.aligned(&self.model.layout())?;
+        for warning in data.warnings() {
+            if !self.of_readers.contains(warning) {
+                self.of_readers.push(warning.clone());
+            }
+        }
         self.unknown_categories.count(&self.model, &data);
         self.ranges.get_or_insert_with(|| InputRanges::of(&self.model)).count(&self.model, &data);
         self.predict_rows(&data, &(0..data.len() as u32).collect::<Vec<_>>(), predictor)
@@ -104,7 +120,7 @@ impl<'m> BatchEngine<'m> {
     /// values far from those of training.
     pub fn typed_warnings(&self) -> Vec<Warning> {
         let far = self.ranges.iter().flat_map(InputRanges::warnings);
-        far.chain(self.unknown_categories.warnings()).collect()
+        far.chain(self.unknown_categories.warnings()).chain(self.of_readers.clone()).collect()
     }
 
     /// The sentences of [`typed_warnings`](Self::typed_warnings).

@@ -4,7 +4,7 @@ use super::overlap;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::base::warning::{Warning, sentences, warning};
-use crate::data::{Copies, Dataset, InputRanges, checks, label, listed};
+use crate::data::{Copies, Dataset, InputRanges, checks, listed};
 use crate::guarantee::certify::{
     Certified, Provenance, Requirement, RequirementSettings, SubgroupList, Terms,
     certify_on_new_rows, requirement_setters,
@@ -122,8 +122,7 @@ impl Certifier {
     #[cfg(feature = "io")]
     pub fn reader(model: &Model) -> Result<crate::data::io::Reader> {
         let view = model.view();
-        let mut hints = Provenance::of(&view)?.data.hints;
-        hints.decimal_comma = None;
+        let mut hints = Provenance::of(&view)?.data.hints.for_other_files();
         hints.subgroups = view.subgroup_column().filter(|name| !name.is_empty()).map(String::from);
         Ok(crate::data::io::Reader::hinted(hints).aligned_to(&view.layout()))
     }
@@ -239,7 +238,8 @@ impl Certifier {
             Some(labels) => labels.collect(),
             None => (0..model.classes()).filter_map(|class| model.label(class)).collect(),
         };
-        let class_of = |text: &String| model.outcome.class_of(label(text));
+        let conventions = model.layout().conventions;
+        let class_of = |text: &String| model.outcome.class_of(conventions.label(text));
         let classes: Vec<_> = labels.iter().map(class_of).collect();
         match (&classes[..], model.outcome.positive().is_some()) {
             (&[Some(class)], false) => Ok(Some(class)),

@@ -133,8 +133,7 @@ impl Monitor {
         let certified = crate::guarantee::certify::Provenance::of(&view).map(|provenance| {
             provenance.measurement.and_then(|own| own.new_rows).unwrap_or(provenance.data).hints
         });
-        let mut hints = certified.unwrap_or_default();
-        hints.decimal_comma = None;
+        let mut hints = certified.unwrap_or_default().for_other_files();
         hints.subgroups = view.subgroup_column().filter(|name| !name.is_empty()).map(String::from);
         crate::data::io::Reader::hinted(hints).aligned_to(&view.layout())
     }

@@ -9,7 +9,7 @@ use crate::data::{Identity, SeenRows};
 pub(super) fn read(bytes: &[u8]) -> Result<Provenance, ModelError> {
     let reader = &mut Reader::new(bytes);
     let (release, seed, attempt) = (reader.text()?.into(), reader.u64()?, reader.u32()?);
-    let (instructions, data) = (read_instructions(reader)?, Identity::read(reader)?);
+    let (instructions, data) = (read_instructions(reader)?, Identity::read_format_1(reader)?);
     let provenance = Provenance {
         format: 1,
         release,
@@ -36,7 +36,7 @@ fn read_measurement(reader: &mut Reader) -> Result<Measurement, ModelError> {
         release: reader.text()?.into(),
         seed: read_seed(reader)?,
         instructions: read_instructions(reader)?,
-        new_rows: reader.optional(Identity::read)?,
+        new_rows: reader.optional(Identity::read_format_1)?,
         digests: Digests { predictor: reader.u64()?, prior: reader.u64()? },
     })
 }

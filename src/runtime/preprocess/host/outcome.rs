@@ -33,15 +33,6 @@ impl<'a> Outcome<'a> {
         }
     }
 
-    /// Every label that the model lists.
-    pub(crate) fn listed_labels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let list = match self.kind {
-            Task::Classes(labels) | Task::Positive(labels) => Some(labels),
-            Task::Quantity { .. } => None,
-        };
-        list.into_iter().flat_map(Vocabulary::names)
-    }
-
     #[cfg(test)]
     pub(crate) fn write_classes(name: &str, labels: &[(String, Key)]) -> Vec<u8> {
         Self::write_labels(name, labels, false, Matching::Folded)
