@@ -7,5 +7,6 @@ mod interface;
 mod limits;
 mod nothing_lost;
 mod predict;
+mod reading;
 mod support;
 mod train;

@@ -38,15 +38,11 @@ impl JsonRows {
         while let Some((_, record)) = records.next()? {
             has_names |= record.is_object();
             order.add(&record);
-            if order.paths.len() > limits::COLUMNS {
-                bail!(
-                    Data,
-                    "{}: more than {} columns, the limit",
-                    records.source.name,
-                    limits::COLUMNS
-                );
-            }
             count += 1;
+            // A first record may hold a whole table.
+            if count > 1 {
+                order.check(&records.source)?;
+            }
             only = (count == 1).then_some(record);
         }
         records = Records::new(records.source, records.bytes);
@@ -62,6 +58,7 @@ impl JsonRows {
             has_names = rows.iter().any(Value::is_object);
             records.parsed = Some(rows.into_iter());
         }
+        order.check(&records.source)?;
         let (name, paths) = (&records.source.name, order.finish());
         if paths.is_empty() {
             bail!(Data, "{name}: there are no rows");
@@ -239,6 +236,13 @@ impl ColumnOrder {
             });
             previous = Some(position);
         });
+    }
+
+    fn check(&self, source: &Source) -> Result<()> {
+        if self.paths.len() > limits::COLUMNS {
+            bail!(Data, "{}: more than {} columns, the limit", source.name, limits::COLUMNS);
+        }
+        Ok(())
     }
 
     fn finish(self) -> Vec<String> {

@@ -21,7 +21,8 @@ const QUERY: &str = "qid";
 /// With its index, the name of a column.
 const FEATURE: &str = "feature ";
 
-/// Whether the first rows are pairs after a label. Pairs that could all be times of day are not.
+/// Whether the first rows are pairs after a label. Pairs that could all be times of day are not,
+/// unless each row begins with a first index.
 pub(super) fn recognise(lines: &Lines<'_>) -> bool {
     let first = || lines.sample().filter(|line| words(line).next().is_some()).take(5);
     let after_label = || first().flat_map(|line| words(line).skip(1));
@@ -30,7 +31,12 @@ pub(super) fn recognise(lines: &Lines<'_>) -> bool {
         word.split_once(':')
             .is_some_and(|(index, value)| is_index(index) && value.parse::<f64>().is_ok())
     };
-    after_label().all(is_pair) && after_label().any(|pair| dates::time_of_day(pair).is_none())
+    let begins = |line| {
+        words(line).nth(1).is_some_and(|pair| matches!(pair.as_bytes(), [b'0' | b'1', b':', ..]))
+    };
+    let is_no_time = |pair| dates::time_of_day(pair).is_none();
+    after_label().all(is_pair)
+        && (after_label().any(is_no_time) || first().count() == 5 && first().all(begins))
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
