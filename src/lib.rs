@@ -75,6 +75,7 @@
 //! | `parquet`, `excel`, `json` | Readers for these formats |
 //! | `present` | Results in words, JSON and CSV |
 //! | `report` | The HTML report |
+//! | `onnx` | `Importer`, for networks in ONNX files |
 //! | `cli` | The `certinet` command, with every format |
 //! | `command` | The same, with only the formats that are added |
 
@@ -106,6 +107,9 @@ mod guarantee;
 #[cfg(feature = "alloc")]
 mod train;
 
+#[cfg(feature = "onnx")]
+mod import;
+
 #[cfg(feature = "present")]
 pub mod present;
 
@@ -114,6 +118,8 @@ pub mod command;
 
 pub use base::error::{InputError, ModelError};
 pub use base::named::UnknownName;
+#[cfg(feature = "onnx")]
+pub use import::{Imported, Importer};
 pub use math::bound;
 pub use math::noise::Seed;
 pub use math::simd::InstructionSet;

@@ -81,6 +81,9 @@ kinds! {
     /// The estimator trains another network than the one that is stored and certified.
     EstimatorMismatch = "estimator-mismatch",
 
+    /// An imported network's outputs may not mean what the model takes them to.
+    AmbiguousOutputs = "ambiguous-outputs",
+
     /// The model was already certified on these rows.
     SecondAttempt = "second-attempt",
     /// No certificate covers these predictions.

@@ -17,6 +17,7 @@ mod certify;
 mod completions;
 mod demo;
 mod export;
+mod import;
 mod inspect;
 mod monitor;
 mod predict;
@@ -56,6 +57,7 @@ enum Command {
     Predict(predict::Predict),
     Certify(certify::Certify),
     Assess(Box<assess::Assess>),
+    Import(import::Import),
     Verify(verify::Verify),
     Monitor(monitor::RunMonitor),
     Inspect(inspect::Inspect),
@@ -72,6 +74,7 @@ impl Command {
             Self::Predict(predict) => predict.run(output),
             Self::Certify(certify) => certify.run(output),
             Self::Assess(assess) => assess.run(output),
+            Self::Import(import) => import.run(output),
             Self::Verify(verify) => verify.run(output),
             Self::Monitor(monitor) => monitor.run(output),
             Self::Inspect(inspect) => inspect.run(output),

@@ -6,6 +6,8 @@ pub(crate) mod checks;
 mod conventions;
 mod dataset;
 mod dates;
+#[cfg(feature = "onnx")]
+pub(crate) mod declared;
 mod encoding;
 mod explain;
 mod fingerprint;
@@ -45,6 +47,12 @@ pub(crate) use split::{BoundRows, PriorRows, Split};
 
 use alloc::format;
 use alloc::string::String;
+
+/// Whether an image of this shape is as PyTorch lays it out. Readers move its channels last.
+#[cfg(any(feature = "io", feature = "onnx"))]
+pub(crate) fn is_channels_first([first, _, last]: [usize; 3]) -> bool {
+    first <= 4 && last > 4
+}
 
 /// A user's text for a message: in quotes, shortened, with control characters spelled out.
 pub(crate) fn quoted(text: &str) -> String {

@@ -28,6 +28,12 @@ impl Description {
         Self { file_member, ..self }
     }
 
+    #[cfg(feature = "onnx")]
+    pub(super) fn member(mut self, name: &str, value: &str) -> Self {
+        self.object[name] = value.into();
+        self
+    }
+
     /// Adds those of these warnings that it does not have yet.
     pub fn warn<'w>(mut self, warnings: impl IntoIterator<Item = &'w Warning>) -> Self {
         for warning in warnings {

@@ -28,6 +28,8 @@ mod description;
 mod export;
 mod figures;
 mod file;
+#[cfg(feature = "onnx")]
+mod import;
 mod model;
 mod monitoring;
 mod page;

@@ -16,7 +16,7 @@ use crate::data::layout::Header;
 use crate::data::origin::Origin;
 use crate::data::subgroups::Subgroups;
 use crate::data::values::Values;
-use crate::data::{Dataset, Layout};
+use crate::data::{Dataset, Layout, is_channels_first};
 use crate::runtime::preprocess::key::Key;
 use std::boxed::Box;
 use std::io::Cursor;
@@ -71,7 +71,7 @@ impl<'a> Array<'a> {
     /// Brings Fortran order and PyTorch's channels-first images into our order, in memory.
     fn reorder(&mut self) -> Result<()> {
         let Description { fortran_order, size, ref shape, .. } = self.element;
-        let channels_first = matches!(shape[..], [_, first, _, last] if first <= 4 && last > 4);
+        let channels_first = matches!(shape[..], [_, a, b, c] if is_channels_first([a, b, c]));
         if !fortran_order && !channels_first {
             return Ok(());
         }

@@ -5,6 +5,7 @@
 use crate::math::noise::NoiseStream;
 use crate::math::real;
 use crate::runtime::format::{ModelView, Parameters};
+use crate::runtime::graph::ops::Pointwise;
 use crate::runtime::graph::{Activation, Node, Op, Value};
 use crate::runtime::infer::layer::{Draw, draw_standard};
 use alloc::vec;
@@ -127,7 +128,13 @@ impl Reference {
             Op::Multiply(_) => input.iter().zip(other).map(|(a, b)| a * b).collect(),
             Op::Concatenate(_) => [input, other].concat(),
             Op::MaxPool(_) => self.pool(node, |tile| tile.iter().copied().fold(f64::MIN, f64::max)),
-            Op::MeanPool(_) => self.pool(node, mean),
+            Op::MeanPool(op) => {
+                self.pool(node, |tile| tile.iter().sum::<f64>() / op.0.pixels() as f64)
+            }
+            Op::Rearrange(op) => {
+                op.places().flat_map(|at| &input[at * self.rows..][..self.rows]).copied().collect()
+            }
+            Op::Pointwise(function) => input.iter().map(|&x| pointwise(function, x)).collect(),
             Op::Rescale(_) => {
                 let rescaled = |(place, x): (usize, &f64)| {
                     let channel = place / self.rows % node.input.shape.channels;
@@ -144,7 +151,7 @@ impl Reference {
     }
 
     /// Reduces each channel of each patch, in each row, to one value.
-    fn pool(&self, node: &Node, reduce: fn(&[f64]) -> f64) -> Vec<f64> {
+    fn pool(&self, node: &Node, reduce: impl Fn(&[f64]) -> f64) -> Vec<f64> {
         let (input, pixel_len) = (self.operand(node.input), node.input.shape.channels * self.rows);
         let pooled = |place: usize| {
             let tile = node.patches().runs(place / pixel_len).flat_map(|run| {
@@ -154,6 +161,17 @@ impl Reference {
             reduce(&tile.copied().collect::<Vec<_>>())
         };
         (0..node.output.len() * self.rows).map(pooled).collect()
+    }
+}
+
+fn pointwise(function: Pointwise, x: f64) -> f64 {
+    match function {
+        Pointwise::LeakyRelu { .. } | Pointwise::Elu { .. } if x > 0.0 => x,
+        Pointwise::LeakyRelu { slope } => f64::from(slope) * x,
+        Pointwise::Elu { alpha } => f64::from(alpha) * real::exp_m1(x),
+        Pointwise::Clip { low, high } => x.max(low.into()).min(high.into()),
+        Pointwise::Erf => 2.0 * real::normal_cdf(core::f64::consts::SQRT_2 * x) - 1.0,
+        Pointwise::Softplus => x.max(0.0) + real::ln_1p(real::exp(-x.abs())),
     }
 }
 

@@ -146,7 +146,7 @@ impl Body {
         self.layers().any(|layer| layer.window.is_some())
     }
 
-    fn plain(&mut self, op: impl Into<Op>, operands: [Handle; 2]) -> Handle {
+    pub(crate) fn plain(&mut self, op: impl Into<Op>, operands: [Handle; 2]) -> Handle {
         self.push(Operation::Other(op.into(), Activation::Identity), operands)
     }
 

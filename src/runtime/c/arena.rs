@@ -1,6 +1,7 @@
 //! Places a network's values in one array, each where an earlier one is no longer needed.
 
 use super::source::{Source, place};
+use crate::runtime::graph::ops::Rearrange;
 use crate::runtime::graph::{Node, Op, Value, Window};
 use alloc::format;
 use alloc::string::String;
@@ -101,4 +102,15 @@ fn window_fields(node: &Node, Window { height, width }: Window) -> String {
 /// The head of a loop over `count` items.
 pub(super) fn each(index: &str, count: usize) -> String {
     format!("for (int32_t {index} = 0; {index} < {count}; {index}++)")
+}
+
+/// Where in the input the result's value `i` is.
+pub(super) fn rearranged(
+    Rearrange { shape, start, strides: [down, across, deeper] }: Rearrange,
+) -> String {
+    let (width, channels) = (shape.width, shape.channels);
+    format!(
+        "{start} + i / {} * {down} + i / {channels} % {width} * {across} + i % {channels} * {deeper}",
+        width * channels
+    )
 }

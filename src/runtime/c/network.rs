@@ -1,10 +1,11 @@
 //! A network's pass in C: with its mean weights, or with the same draws as an engine's.
 
-use super::arena::{Arena, each};
+use super::arena::{Arena, each, rearranged};
 use super::source::{FLOAT, Lines, Source};
 use super::text::float;
 use crate::math::simd::{Scalar, Simd};
 use crate::runtime::format::ModelView;
+use crate::runtime::graph::ops::Pointwise;
 use crate::runtime::graph::{Activation, Linear, Node, Op, Parameters, Values, Weights};
 use crate::runtime::infer::layer::Draw;
 use alloc::format;
@@ -79,6 +80,20 @@ fn formula(activation: Activation) -> Option<&'static str> {
     })
 }
 
+fn pointwise(function: Pointwise) -> String {
+    match function {
+        Pointwise::LeakyRelu { slope } => format!("(z > 0.0f ? z : {} * z)", float(slope)),
+        Pointwise::Elu { alpha } => {
+            format!("(z > 0.0f ? z : {} * ($_exp(z) - 1.0f))", float(alpha))
+        }
+        Pointwise::Clip { low, high } => {
+            format!("$_clamp(z, {}, {})", float(low.min(high)), float(high))
+        }
+        Pointwise::Erf => "$_erf(z)".into(),
+        Pointwise::Softplus => "(z > 0.0f ? z : 0.0f) + $_log(1.0f + $_exp(-$_abs(z)), 0)".into(),
+    }
+}
+
 struct NodeWriter<'a> {
     source: &'a mut Source,
     lines: &'a mut Lines,
@@ -108,6 +123,19 @@ impl NodeWriter<'_> {
             (Op::Concatenate(_), _) => {
                 let tail = arena.item(output, &format!("{} + i", input.len()));
                 format!("{all} {result} = {a};\n{} {tail} = {b};", each("i", other.len()))
+            }
+            (Op::Rearrange(order), _) => {
+                format!(
+                    "{} {result} = {};",
+                    each("i", output.len()),
+                    arena.item(input, &rearranged(order))
+                )
+            }
+            (Op::Pointwise(function), _) => {
+                format!(
+                    "{all} {{\nfloat z = {a};\n{result} = {} + z * 0.0f;\n}}",
+                    pointwise(function)
+                )
             }
             (Op::Rescale(_), _) => {
                 let Parameters { weight, bias } = self.parameters;

@@ -72,3 +72,11 @@ static float $_tanh(float z) {
     if ($_abs(z) > 0.125f) return 2.0f * $_sigmoid(2.0f * z) - 1.0f;
     return z - z * z * z * (0.33333334f - z * z * 0.13333334f);
 }
+
+/* The error function, within 2e-7 (Abramowitz and Stegun, 7.1.26). */
+static float $_erf(float z) {
+    float t = 1.0f / (1.0f + 0.3275911f * $_abs(z));
+    float sum = (((1.0614054f * t - 1.4531521f) * t + 1.4214138f) * t - 0.28449672f) * t;
+    float size = 1.0f - (sum + 0.2548296f) * t * $_exp(-z * z);
+    return z < 0.0f ? -size : size;
+}

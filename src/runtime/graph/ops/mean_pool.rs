@@ -1,4 +1,4 @@
-//! The mean of each channel in each tile.
+//! The mean of each channel in each tile. Padding counts as zeros.
 
 use super::operator::{Attributes, Call, Misfit, Operator, Pullback};
 use crate::base::slices::{part, part_mut, pieces, pieces_mut};
@@ -9,7 +9,7 @@ pub(crate) struct MeanPool(pub Window);
 
 impl Operator for MeanPool {
     fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
-        self.0.slide(input, input.channels).filter(|_| !self.0.is_padded()).ok_or(Misfit::Window)
+        self.0.slide(input, input.channels).ok_or(Misfit::Window)
     }
 
     fn window(&self) -> Option<Window> {

@@ -11,6 +11,8 @@ mod max_pool;
 mod mean_pool;
 mod multiply;
 mod operator;
+mod pointwise;
+mod rearrange;
 mod rescale;
 
 pub(crate) use linear::Linear;
@@ -115,4 +117,8 @@ operations! {
     global_mean_pool::GlobalMeanPool = (8, "global-mean-pool"),
     /// A learnt factor and shift for each channel.
     rescale::Rescale = (9, "rescale"),
+    /// The same values in another order or shape.
+    rearrange::Rearrange = (10, "rearrange"),
+    /// A function of each value, such as a leaky ReLU.
+    pointwise::Pointwise = (11, "pointwise"),
 }

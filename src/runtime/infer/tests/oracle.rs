@@ -3,6 +3,7 @@
 use crate::math::noise::NoiseStream;
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::Parameters;
+use crate::runtime::graph::ops::{Pointwise, Rearrange};
 use crate::runtime::graph::{Activation, Axis, Linear, Node, Op, Pooling, Shape, Weights, Window};
 use std::vec;
 use std::vec::Vec;
@@ -51,6 +52,14 @@ pub fn outputs(model: &ModelView, row: &[f32], mut draws: Option<&mut Draws>) ->
                     |(x, &(w, b)): (&f64, &(f32, f32))| f64::from(1.0 + w) * x + f64::from(b);
                 input.iter().zip(channels.iter().cycle()).map(rescaled).collect()
             }
+            Op::Rearrange(Rearrange { shape, start, strides: [down, across, deeper] }) => {
+                let pixels = (0..shape.height).flat_map(|y| (0..shape.width).map(move |x| (y, x)));
+                let pixel = |(y, x)| {
+                    (0..shape.channels).map(move |c| start + y * down + x * across + c * deeper)
+                };
+                pixels.flat_map(pixel).map(|at: usize| input[at]).collect()
+            }
+            Op::Pointwise(function) => input.iter().map(|&x| pointwise(function, x)).collect(),
             Op::Activate(_) => input.clone(),
             Op::Add(_) => input.iter().zip(other).map(|(a, b)| a + b).collect(),
             Op::Multiply(_) => input.iter().zip(other).map(|(a, b)| a * b).collect(),
@@ -73,8 +82,19 @@ fn activate(activation: Activation, z: f64) -> f64 {
     }
 }
 
-/// What the window at each position sees, with zeros beyond the edges.
-fn patches(node: &Node, window: Window, input: &[f64]) -> Vec<Vec<f64>> {
+fn pointwise(function: Pointwise, x: f64) -> f64 {
+    match function {
+        Pointwise::LeakyRelu { slope } if x < 0.0 => f64::from(slope) * x,
+        Pointwise::Elu { alpha } if x < 0.0 => f64::from(alpha) * x.exp_m1(),
+        Pointwise::LeakyRelu { .. } | Pointwise::Elu { .. } => x,
+        Pointwise::Clip { low, high } => x.clamp(low.into(), high.into()),
+        Pointwise::Erf => libm::erf(x),
+        Pointwise::Softplus => x.exp().ln_1p(),
+    }
+}
+
+/// What the window at each position sees, with `border` beyond the edges.
+fn patches(node: &Node, window: Window, input: &[f64], border: f64) -> Vec<Vec<f64>> {
     let (Shape { height, width, channels }, across) = (node.input.shape, node.output.shape.width);
     let patch = |position: usize| {
         let mut patch = Vec::new();
@@ -86,7 +106,7 @@ fn patches(node: &Node, window: Window, input: &[f64]) -> Vec<Vec<f64>> {
                 if y < height && x < width {
                     input[(y * width + x) * channels + channel]
                 } else {
-                    0.0
+                    border
                 }
             }));
         }
@@ -97,7 +117,8 @@ fn patches(node: &Node, window: Window, input: &[f64]) -> Vec<Vec<f64>> {
 
 fn pool(node: &Node, pooling: Pooling, window: Window, input: &[f64]) -> Vec<f64> {
     let (channels, mut pooled) = (node.input.shape.channels, Vec::new());
-    for patch in patches(node, window, input) {
+    let border = if pooling == Pooling::Max { f64::MIN } else { 0.0 };
+    for patch in patches(node, window, input, border) {
         pooled.extend((0..channels).map(|channel| {
             let tile = patch.iter().copied().skip(channel).step_by(channels);
             match pooling {
@@ -130,7 +151,7 @@ fn layer(
     };
     let input: Vec<_> = input.iter().zip(factors).map(|(a, factor)| a * factor).collect();
     let patches =
-        window.map_or_else(|| vec![input.clone()], |window| patches(node, window, &input));
+        window.map_or_else(|| vec![input.clone()], |window| patches(node, window, &input, 0.0));
     let (fan_in, is_local) = (patches[0].len(), family == Weights::Gaussian && window.is_none());
     let normals = draws.as_mut().filter(|_| is_local).map(|draws| draws.take(family, units));
 
