@@ -1,6 +1,7 @@
 //! Times certinet's kernels beside other crates on one thread, and prints a JSON line for each.
 //!
-//! Run `cargo bench --manifest-path benches/crates/Cargo.toml [-- FILTER]`. Rates are medians of
+//! Run `cargo bench --manifest-path benches/crates/Cargo.toml [-- FILTER]`, with OpenBLAS
+//! installed. Rates are medians of
 //! alternating runs, and `ratio` is certinet's rate over that of the fastest peer.
 
 use std::hint::black_box;
@@ -116,27 +117,50 @@ fn strides(rows: usize, columns: usize, transposed: bool) -> [isize; 2] {
     if transposed { [1, rows as isize] } else { [columns as isize, 1] }
 }
 
-/// Both peers on C = A B, where each matrix is column-major if `transposed` says so.
-fn peer_products([m, n, k]: [usize; 3], transposed: [bool; 3]) -> [Entrant; 2] {
+const PEERS: [&str; 3] = ["OpenBLAS", "gemm", "faer"];
+
+#[link(name = "openblas")]
+unsafe extern "C" {
+    safe fn openblas_set_num_threads(threads: i32);
+    #[rustfmt::skip]
+    fn cblas_sgemm(
+        order: i32, a_form: i32, b_form: i32, m: i32, n: i32, k: i32, alpha: f32, a: *const f32,
+        a_stride: i32, b: *const f32, b_stride: i32, beta: f32, c: *mut f32, c_stride: i32,
+    );
+}
+
+/// Each peer on C = A B, where each matrix is column-major if `transposed` says so.
+fn peer_products([m, n, k]: [usize; 3], transposed: [bool; 3]) -> [Entrant; 3] {
     let [a_row, a_column] = strides(m, k, transposed[0]);
     let [b_row, b_column] = strides(k, n, transposed[1]);
     let [c_row, c_column] = strides(m, n, transposed[2]);
-    ["gemm", "matrixmultiply"].map(|name| {
+    let order = if transposed[2] { 102 } else { 101 };
+    let form = move |factor: usize| if transposed[factor] == transposed[2] { 111 } else { 112 };
+    let [a_stride, b_stride, c_stride] =
+        [a_row * a_column, b_row * b_column, c_row * c_column].map(|stride| stride as i32);
+    PEERS.map(|name| {
         let (a, b, mut c) = (normals([m, k]), normals([k, n]), normals([m, n]));
         entrant(name, 2 * m * n * k, move || {
             let (a, b, c) = (a.as_ptr(), b.as_ptr(), c.as_mut_ptr());
             // SAFETY: each buffer holds a dense matrix of the given shape and strides.
             #[rustfmt::skip]
             unsafe {
-                if name == "gemm" {
-                    gemm::gemm(
+                match name {
+                    "OpenBLAS" => cblas_sgemm(
+                        order, form(0), form(1), m as i32, n as i32, k as i32, 1.0, a, a_stride,
+                        b, b_stride, 0.0, c, c_stride,
+                    ),
+                    "gemm" => gemm::gemm(
                         m, n, k, c, c_column, c_row, false, a, a_column, a_row, b, b_column, b_row,
                         0.0, 1.0, false, false, false, gemm::Parallelism::None,
-                    );
-                } else {
-                    matrixmultiply::sgemm(
-                        m, k, n, 1.0, a, a_row, a_column, b, b_row, b_column, 0.0, c, c_row, c_column,
-                    );
+                    ),
+                    _ => faer::linalg::matmul::matmul(
+                        faer::MatMut::from_raw_parts_mut(c, m, n, c_row, c_column),
+                        faer::Accum::Replace,
+                        faer::MatRef::from_raw_parts(a, m, k, a_row, a_column),
+                        faer::MatRef::from_raw_parts(b, k, n, b_row, b_column),
+                        1.0, faer::Par::Seq,
+                    ),
                 }
             };
         })
@@ -147,7 +171,7 @@ fn compare_products(measure: &str, mut entrants: Vec<Entrant>) {
     let kernels = Kernels::best();
     let operations = kernels.run_at_peak(10_000) as usize;
     entrants.push(entrant("peak", operations, move || _ = kernels.run_at_peak(10_000)));
-    compare(measure, "GFLOP/s", &["gemm", "matrixmultiply"], entrants);
+    compare(measure, "GFLOP/s", &PEERS, entrants);
 }
 
 /// Peers take the rows in whichever batch, and the weights and values in whichever layout, suits them.
@@ -213,6 +237,7 @@ fn normal() {
 }
 
 fn main() {
+    openblas_set_num_threads(1);
     // The paper's network on a batch of 256 rows: a hidden layer runs for each of ten draws.
     for shape in [[100, 100, 2560], [100, 784, 256]] {
         layer(Pass::Forward, "forward", shape);

@@ -1,6 +1,7 @@
 """Times certinet beside its peers, and prints the tables of docs/performance.md.
 
 Start it through `run`, on an idle Linux machine. Every figure is a median of alternating runs.
+CERTINET_OTHER may name another build of the command, such as an earlier release, to time too.
 """
 
 import argparse
@@ -22,6 +23,8 @@ import mnist
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 MNIST = Path(os.environ["CERTINET_DATA"]) / "mnist"
+BUILT = ROOT / "target/release/certinet"
+EARLIER = Path(os.environ["CERTINET_OTHER"]) if "CERTINET_OTHER" in os.environ else None
 PAPER = ["--recipe", "paper", "--positive", "5,6,7,8,9"]
 Figures = dict[str, float]
 
@@ -47,10 +50,10 @@ def table(header: list[str], rows: list[list[str]]) -> None:
     print(flush=True)
 
 
-def train(arguments: list[Any], threads: int = 1) -> Figures:
+def train(arguments: list[Any], threads: int, binary: Path) -> Figures:
     """The seconds of each part of one run of the command, and its peak megabytes."""
     with tempfile.TemporaryDirectory() as folder:
-        binary, model = ROOT / "target/release/certinet", Path(folder) / "model"
+        model = Path(folder) / "model"
         command = [binary, "train", *arguments, "--threads", threads, "--json", "-o", model]
         with subprocess.Popen(
             pinned(threads, command), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
@@ -60,10 +63,13 @@ def train(arguments: list[Any], threads: int = 1) -> Figures:
     return {**json.loads(output)["seconds"], "megabytes": usage.ru_maxrss / 1024}
 
 
-def certinet(arguments: list[Any], threads: int = 1, draws: int = 10, epochs: int = 3) -> Figures:
+def certinet(
+    arguments: list[Any], threads: int = 1, draws: int = 10, epochs: int = 3, binary: Path = BUILT
+) -> Figures:
     """Two runs that differ only in their epochs leave out loading, as the peers do."""
     short, long = (
-        train([*arguments, "--draws", draws, "--epochs", n], threads) for n in (1, 1 + epochs)
+        train([*arguments, "--draws", draws, "--epochs", n], threads, binary)
+        for n in (1, 1 + epochs)
     )
     epoch = (long["train"] - short["train"]) / epochs
     return {"epoch": epoch, "evaluate": long["certify"], "megabytes": long["megabytes"]}
@@ -98,10 +104,9 @@ def network(rounds: int, threads: int) -> None:
     }
     ours = {"certinet": lambda: certinet([MNIST, *PAPER], threads)}
     if threads == 1:
-        ours["certinet, AVX2 forced"] = lambda: certinet(
-            [MNIST, *PAPER, "--instruction-set", "avx2"]
-        )
-        ours["certinet, sign units"] = lambda: certinet([MNIST, *PAPER, "--activation", "sign"])
+        ours["certinet, full precision"] = lambda: certinet([MNIST, *PAPER, "--full-precision"])
+    if EARLIER:
+        ours["The other build"] = lambda: certinet([MNIST, *PAPER], threads, binary=EARLIER)
     found = medians(rounds, {**ours, **peers})
     for peer in peers.values():
         peer.process.communicate()
@@ -167,13 +172,20 @@ def versus(rounds: int, ours: Callable[[], Figures], peer: Callable[[], Figures]
 
 
 def convolution(rounds: int) -> None:
-    flags = ["--layers", "conv8x5s2,conv16x3,pool2,64", "--sampling", "flipout", "--samples", "1"]
-    peer = [sys.executable, HERE / "torch_convolution.py", MNIST, "--epochs", 1]
-    versus(
-        rounds,
-        lambda: certinet([MNIST, *PAPER, *flags], draws=1, epochs=2),
-        lambda: {"epoch": output_of(peer)["epoch_seconds"]},
-    )
+    share = 0.32
+    layers = "conv16x5,pool2,conv32x3,pool2,conv48x3,64"
+    flags = [MNIST, "--features", "raw", "--layers", layers, "--weights", "fixed", "--batch", 128]
+    flags += ["--prior-fraction", share]
+    script = ["torch_convolution.py", MNIST, round(share * 60_000)]
+    peers = {"PyTorch": Peer(1, *script), "`torch.compile`": Peer(1, *script, "--compile")}
+    ours = {"certinet": lambda: certinet(flags, draws=1, epochs=2)}
+    if EARLIER:
+        ours["The other build"] = lambda: certinet(flags, draws=1, epochs=2, binary=EARLIER)
+    found = {name: own["epoch"] for name, own in medians(rounds, {**ours, **peers}).items()}
+    for peer in peers.values():
+        peer.process.communicate()
+    rows = [[name, f"{own:.2f}", f"{own / found['certinet']:.2f}"] for name, own in found.items()]
+    table(["Convolution", "Epoch, s", "× certinet"], rows)
 
 
 def dropout(rounds: int) -> None:
@@ -229,7 +241,7 @@ PARTS: dict[str, Callable[[int], None]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"some of {', '.join(PARTS)}; by default, all")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
     for part in args.parts or PARTS:
         PARTS[part](args.rounds)

@@ -20,7 +20,8 @@ pub fn train(
     let (mut posterior, mut random) = (prior.clone(), Generator::new(7));
     let tape =
         Tape::new(prior, PartialAggregate::new(), SAMPLES, StandardLoss::ZeroOne, &mut random)?;
-    let (mut tape, kl, mut adam) = (tape.compute(compute), Divergence::new(prior)?, Adam::new());
+    let mut tape = tape.compute(compute).mixed_precision(true);
+    let (kl, mut adam) = (Divergence::new(prior)?, Adam::new());
     let mut gradient = Tensor::zeros([posterior.parameters().len()]);
     let mut order = Vec::from_iter(0..examples.len());
     let schedule = Cosine::new((epochs * order.len().div_ceil(BATCH)) as u64);

@@ -6,7 +6,8 @@ use super::shape::ShapeError;
 use super::simd::{InstructionSet, Isa, skip_mut};
 use core::fmt;
 
-/// The SIMD kernels, on one instruction set that this processor has. None of them allocates.
+/// The SIMD kernels, on one instruction set that this processor has. Only a product of at least
+/// 96 × 128 by 128 × 256 allocates, 300 KB for copies, and only with the `std` feature.
 ///
 /// An elementary function works on a slice in place. Its stated error is relative, and holds on
 /// every instruction set wherever the result is a normal `f32`. NaN gives NaN.

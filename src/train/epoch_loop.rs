@@ -67,7 +67,7 @@ impl EpochLoop<'_> {
                 schedule.spread_rate,
                 kernels,
             ),
-            tape: tape.compute(compute),
+            tape: tape.compute(compute).mixed_precision(!schedule.full_precision),
             rates: schedule.annealing.over(steps),
             best: None,
         };

@@ -75,6 +75,7 @@ schedule! {
     /// only adds to the error of what is certified.
     11 narrowing: f32 = 1.0,
     12 anchor: Anchor = Anchor::Start,
+    13 full_precision: bool = true; from full_precision,
 }
 
 impl Schedule {

@@ -28,6 +28,7 @@ macro_rules! stored {
 }
 
 stored! {
+    bool: Reader::flag, |value, writer| writer.flag(value);
     f32: Reader::f32, |value, writer| writer.f32(value);
     usize: read_size, |value, writer| writer.u64(value as u64);
     f64: Reader::f64, |value, writer| writer.f64(value);

@@ -126,6 +126,9 @@ settings! {
     batch: usize,
     /// The λ of [`Objective::FixLambda`], or where that of [`Objective::OptimLambda`] starts.
     lambda: f64,
+    /// Whether to train in `f32` throughout, and not in the faster
+    /// [mixed precision](crate::learn::Tape::mixed_precision). Certifying always does.
+    full_precision: bool,
     /// How the learning rate falls.
     annealing: Annealing,
     /// For [`Objective::Elbo`] and a hold-out, ℓ: the weights' prior is `N(0, 1/ℓ²)`.

@@ -123,6 +123,9 @@ struct TrainingFlags {
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     #[arg(value_parser = one_of::<Sampling>(Sampling::NAMES))]
     sampling: Option<Sampling>,
+    /// Train in f32 throughout, which is slower. Certifying always does
+    #[arg(long, hide_short_help = true)]
+    full_precision: bool,
     /// The draws a row in training
     #[arg(long, value_name = "T", hide_short_help = true)]
     samples: Option<usize>,
@@ -155,6 +158,7 @@ impl TrainingFlags {
         trainer
             .with(self.objective, Trainer::objective)
             .with(self.sampling, Trainer::sampling)
+            .full_precision(self.full_precision)
             .with(self.samples, Trainer::samples)
             .with(self.epochs, Trainer::epochs)
             .with(self.learning_rate, Trainer::learning_rate)

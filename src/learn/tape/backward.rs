@@ -1,8 +1,9 @@
 //! One draw's backward pass through the graph.
 
-use super::affine::InputGradient;
 use super::block_tape::{BlockTape, DrawRecord, span};
+use super::input_gradient::InputGradient;
 use super::layer::{Backward, Signal};
+use super::narrow::NarrowWeights;
 use super::plan::{PlannedNode, Route, Rule};
 use super::{Variables, shared_weights, signs};
 use crate::math::kernel::{BLOCK, Line, add_row_dots, elementwise};
@@ -109,6 +110,7 @@ impl BlockTape {
             is_blank: step.overwrites,
         });
         let mut back = Backward::new(layer, variables, values, into, gradient, &mut self.scratch);
+        back.narrow = NarrowWeights::read(&layer, &self.narrow[step.narrow.clone()]);
         let is_head = index + 1 == self.steps.len();
         let by_scores = self.scheme.rule == Rule::WeightScores;
         let signal = if by_scores { Signal::Cost(cost) } else { Signal::Gradient(own) };
@@ -163,15 +165,11 @@ impl BlockTape {
             let deviation = layer.moments(&mut self.current.kept[step.kept.clone()]).deviation;
             let (at_deviations, at_means) =
                 self.sums[step.sums.clone()].split_at_mut(deviation.len());
-            Backward::new(
-                layer,
-                variables,
-                &self.current.values,
-                None,
-                gradient,
-                &mut self.scratch,
-            )
-            .through_moments(deviation, at_means, at_deviations);
+            let values = &self.current.values;
+            let mut back =
+                Backward::new(layer, variables, values, None, gradient, &mut self.scratch);
+            back.narrow = NarrowWeights::read(&layer, &self.narrow[step.narrow.clone()]);
+            back.through_moments(deviation, at_means, at_deviations);
         }
     }
 

@@ -65,6 +65,7 @@ pub struct Tape {
     seed: Seed,
     steps: u64,
     compute: Compute,
+    is_mixed: bool,
     workers: Vec<ShardWorker>,
 }
 
@@ -99,6 +100,7 @@ impl Tape {
             seed: seed.into(),
             steps: 0,
             compute: Compute::default(),
+            is_mixed: false,
             workers: Vec::new(),
         })
     }
@@ -106,6 +108,15 @@ impl Tape {
     /// Where the work runs.
     pub fn compute(self, compute: &Compute) -> Self {
         Self { compute: compute.clone(), workers: Vec::new(), ..self }
+    }
+
+    /// Whether to trade digits for speed, as a [`Trainer`](crate::Trainer) does. A new tape does not.
+    ///
+    /// With AVX2 or AVX-512, layers with at least 16 units and inputs then multiply integers of 9
+    /// to 15 bits. On any processor, the normals of local reparameterisation are within 0.01 of
+    /// exact ones. No certificate depends on it: certifying and predicting never do either.
+    pub fn mixed_precision(self, is_mixed: bool) -> Self {
+        Self { is_mixed, workers: Vec::new(), ..self }
     }
 
     /// Runs `operation` in the place of the activation or pooling that gave `result` in the
@@ -194,6 +205,9 @@ impl Tape {
                 "this estimator's gradient is right only on average, so finite differences cannot check it"
             );
         }
+        if self.is_mixed {
+            bail!(Settings, "finite differences cannot check a gradient in mixed precision");
+        }
         let (steps, mut moved) = (self.steps, network.clone());
         check_gradient(network.parameters(), |parameters, gradient| {
             moved.set_parameters(parameters)?;
@@ -241,6 +255,9 @@ impl Tape {
             let (isa, cost) = (self.compute.isa, Cost::new((self.copy_loss)(), &self.nodes));
             let mut tape =
                 BlockTape::new(isa, &self.nodes, variables, self.scheme, cost, self.samples);
+            if self.is_mixed {
+                tape = tape.in_mixed_precision(variables);
+            }
             self.replacements.iter().for_each(|(index, copy)| tape.replace(*index, copy()));
             self.workers.push(ShardWorker::new(tape));
         }

@@ -6,7 +6,7 @@ use super::loss::Cost;
 use super::plan::{PlannedNode, Route, Scheme};
 use super::replacement::Replacement;
 use super::variables::Variables;
-use super::{layer, shared_weights};
+use super::{layer, narrow, shared_weights, weight_gradient};
 use crate::learn::differentiable::Differentiable;
 use crate::math::kernel::{BLOCK, Line, gather_block};
 use crate::math::noise::NoiseStream;
@@ -25,6 +25,8 @@ use core::ops::Range;
 pub(crate) struct BlockTape {
     pub(super) isa: Isa,
     pub(super) scheme: Scheme,
+    /// Whether it computes in mixed precision.
+    pub(super) is_mixed: bool,
     pub(super) steps: Vec<PlannedNode>,
     pub(super) draws: usize,
     pub(super) cost: Cost,
@@ -46,6 +48,8 @@ pub(crate) struct BlockTape {
     /// Transposed weights, `[input][unit]`, of the layers whose product skips inputs that are zero.
     /// [`prepare`](Self::prepare) writes them.
     pub(super) by_input: Buffer,
+    /// The same for weights that are rounded to integers.
+    pub(super) narrow: Buffer,
     pub(super) scratch: Buffer,
     /// For [`StandardLoss::Linear`], the mean of the activated outputs, `[output][row]`.
     pub mean_outputs: Buffer,
@@ -135,7 +139,10 @@ impl BlockTape {
             kept = kept.end..kept.end + kept_len.next_multiple_of(BLOCK);
             sums = sums.end..sums.end + sums_len(&layer);
             by_input = by_input.end..by_input.end + layer.by_input_len();
-            scratch = scratch.max(scratch_len).max(by_input.len());
+            scratch = scratch.max(scratch_len);
+            if weight_gradient::is_transposed(&layer) {
+                scratch = scratch.max(layer.parameters.weight.mean.len());
+            }
             let recalled = recalled(&layer, kept_len);
             step.recalled = kept.start + recalled.start..kept.start + recalled.end;
             step.kept = kept.start..kept.start + kept_len;
@@ -155,6 +162,7 @@ impl BlockTape {
         let mut tape = Self {
             isa,
             scheme,
+            is_mixed: false,
             steps,
             draws: if chain.is_some() { 1 } else { draws },
             chain,
@@ -168,11 +176,25 @@ impl BlockTape {
             current,
             sums: Buffer::zeros(sums.end),
             by_input: Buffer::zeros(by_input.end),
+            narrow: Buffer::default(),
             scratch: Buffer::zeros(scratch),
             mean_outputs: Buffer::zeros(head.output.len() * BLOCK),
         };
         tape.prepare(variables);
         tape
+    }
+
+    /// The same in mixed precision. [`prepare`](Self::prepare) must follow.
+    pub(super) fn in_mixed_precision(mut self, variables: &Variables) -> Self {
+        let (mut room, mut scratch) = (0..0, self.scratch.len());
+        for step in &mut self.steps {
+            let Some(layer) = step.layer(self.isa, variables) else { continue };
+            scratch = scratch.max(narrow::scratch_len(&layer));
+            room = room.end..room.end + narrow::len(&layer);
+            step.narrow = room.clone();
+        }
+        let (narrow, scratch) = (Buffer::zeros(room.end), Buffer::zeros(scratch));
+        Self { is_mixed: true, narrow, scratch, ..self }
     }
 
     /// Runs `operation` in the place of node `index`, which [suits](Replacement::suits) that.
@@ -182,9 +204,12 @@ impl BlockTape {
 
     /// Must follow every change to the variables.
     pub(crate) fn prepare(&mut self, variables: &Variables) {
-        for step in &self.steps {
-            if let Some(layer) = step.layer(self.isa, variables) {
-                layer.write_by_input(&mut self.by_input[step.by_input.clone()], &mut self.scratch);
+        for (step, place) in self.steps.iter().zip(&variables.places) {
+            let Some(layer) = step.layer(self.isa, variables) else { continue };
+            layer.write_by_input(&mut self.by_input[step.by_input.clone()], &mut self.scratch);
+            if !step.narrow.is_empty() {
+                let weights = &variables.values[place.weights.clone()];
+                narrow::write(&layer, weights, &mut self.narrow[step.narrow.clone()]);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use super::block_tape::{BlockTape, DrawRecord, span};
 use super::loss::HeadSums;
+use super::narrow::NarrowWeights;
 use super::plan::Route;
 use super::shared_weights::{self, Streams};
 use super::variables::Variables;
@@ -9,7 +10,7 @@ use crate::math::kernel::{BLOCK, Line};
 use crate::math::noise::NoiseStream;
 use crate::runtime::graph::Activation;
 use crate::runtime::infer::Lanes;
-use crate::runtime::infer::layer::Draw;
+use crate::runtime::infer::layer::{Draw, Layer, Moments};
 use crate::runtime::infer::operation::{self, Operands};
 
 impl BlockTape {
@@ -41,8 +42,22 @@ impl BlockTape {
                     if draw == Draw::Weights {
                         replays[index] = Some(streams.rows.clone());
                     }
-                    layer.forward(input, output, kept, scratch, &mut streams.rows, is_first_draw);
-                    if !(is_head && self.scheme.aggregates) {
+                    let narrow = NarrowWeights::read(&layer, &self.narrow[step.narrow.clone()]);
+                    let means = |layer: &Layer, a: &[f32], out: &mut [f32], room: &mut [f32]| {
+                        match narrow {
+                            Some(weights) => weights.apply(layer, a, out, room),
+                            None => layer.apply_means(a, out, room),
+                        }
+                    };
+                    let buffers = [&mut *output, kept, scratch];
+                    layer.forward_by(means, input, buffers, &mut streams.rows, is_first_draw);
+                    if is_head && self.scheme.aggregates {
+                        continue;
+                    } else if draw == Draw::Outputs && self.is_mixed {
+                        let Moments { mean, deviation, noise } = layer.moments(kept);
+                        streams.rows.rough_normal(noise);
+                        activation.apply_to_draws(self.isa, [mean, deviation, noise], output);
+                    } else {
                         layer.sample(activation, output, kept, &mut streams.rows);
                     }
                 }

@@ -1,7 +1,9 @@
 //! The derivatives of a layer whose rows each have their own draw.
 
-use super::affine::{self, InputGradient, add_weight_gradient};
+use super::input_gradient::InputGradient;
+use super::narrow::NarrowWeights;
 use super::variables::{LayerGradients, Variables};
+use super::weight_gradient::{self, add_weight_gradient};
 use crate::base::slices::take;
 use crate::math::kernel::{BLOCK, Line, add_feature_dots, elementwise};
 use crate::math::noise::NoiseStream;
@@ -17,6 +19,8 @@ pub(super) struct Backward<'a> {
     pub weights: &'a [f32],
     /// The spreads of its weights, then of its biases.
     pub spreads: &'a [f32],
+    /// The same means as integers, if its products with them may be narrow.
+    pub narrow: Option<NarrowWeights<'a>>,
     pub input: &'a [f32],
     /// `None` if no weight lies behind the input.
     pub into: Option<InputGradient<'a>>,
@@ -29,7 +33,7 @@ pub(super) fn scratch_len(layer: &Layer) -> usize {
         Draw::Weights => Filter::len(layer) + (layer.node.patches().len() + 1) * (BLOCK + 1),
         _ => layer.node.input.len() * BLOCK,
     };
-    own + affine::scratch_len(layer)
+    own + weight_gradient::scratch_len(layer)
 }
 
 /// What moves a layer's drawn weights.
@@ -57,6 +61,7 @@ impl<'a> Backward<'a> {
             layer,
             weights: &variables.values[place.weights.clone()],
             spreads: &variables.spreads[place.all()],
+            narrow: None,
             input: &values[input.offset * BLOCK..input.end() * BLOCK],
             into,
             gradients: variables.gradients(index, gradient),
@@ -70,10 +75,10 @@ impl<'a> Backward<'a> {
 
     /// Through `W·a + b` with the means for `W` and `b`.
     pub(super) fn through_means(&mut self, gradient: &[f32]) {
-        let (isa, node) = (self.isa(), self.layer.node);
-        add_weight_gradient(&self.layer, self.input, gradient, self.gradients.means, self.scratch);
+        let layer = (&self.layer, self.narrow.is_some());
+        add_weight_gradient(layer, self.input, gradient, self.gradients.means, self.scratch);
         if let Some(into) = &mut self.into {
-            into.add(isa, node, self.weights, gradient, self.scratch);
+            pull_through(&self.layer, (self.weights, self.narrow), gradient, into, self.scratch);
         }
     }
 
@@ -107,7 +112,8 @@ impl<'a> Backward<'a> {
         let squares = take(&mut scratch, input.len());
         if let Some(log_spreads) = &mut self.gradients.log_spreads {
             elementwise!(isa, |s| (a = input) -> (_ = squares) [a * a]);
-            add_weight_gradient(&self.layer, squares, gradient, log_spreads, scratch);
+            // Squares span too many orders of magnitude for integers.
+            add_weight_gradient((&self.layer, false), squares, gradient, log_spreads, scratch);
         }
         let Some(into) = &mut self.into else { return };
         let pulled = if self.layer.shares_spread() {
@@ -116,7 +122,7 @@ impl<'a> Backward<'a> {
             gradient
         } else {
             let variances = self.layer.cache.variance.unwrap_or_default();
-            InputGradient::blank(squares).add(isa, node, variances, gradient, scratch);
+            InputGradient::blank(squares).add(isa, node, variances, gradient);
             squares
         };
         elementwise!(isa, |s| (a = input, d = pulled) -> (sum = into.values) [s.mul_add(a, d, sum)]);
@@ -124,12 +130,13 @@ impl<'a> Backward<'a> {
 
     /// Through `W·(a∘factors) + b`, where `kept` has the factors and then that product.
     pub(super) fn through_factors(&mut self, kept: &[f32], gradient: &[f32]) {
-        let (isa, node) = (self.isa(), self.layer.node);
+        let (isa, layer) = (self.isa(), (&self.layer, self.narrow.is_some()));
         let (factors, masked) = kept.split_at(self.input.len());
-        add_weight_gradient(&self.layer, masked, gradient, self.gradients.means, self.scratch);
+        add_weight_gradient(layer, masked, gradient, self.gradients.means, self.scratch);
         if let Some(into) = &mut self.into {
             let (pulled, scratch) = self.scratch.split_at_mut(factors.len());
-            InputGradient::blank(pulled).add(isa, node, self.weights, gradient, scratch);
+            let (means, blank) = ((self.weights, self.narrow), &mut InputGradient::blank(pulled));
+            pull_through(&self.layer, means, gradient, blank, scratch);
             elementwise!(isa, |s| (factor = factors, d = pulled) -> (sum = into.values) [
                 s.mul_add(factor, d, sum)
             ]);
@@ -199,6 +206,20 @@ impl<'a> Backward<'a> {
                 }
             }
         }
+    }
+}
+
+/// Adds `Wᵀ · gradient`, with the means for `W`.
+fn pull_through(
+    layer: &Layer,
+    (weights, narrow): (&[f32], Option<NarrowWeights>),
+    gradient: &[f32],
+    into: &mut InputGradient,
+    scratch: &mut [f32],
+) {
+    match narrow {
+        Some(weights) => into.add_narrow(layer.lanes.isa, layer.node, weights, gradient, scratch),
+        None => into.add(layer.lanes.isa, layer.node, weights, gradient),
     }
 }
 

@@ -4,15 +4,16 @@
 //! its values are still in cache, and memory does not grow with the number of draws. A first layer
 //! has the same moments in every draw, so its products run once each way.
 
-mod affine;
 mod backward;
 mod batch_tape;
 mod block_tape;
 mod chain;
 mod forward;
+mod input_gradient;
 mod laplace;
 mod layer;
 pub(crate) mod loss;
+mod narrow;
 mod patterns;
 mod plan;
 mod replacement;
@@ -24,6 +25,7 @@ mod signs;
 #[cfg(test)]
 mod tests;
 mod variables;
+mod weight_gradient;
 
 pub use batch_tape::Tape;
 pub(crate) use block_tape::BlockTape;

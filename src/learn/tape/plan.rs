@@ -83,6 +83,7 @@ pub(super) struct PlannedNode {
     pub kept: Range<usize>,
     pub sums: Range<usize>,
     pub by_input: Range<usize>,
+    pub narrow: Range<usize>,
     /// The part of `kept` that a baseline stores for each draw.
     pub recalled: Range<usize>,
 }
@@ -148,7 +149,7 @@ impl Scheme {
             readers[node.input.id] += 1;
             readers[node.other.id] += usize::from(node.other.id != node.input.id);
             let route = self.route(node, node.output.id == nodes.len());
-            let (kept, sums, by_input, recalled) = Default::default();
+            let (kept, sums, by_input, narrow, recalled) = Default::default();
             steps.push(PlannedNode {
                 node: *node,
                 route,
@@ -158,6 +159,7 @@ impl Scheme {
                 kept,
                 sums,
                 by_input,
+                narrow,
                 recalled,
             });
         }

@@ -1,10 +1,10 @@
 //! A block's draws, each forward and back, and the gradient that they add up to.
 
-use super::affine;
 use super::block_tape::BlockTape;
 use super::loss::StandardLoss;
 use super::shared_weights::Streams;
 use super::variables::{LayerGradients, Variables};
+use super::weight_gradient;
 use crate::math::kernel::{BLOCK, Line, elementwise, transpose};
 use crate::math::simd::Simd;
 use crate::runtime::infer::layer::Draw;
@@ -66,8 +66,8 @@ impl BlockTape {
         for (index, step) in self.steps.iter().enumerate() {
             let Some(layer) = step.layer(self.isa, variables) else { continue };
             let LayerGradients { means, mut log_spreads } = variables.gradients(index, gradient);
-            if layer.goes_by_input() {
-                let [rows, columns] = affine::gradient_shape(&layer);
+            if weight_gradient::is_transposed(&layer) {
+                let [rows, columns] = [layer.node.patches().len(), layer.linear.units];
                 for gradients in [Some(means), log_spreads.as_deref_mut()].into_iter().flatten() {
                     let copy = &mut self.scratch[..rows * columns];
                     copy.copy_from_slice(&gradients[..rows * columns]);

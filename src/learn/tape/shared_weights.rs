@@ -3,8 +3,9 @@
 //! The pre-activations are `M·a + r∘(Δ·(a∘s))`, where `Δ = σ∘noise`, and `s` and `r` are each
 //! row's random signs, or ones. The signs are per channel, so that a row sees one set of filters.
 
-use super::affine::{self, InputGradient, add_weight_gradient};
+use super::input_gradient::InputGradient;
 use super::layer::{Backward, Signal, scores};
+use super::weight_gradient::{self, add_weight_gradient};
 use crate::base::slices::take;
 use crate::math::kernel::{BLOCK, elementwise};
 use crate::math::noise::{NoiseStream, Purpose, Seed};
@@ -43,7 +44,8 @@ pub(super) fn kept_len(layer: &Layer) -> usize {
 
 pub(super) fn scratch_len(layer: &Layer) -> usize {
     let values = (layer.node.input.len() + layer.node.output.len()) * BLOCK;
-    let products = affine::scratch_len(layer).max(Affine::scratch_len(layer.lanes, layer.node));
+    let products =
+        weight_gradient::scratch_len(layer).max(Affine::scratch_len(layer.lanes, layer.node));
     values + products + Kept::lengths(layer)[3]
 }
 
@@ -106,14 +108,14 @@ pub(super) fn backward(back: &mut Backward, kept: &mut [f32], signal: Signal) {
     flipped.fill(0.0);
     add_flipped(isa, gradient, kept.output_signs, flipped);
     if let Some(into) = &mut back.into {
-        InputGradient::blank(pulled).add(isa, node, kept.perturbation, flipped, scratch);
+        InputGradient::blank(pulled).add(isa, node, kept.perturbation, flipped);
         add_flipped(isa, pulled, kept.input_signs, into.values);
     }
     if let Some(log_spreads) = &mut back.gradients.log_spreads {
-        let (scratch, gradients) = scratch.split_at_mut(affine::scratch_len(&back.layer));
+        let (scratch, gradients) = scratch.split_at_mut(weight_gradient::scratch_len(&back.layer));
         let gradients = &mut gradients[..log_spreads.len()];
         gradients.fill(0.0);
-        add_weight_gradient(&back.layer, kept.flipped_input, flipped, gradients, scratch);
+        add_weight_gradient((&back.layer, false), kept.flipped_input, flipped, gradients, scratch);
         elementwise!(isa, |s| (d = gradients, shift = kept.perturbation) -> (sum = log_spreads) [
             s.mul_add(d, shift, sum)
         ]);

@@ -1,6 +1,6 @@
 //! The hot loops, each written once over a [`Simd`](crate::math::simd::Simd) token.
 //!
-//! Nothing here allocates. Operands that do not fit each other are a bug of the crate's own, which
+//! Only large products allocate. Operands that do not fit each other are a bug of the crate's own, which
 //! [`wrong_shape`](crate::math::platform::wrong_shape) reports in every build.
 
 #[cfg(feature = "alloc")]
@@ -32,7 +32,7 @@ pub use zip::{Line, zip};
 pub use {
     adam::{AdamStep, adam},
     block::{add_feature_dots, gather_block},
-    gemm::{density, is_wide},
+    gemm::{Element, Float, Segment, density, gemm_of_segments, is_wide, narrow, tuning},
     transpose::transpose_on,
 };
 

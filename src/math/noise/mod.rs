@@ -3,6 +3,8 @@
 mod chacha;
 mod draws;
 mod generator;
+#[cfg(feature = "alloc")]
+mod rough;
 mod seed;
 mod sparse;
 mod stream;

@@ -42,6 +42,13 @@ impl NoiseStream {
         }
     }
 
+    /// Nearly normal draws for whole lines of a block, which serve training and nothing else.
+    #[cfg(feature = "alloc")]
+    pub fn rough_normal(&mut self, out: &mut [f32]) {
+        let seeds = [(); 4].map(|()| self.words.block());
+        dispatch!(self.words.isa, |s| super::rough::fill(s, &seeds, out.as_chunks_mut().0))
+    }
+
     /// Fills the start of `out` with spare normals, and returns the rest of it.
     fn hand_out_spare<'a>(&mut self, out: &'a mut [f32]) -> &'a mut [f32] {
         let (start, rest) = out.split_at_mut(self.spare.min(out.len()));

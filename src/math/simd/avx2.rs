@@ -40,6 +40,7 @@ impl Simd for Avx2 {
     const LANES: usize = 8;
     const TILE: [usize; 2] = [6, 2];
     const SQUARE: usize = 8;
+    const HAS_PAIRS: bool = true;
 
     type F32 = Vector;
     type Int = __m256i;
@@ -67,6 +68,7 @@ impl Simd for Avx2 {
         fn with_bits(a: __m256i) -> Vector = Vector(_mm256_castsi256_ps(a));
         fn to_float(a: __m256i) -> Vector = Vector(_mm256_cvtepi32_ps(a));
         fn add_int(a: __m256i, b: __m256i) -> __m256i = _mm256_add_epi32(a, b);
+        fn dot_pairs(a: __m256i, b: __m256i) -> __m256i = _mm256_madd_epi16(a, b);
         fn and(a: __m256i, b: __m256i) -> __m256i = _mm256_and_si256(a, b);
         fn xor(a: __m256i, b: __m256i) -> __m256i = _mm256_xor_si256(a, b);
         fn shl(a: __m256i, count: u32) -> __m256i =

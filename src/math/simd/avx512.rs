@@ -1,4 +1,4 @@
-//! x86-64 with AVX-512F.
+//! x86-64 with AVX-512F and BW.
 
 use core::arch::x86_64::*;
 use core::mem::transmute;
@@ -6,16 +6,17 @@ use core::mem::transmute;
 use super::avx2::Avx2;
 use super::{Simd, View, ViewMut, first, set_first};
 
-/// Proof that the processor has AVX-512F, besides AVX2 and FMA.
+/// Proof that the processor has AVX-512F and BW, besides AVX2 and FMA.
 #[derive(Clone, Copy, Debug)]
 pub struct Avx512(Avx2);
 
 impl Avx512 {
     pub fn detect() -> Option<Self> {
         #[cfg(feature = "std")]
-        let found = std::is_x86_feature_detected!("avx512f");
+        let found =
+            std::is_x86_feature_detected!("avx512f") && std::is_x86_feature_detected!("avx512bw");
         #[cfg(not(feature = "std"))]
-        let found = cfg!(target_feature = "avx512f");
+        let found = cfg!(all(target_feature = "avx512f", target_feature = "avx512bw"));
         Avx2::detect().filter(|_| found).map(Self)
     }
 }
@@ -39,6 +40,7 @@ impl Simd for Avx512 {
     const LANES: usize = 16;
     const TILE: [usize; 2] = [6, 2];
     const SQUARE: usize = Avx2::SQUARE;
+    const HAS_PAIRS: bool = true;
 
     type F32 = Vector;
     type Int = __m512i;
@@ -46,7 +48,7 @@ impl Simd for Avx512 {
 
     #[inline(always)]
     fn run<R>(self, f: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx512f,avx2,fma")]
+        #[target_feature(enable = "avx512f,avx512bw,avx2,fma")]
         fn enabled<R>(f: impl FnOnce() -> R) -> R {
             f()
         }
@@ -66,6 +68,7 @@ impl Simd for Avx512 {
         fn with_bits(a: __m512i) -> Vector = Vector(_mm512_castsi512_ps(a));
         fn to_float(a: __m512i) -> Vector = Vector(_mm512_cvtepi32_ps(a));
         fn add_int(a: __m512i, b: __m512i) -> __m512i = _mm512_add_epi32(a, b);
+        fn dot_pairs(a: __m512i, b: __m512i) -> __m512i = _mm512_madd_epi16(a, b);
         fn and(a: __m512i, b: __m512i) -> __m512i = _mm512_and_si512(a, b);
         fn xor(a: __m512i, b: __m512i) -> __m512i = _mm512_xor_si512(a, b);
         fn shl(a: __m512i, count: u32) -> __m512i =

@@ -39,6 +39,7 @@ impl Simd for Emulated {
     const LANES: usize = 16;
     const TILE: [usize; 2] = [6, 2];
     const SQUARE: usize = 8;
+    const HAS_PAIRS: bool = true;
 
     type F32 = EmulatedVector;
     type Int = [u32; 16];

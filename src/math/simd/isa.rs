@@ -15,7 +15,7 @@ named! {
     /// assert_eq!("scalar".parse(), Ok(InstructionSet::Scalar));
     /// ```
     pub enum InstructionSet {
-        /// x86-64 with AVX-512F: 16 lanes.
+        /// x86-64 with AVX-512F and BW: 16 lanes.
         Avx512 = (0, "avx512"),
         /// x86-64 with AVX2 and FMA: 8 lanes.
         Avx2 = (1, "avx2"),

@@ -195,6 +195,22 @@ pub trait Simd: Copy {
     /// `a >> count`, filling with zeros, for a count under 32.
     fn shr(self, a: Self::Int, count: u32) -> Self::Int;
 
+    /// Whether [`Simd::dot_pairs`] is one instruction, and so worth training with.
+    const HAS_PAIRS: bool = false;
+
+    /// Reads each lane as two signed 16-bit integers, and gives the sum of the two products.
+    #[inline(always)]
+    fn dot_pairs(self, a: Self::Int, b: Self::Int) -> Self::Int {
+        let mut lanes = [[0.0; MAX_LANES]; 2];
+        self.store(self.with_bits(a), &mut lanes[0]);
+        self.store(self.with_bits(b), &mut lanes[1]);
+        self.load_int(&core::array::from_fn::<_, MAX_LANES, _>(|lane| {
+            let half =
+                |of: usize, shift: u32| i32::from((lanes[of][lane].to_bits() >> shift) as i16);
+            (half(0, 0) * half(1, 0)).wrapping_add(half(0, 16) * half(1, 16)) as u32
+        }))
+    }
+
     /// The side of the square that [`Simd::transpose_square`] moves.
     const SQUARE: usize;
     /// Writes the transpose of one row-major square to another.

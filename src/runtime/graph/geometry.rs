@@ -170,6 +170,23 @@ impl Patches {
         self.runs(position).map(|run| run.len).sum::<usize>() < self.len()
     }
 
+    /// The same patches on an image that includes the border, and its length. The runs say where
+    /// each line of the input lies in it.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn with_border(&self) -> (Self, usize, impl Iterator<Item = Run> + use<>) {
+        let Self { input, mut window, output } = *self;
+        let [[top, bottom], [left, right]] =
+            [&mut window.height.padding, &mut window.width.padding].map(core::mem::take);
+        let (height, width) = (top + input.height + bottom, left + input.width + right);
+        let (bordered, len) = (Shape { height, width, ..input }, input.width * input.channels);
+        let lines = (0..input.height).map(move |line| Run {
+            in_patch: ((top + line) * width + left) * input.channels,
+            in_input: line * len,
+            len,
+        });
+        (Self { input: bordered, window, output }, bordered.len(), lines)
+    }
+
     /// The runs of the patch at `position`, one per line. What they skip is padding.
     #[inline(always)]
     pub(crate) fn runs(&self, position: usize) -> impl Iterator<Item = Run> + use<> {

@@ -23,6 +23,8 @@ impl Affine<'_> {
         let patches = node.patches();
         if patches.is_whole_input() {
             return platform::multiply(self, lanes, input, output, scratch);
+        } else if platform::try_convolve(self, lanes, &patches, input, output) {
+            return;
         }
         let patch = take(&mut scratch, patches.len() * lanes.rows());
         let outputs = pieces_mut(output, node.output.shape.channels * lanes.rows());

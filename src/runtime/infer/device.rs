@@ -4,7 +4,7 @@ use super::Lanes;
 use super::matrix::Affine;
 use crate::math::kernel::elementwise;
 use crate::math::simd::{Isa, Simd};
-use crate::runtime::graph::{Activation, Node};
+use crate::runtime::graph::{Activation, Node, Patches};
 
 /// There is no room for decoded nodes, so each draw reads them again.
 pub(super) type Decoded<T> = [T; 0];
@@ -21,6 +21,10 @@ pub(super) fn multiply(
     _: &mut [f32],
 ) {
     affine.multiply_row(lanes.isa, patch, output);
+}
+
+pub(super) fn try_convolve(_: &Affine, _: Lanes, _: &Patches, _: &[f32], _: &mut [f32]) -> bool {
+    false
 }
 
 /// `activation(mean + deviation · normal)`

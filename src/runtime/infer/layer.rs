@@ -103,22 +103,40 @@ impl Layer<'_> {
 
     /// Writes one draw of the pre-activations, or with [`Draw::Outputs`] only their moments, for
     /// [`sample`](Self::sample). If the input has no noise, the first draw's moments serve all.
-    #[inline(never)]
     pub(crate) fn forward(
         &self,
         input: &[f32],
         output: &mut [f32],
-        mut kept: &mut [f32],
+        kept: &mut [f32],
         scratch: &mut [f32],
         noise: &mut NoiseStream,
         is_first_draw: bool,
     ) {
-        let (lanes, node, means) =
-            (self.lanes, self.node, Affine::means(&self.parameters, self.cache));
+        let buffers = [output, kept, scratch];
+        self.forward_by(Self::apply_means, input, buffers, noise, is_first_draw);
+    }
+
+    /// `W·a + b` with the means for `W` and `b`.
+    pub(crate) fn apply_means(&self, input: &[f32], output: &mut [f32], scratch: &mut [f32]) {
+        let means = Affine::means(&self.parameters, self.cache);
+        means.apply(self.lanes, self.node, input, output, scratch);
+    }
+
+    /// [`forward`](Self::forward), with the caller's way to [apply the means](Self::apply_means).
+    #[inline(never)]
+    pub(crate) fn forward_by(
+        &self,
+        apply_means: impl Fn(&Self, &[f32], &mut [f32], &mut [f32]),
+        input: &[f32],
+        [output, mut kept, scratch]: [&mut [f32]; 3],
+        noise: &mut NoiseStream,
+        is_first_draw: bool,
+    ) {
+        let (lanes, node) = (self.lanes, self.node);
         match self.draw {
             Draw::Outputs if is_first_draw || node.input.drawn => {
                 let Moments { mean, deviation, .. } = self.moments(kept);
-                means.apply(lanes, node, input, mean, scratch);
+                apply_means(self, input, mean, scratch);
                 self.variance(input, deviation, scratch);
                 elementwise!(lanes.isa, |s| () -> (variance = deviation) [s.sqrt(variance)]);
             }
@@ -137,10 +155,10 @@ impl Layer<'_> {
                         elementwise!(lanes.isa, |s| (a = input, factor = factors) -> (_ = masked) [a * factor]);
                     }
                 }
-                means.apply(lanes, node, masked, output, scratch);
+                apply_means(self, masked, output, scratch);
             }
             Draw::None => {
-                means.apply(lanes, node, input, output, scratch);
+                apply_means(self, input, output, scratch);
                 self.shrink_to_mean(output);
             }
         }

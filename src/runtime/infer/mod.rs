@@ -28,7 +28,7 @@ pub use prediction::{ClassPrediction, Prediction, ValuePrediction};
 #[cfg(feature = "alloc")]
 pub(crate) use {
     ensemble::Ensemble,
-    host::by_input,
+    host::{by_input, convolve::convolve},
     pass::{Head, Pass},
 };
 

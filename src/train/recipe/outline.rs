@@ -199,6 +199,7 @@ impl Outline {
             anchor: dropout::anchor(trainer, objective, &self.terms)?.unwrap_or(defaults.anchor),
             lambda: trainer.lambda.filter(|_| is_last),
             kl_discount: if objective == defaults.objective { defaults.kl_discount } else { 1.0 },
+            full_precision: false,
             ..defaults
         };
         Ok(schedule.with_settings_of(trainer))

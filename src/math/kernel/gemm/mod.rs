@@ -1,19 +1,27 @@
 //! The matrix product.
 
+mod element;
+#[cfg(feature = "alloc")]
+pub mod narrow;
 #[cfg(feature = "std")]
 mod packed;
+mod pieces;
 mod product;
 mod sparse;
 mod tile;
+pub mod tuning;
 
 pub use product::Addend;
 #[cfg(feature = "alloc")]
-pub use sparse::{density, is_wide};
+pub use {
+    element::{Element, Float},
+    product::Segment,
+    sparse::{density, is_wide},
+};
 
-use super::BLOCK;
 use crate::math::platform::wrong_shape;
 use crate::math::simd::{Isa, View, ViewMut};
-use product::{Product, blocks};
+use product::Product;
 
 /// A matrix with element (i, j) at `data[i * row_stride + j * column_stride]`.
 #[derive(Clone, Copy, Debug)]
@@ -51,32 +59,40 @@ pub fn gemm(
     }
 }
 
+/// C = `start` + the sum over `segments` of A B, for operands that are in cache. B has `n` columns
+/// and its rows lie `b_stride` apart; C is dense.
+#[cfg(feature = "alloc")]
+pub fn gemm_of_segments<E: Element>(
+    isa: Isa,
+    (element, segments): (E, &[Segment]),
+    a: Strided,
+    (b, b_stride): (&[f32], usize),
+    (c, n): (&mut [f32], usize),
+    start: Addend,
+) {
+    let reach = |first: fn(&Segment) -> usize| {
+        segments.iter().map(|segment| first(segment) + segment.depth).max().unwrap_or(0)
+    };
+    let m = c.len() / n;
+    let a = View::new(a.data, [m, reach(|at| at.a_column)], [a.row_stride, a.column_stride]);
+    let b = View::new(b, [reach(|at| at.b_row), n], [b_stride, 1]);
+    let done = a.zip(b).zip(ViewMut::new(c, [m, n], [n, 1])).and_then(|((a, b), c)| {
+        tile::multiply(isa, &mut Product { a, b, c, start }, tile::Summands { element, segments })
+    });
+    if done.is_none() {
+        wrong_shape(c);
+    }
+}
+
 #[inline(always)]
 fn by_best_kernel(isa: Isa, product: &mut Product) -> Option<()> {
     if sparse::pays(isa, product) {
         return sparse::multiply(isa, product);
     }
-    // Its copies take more stack than a build without `std` can count on.
+    // Its copies need the heap, and only a host has products that large.
     #[cfg(feature = "std")]
-    if packed::pays(product.shape()) {
+    if packed::pays(product) {
         return packed::multiply(isa, product);
     }
-    multiply(isa, product)
-}
-
-/// Cuts B into pieces that stay in the first-level cache while all of A passes by.
-fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
-    const PIECE: usize = 4096;
-    let [m, n, k] = product.shape();
-    if n * k <= PIECE {
-        return tile::multiply(isa, product);
-    }
-    let depth = k.div_ceil(k.div_ceil(PIECE / BLOCK));
-    let width = (PIECE / depth).next_multiple_of(BLOCK);
-    for (front, depth) in blocks(k, depth) {
-        for (left, width) in blocks(n, width) {
-            tile::multiply(isa, &mut product.part([0, left, front], [m, width, depth])?)?;
-        }
-    }
-    Some(())
+    pieces::multiply(isa, product)
 }

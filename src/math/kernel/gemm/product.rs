@@ -22,6 +22,23 @@ pub fn blocks(total: usize, size: usize) -> impl Iterator<Item = (usize, usize)>
     starts.map(move |start| (start, size.min(total - start)))
 }
 
+/// Consecutive terms of a product's sums: columns of A, each with a row of B.
+///
+/// A list of them lets a convolution read its patches where they lie in the image.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Segment {
+    pub a_column: usize,
+    pub b_row: usize,
+    pub depth: usize,
+}
+
+impl Segment {
+    /// All the terms of a plain product.
+    pub fn whole(depth: usize) -> Self {
+        Self { a_column: 0, b_row: 0, depth }
+    }
+}
+
 /// The work C = `start` + A B.
 pub struct Product<'a> {
     pub a: View<'a>,
@@ -36,6 +53,20 @@ impl Product<'_> {
     pub fn shape(&self) -> [usize; 3] {
         let ([m, k], [_, n]) = (self.a.shape(), self.b.shape());
         [m, n, k]
+    }
+
+    /// The work for a rectangle of C.
+    #[inline(always)]
+    pub fn window(&mut self, [top, left]: [usize; 2], [m, n]: [usize; 2]) -> Option<Product<'_>> {
+        Some(Product {
+            a: self.a.part([top, 0], [m, self.a.shape()[1]])?,
+            b: self.b.part([0, left], [self.b.shape()[0], n])?,
+            c: self.c.part_mut([top, left], [m, n])?,
+            start: match self.start {
+                Addend::Bias(bias) => Addend::Bias(bias.get(top..)?),
+                start => start,
+            },
+        })
     }
 
     /// A box of the work. One that is not at the front adds to what those before it left in C.

@@ -4,18 +4,15 @@
 //! That takes a load for every multiplication, so without zeros it is slower than a tile.
 
 use super::product::{Addend, Product, blocks};
+use super::tuning::{SPARSE, SPARSE_VECTORS};
 use crate::math::simd::{Isa, Simd, View, dispatch, skip, skip_mut, vector_starts};
 
 /// A goes by in squares of this side, with a bit for each element.
 const SIDE: usize = u32::BITS as usize;
 
-/// Fewer vectors of sums would wait for each other, and more would not fit in the registers.
-const FEWEST_VECTORS: usize = 7;
-const MOST_VECTORS: usize = 13;
-
 /// Whether rows of C with `n` elements are long enough for a product to skip zeros.
 pub fn is_wide(isa: Isa, n: usize) -> bool {
-    n > SIDE && n > (FEWEST_VECTORS - 1) * isa.lanes()
+    n > SIDE && n > (SPARSE_VECTORS[0] - 1) * isa.lanes()
 }
 
 /// Whether the product suits this kernel, and enough of A is zero.
@@ -23,7 +20,7 @@ pub fn is_wide(isa: Isa, n: usize) -> bool {
 pub fn pays(isa: Isa, product: &Product) -> bool {
     matches!(product.start, Addend::Output)
         && is_wide(isa, product.shape()[1])
-        && by_lines(product.a).is_some_and(|lines| density(isa, lines) < 0.75)
+        && by_lines(product.a).is_some_and(|lines| density(isa, lines) < SPARSE)
 }
 
 /// The share of a row-major matrix that is not zero, from the start of some of its rows.
@@ -61,7 +58,7 @@ fn nonzeros<S: Simd>(s: S, values: &[f32]) -> u32 {
 pub fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
     let ([m, n, k], lanes) = (product.shape(), isa.lanes());
     let (vectors, mut left) = (n.div_ceil(lanes), 0);
-    for panels in (1..=vectors.div_ceil(MOST_VECTORS)).rev() {
+    for panels in (1..=vectors.div_ceil(SPARSE_VECTORS[1])).rev() {
         let vectors = (n - left).div_ceil(lanes).div_ceil(panels);
         let width = (vectors * lanes).min(n - left);
         let part = product.part([0, left, 0], [m, width, k])?;
@@ -86,10 +83,19 @@ fn panel<S: Simd, const VECTORS: usize>(s: S, mut product: Product) -> Option<()
     if !(product.b.is_row_major() && product.c.is_row_major() && n > (VECTORS - 1) * S::LANES) {
         return None;
     }
-    for (front, depth) in blocks(k, SIDE) {
+    // Each visit to a row of C ends in a mispredicted branch, so a visit takes two squares.
+    for (front, depth) in blocks(k, k.div_ceil(k.div_ceil(2 * SIDE).max(1))) {
         for (top, height) in blocks(m, SIDE) {
             let Product { a, b, mut c, .. } = product.part([top, 0, front], [height, n, depth])?;
-            for (i, &terms) in pattern(s, a)?.iter().enumerate() {
+            let mut patterns = [0; SIDE];
+            for (left, width) in blocks(depth, SIDE) {
+                let square = pattern(s, a.part([0, left], [height, width])?)?;
+                patterns
+                    .iter_mut()
+                    .zip(square)
+                    .for_each(|(all, own)| *all |= u64::from(own) << left);
+            }
+            for (i, &terms) in patterns.iter().enumerate() {
                 if terms != 0 {
                     let factors = a.part([i, 0], [1, depth])?;
                     add_rows::<S, VECTORS>(s, terms, factors, b, c.row_mut(i).get_mut(..n)?)?;
@@ -105,7 +111,7 @@ fn panel<S: Simd, const VECTORS: usize>(s: S, mut product: Product) -> Option<()
 #[allow(clippy::needless_range_loop, reason = "constant ranges unroll, so the sums are registers")]
 fn add_rows<S: Simd, const VECTORS: usize>(
     s: S,
-    mut terms: u32,
+    mut terms: u64,
     factors: View,
     b: View,
     c: &mut [f32],
@@ -117,13 +123,21 @@ fn add_rows<S: Simd, const VECTORS: usize>(
     for j in 0..VECTORS {
         sums[j] = s.load(skip(c, start(j)));
     }
-    while terms != 0 {
+    // Once this is known, the test that ends the loop is its only check.
+    let depth = b.shape()[0];
+    if !(b.shape()[1] == n && factors.shape() == [1, depth] && depth <= 2 * SIDE) {
+        return None;
+    }
+    loop {
         let p = terms.trailing_zeros() as usize;
-        let (row, factor) = (b.row(p).get(..n)?, s.splat(factors.get(0, p)));
+        if p >= depth {
+            break;
+        }
+        let (row, factor) = (b.row(p), s.splat(factors.get(0, p)));
         for j in 0..VECTORS {
             sums[j] = s.mul_add(factor, s.load(skip(row, start(j))), sums[j]);
         }
-        terms &= terms - 1;
+        terms &= terms.wrapping_sub(1);
     }
     for j in 0..VECTORS {
         s.store(sums[j], skip_mut(c, start(j)));

@@ -3,106 +3,126 @@
 //! A tile of C stays in registers while single elements of A multiply vectors of B. So A may have
 //! any strides, and an element of C gets the same bits whatever tile it falls in.
 
-use super::product::{Addend, Product};
+use super::element::Element;
+use super::product::{Addend, Product, Segment};
+use super::tuning::SMALL_OPERANDS;
 use crate::math::kernel::BLOCK;
-use crate::math::simd::{Isa, Simd, dispatch, skip, skip_mut};
+use crate::math::simd::{Isa, Simd, View, dispatch, skip, skip_mut};
+
+/// What a product sums over, and of what type.
+#[derive(Clone, Copy)]
+pub struct Summands<'a, E> {
+    pub element: E,
+    pub segments: &'a [Segment],
+}
 
 /// Covers C with strips as tall as the token likes, and then with shorter ones.
 ///
 /// Each height is dispatched apart: in one function their loops compete for registers.
 #[inline(never)]
-pub fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
-    const CACHED: usize = 1 << 14;
-    let ([m, n, k], mut top) = (product.shape(), 0);
+pub fn multiply<E: Element>(isa: Isa, product: &mut Product, terms: Summands<E>) -> Option<()> {
+    let ([m, n, _], mut top) = (product.shape(), 0);
+    let k: usize = terms.segments.iter().map(|segment| segment.depth).sum();
     macro_rules! cover {
         ($($rows:literal: $strips:expr),*) => {$(
             if m - top >= $rows {
-                top += dispatch!(isa, |s| $strips(s, product.part([top, 0, 0], [m - top, n, k])?))?;
+                top += dispatch!(isa, |s| $strips(s, product.window([top, 0], [m - top, n])?, terms))?;
             }
         )*};
     }
     // Four rows need less setting up than six, but have no slack to wait for memory.
-    if k > BLOCK && (m + n) * k > CACHED {
+    if k > BLOCK && (m + n) * k > SMALL_OPERANDS {
         cover!(6: tall_strips);
     }
     if n == BLOCK {
         cover!(4: block_strips);
     }
-    cover!(4: short_strips, 2: strips::<_, 2, 4>, 1: strips::<_, 1, 4>);
+    cover!(4: short_strips, 2: strips::<_, _, 2, 4>, 1: strips::<_, _, 1, 4>);
     (top == m).then_some(())
 }
 
 #[inline(always)]
-fn tall_strips<S: Simd>(s: S, product: Product) -> Option<usize> {
-    if const { S::TILE[0] == 6 } { strips::<S, 6, 2>(s, product) } else { Some(0) }
+fn tall_strips<S: Simd, E: Element>(s: S, product: Product, terms: Summands<E>) -> Option<usize> {
+    if const { S::TILE[0] == 6 } { strips::<S, E, 6, 2>(s, product, terms) } else { Some(0) }
 }
 
 /// With the width known, a strip needs so little setting up that a few inputs repay it.
 #[inline(always)]
-fn block_strips<S: Simd>(s: S, mut product: Product) -> Option<usize> {
-    let [m, _, k] = product.shape();
-    short_strips(s, product.part([0; 3], [m, BLOCK, k])?)
+fn block_strips<S: Simd, E: Element>(
+    s: S,
+    mut product: Product,
+    terms: Summands<E>,
+) -> Option<usize> {
+    let [m, ..] = product.shape();
+    short_strips(s, product.window([0; 2], [m, BLOCK])?, terms)
 }
 
 #[inline(always)]
-fn short_strips<S: Simd>(s: S, product: Product) -> Option<usize> {
+fn short_strips<S: Simd, E: Element>(s: S, product: Product, terms: Summands<E>) -> Option<usize> {
     if const { S::TILE[1] == 4 } {
-        strips::<S, 4, 4>(s, product)
+        strips::<S, E, 4, 4>(s, product, terms)
     } else {
-        strips::<S, 4, 2>(s, product)
+        strips::<S, E, 4, 2>(s, product, terms)
     }
 }
 
 /// Does as many strips of `ROWS` rows as fit, and returns how many rows that was.
 #[inline(always)]
-fn strips<S: Simd, const ROWS: usize, const VECTORS: usize>(
+fn strips<S: Simd, E: Element, const ROWS: usize, const VECTORS: usize>(
     s: S,
     mut product: Product,
+    terms: Summands<E>,
 ) -> Option<usize> {
-    let [m, n, k] = product.shape();
+    if const { !(E::SUMS_FLOATS || S::HAS_PAIRS) } {
+        return None;
+    }
+    let [m, n, _] = product.shape();
     // Once this is known, no access in a tile needs a check.
-    if !(product.b.is_row_major()
-        && product.c.is_row_major()
-        && product.b.shape()[0] == k
-        && product.c.shape() == [m, n])
-    {
+    if !(product.b.is_row_major() && product.c.is_row_major() && product.c.shape() == [m, n]) {
         return None;
     }
     for top in (0..m / ROWS).map(|i| i * ROWS) {
-        let mut strip = product.part([top, 0, 0], [ROWS, n, k])?;
+        let mut strip = product.window([top, 0], [ROWS, n])?;
         let mut left = 0;
-        while let Some(part) = strip.part([0, left, 0], [ROWS, VECTORS * S::LANES, k]) {
-            tile::<S, ROWS, VECTORS>(s, part)?;
+        while let Some(part) = strip.window([0, left], [ROWS, VECTORS * S::LANES]) {
+            tile::<S, E, ROWS, VECTORS>(s, part, terms, left)?;
             left += VECTORS * S::LANES;
         }
         while left < n {
-            let width = S::LANES.min(n - left);
-            tile::<S, ROWS, 1>(s, strip.part([0, left, 0], [ROWS, width, k])?)?;
-            left += width;
+            let part = strip.window([0, left], [ROWS, S::LANES.min(n - left)])?;
+            tile::<S, E, ROWS, 1>(s, part, terms, left)?;
+            left += S::LANES;
         }
     }
     Some(m / ROWS * ROWS)
 }
 
-/// The micro-kernel. The last vector of a row may be partial.
+/// The micro-kernel, for columns of C from `left` on. The last vector of a row may be partial.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "constant ranges unroll, so the sums are registers")]
-fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(s: S, product: Product) -> Option<()> {
-    let ([_, _, k], Product { a, b, mut c, start }) = (product.shape(), product);
+pub fn tile<S: Simd, E: Element, const ROWS: usize, const VECTORS: usize>(
+    s: S,
+    Product { a, b, mut c, start }: Product,
+    Summands { element, segments }: Summands<E>,
+    left: usize,
+) -> Option<()> {
     let mut sums = [[s.splat(0.0); VECTORS]; ROWS];
-    if let Addend::Bias(bias) = start {
+    if let (Addend::Bias(bias), true) = (start, E::SUMS_FLOATS) {
         let bias = bias.first_chunk::<ROWS>()?;
         for i in 0..ROWS {
             sums[i] = [s.splat(bias[i]); VECTORS];
         }
     }
-    for p in 0..k {
-        let vectors = load::<S, VECTORS>(s, b.row(p));
-        for i in 0..ROWS {
-            let factor = s.splat(a.get(i, p));
-            for j in 0..VECTORS {
-                sums[i][j] = s.mul_add(factor, vectors[j], sums[i][j]);
-            }
+    for &Segment { a_column, b_row, depth } in segments {
+        let a = a.part([0, a_column], [ROWS, depth])?;
+        let b = b.part([b_row, 0], [depth, b.shape()[1]])?;
+        for p in 0..depth {
+            add_term::<S, E, ROWS, VECTORS>(s, a, b, p, &mut sums);
+        }
+    }
+    for i in 0..ROWS {
+        for j in 0..VECTORS {
+            sums[i][j] = element.finish(s, sums[i][j], left + j * S::LANES);
         }
     }
     // C is read last, so that the sums need not wait for it.
@@ -113,6 +133,13 @@ fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(s: S, product: Product
                 sums[i][j] = sums[i][j] + old[j];
             }
         }
+    } else if let (Addend::Bias(bias), false) = (start, E::SUMS_FLOATS) {
+        let bias = bias.first_chunk::<ROWS>()?;
+        for i in 0..ROWS {
+            for j in 0..VECTORS {
+                sums[i][j] = sums[i][j] + s.splat(bias[i]);
+            }
+        }
     }
     for i in 0..ROWS {
         for j in 0..VECTORS {
@@ -120,6 +147,24 @@ fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(s: S, product: Product
         }
     }
     Some(())
+}
+
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "constant ranges unroll, so the sums are registers")]
+fn add_term<S: Simd, E: Element, const ROWS: usize, const VECTORS: usize>(
+    s: S,
+    a: View,
+    b: View,
+    p: usize,
+    sums: &mut [[S::F32; VECTORS]; ROWS],
+) {
+    let vectors = load::<S, VECTORS>(s, b.row(p));
+    for i in 0..ROWS {
+        let factor = s.splat(a.get(i, p));
+        for j in 0..VECTORS {
+            sums[i][j] = E::multiply_add(s, factor, vectors[j], sums[i][j]);
+        }
+    }
 }
 
 #[inline(always)]

@@ -100,7 +100,7 @@ fn products_are_right_on_a_networks_shapes() {
 
 #[test]
 fn products_are_right_around_every_cache_block_edge() {
-    for k in [127, 128, 129, 256, 257] {
+    for k in [127, 128, 129, 256, 257, 513] {
         for n in [32, 129, 256, 273] {
             check_product([97, n, k], k % 2 == 1, n % 2);
         }
@@ -112,7 +112,9 @@ fn products_that_skip_zeros_are_right_at_every_width() {
     for n in (32..=225).step_by(3).chain([96, 97, 112, 208, 209, 433]) {
         check_sparse_product([3, n, 32], n % 2 == 1, n % 4, 0.4);
     }
-    for (m, k) in [(1, 1), (31, 33), (32, 32), (32, 100), (33, 7), (100, 32)] {
+    for (m, k) in
+        [(1, 1), (2, 64), (2, 65), (2, 129), (31, 33), (32, 32), (32, 100), (33, 7), (100, 32)]
+    {
         for density in [0.0, 0.05, 0.5] {
             check_sparse_product([m, 100, k], false, 0, density);
             check_sparse_product([m, 100, k], true, 5, density);

@@ -3,6 +3,7 @@
 mod adam;
 mod math;
 mod matrices;
+mod narrow;
 mod one_row;
 
 use std::vec::Vec;

@@ -7,7 +7,7 @@ use crate::runtime::infer::activation::specialise;
 
 impl Activation {
     /// Applies it to `mean + deviation · normal`.
-    pub(super) fn apply_to_draws(self, isa: Isa, draws: [&[f32]; 3], output: &mut [f32]) {
+    pub(crate) fn apply_to_draws(self, isa: Isa, draws: [&[f32]; 3], output: &mut [f32]) {
         specialise!(self, KNOWN in [Identity, Relu, Sigmoid, Tanh, Sign, Probit] => {
             elementwise!(isa, |s| (mean = draws[0], deviation = draws[1], normal = draws[2])
                 -> (_ = output) [KNOWN.of(s, s.mul_add(deviation, normal, mean))])

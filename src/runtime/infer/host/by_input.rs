@@ -7,9 +7,6 @@ use crate::math::kernel::{Addend, BLOCK, Strided, density, gemm, is_wide, transp
 use crate::math::simd::{Isa, View};
 use crate::runtime::graph::Values;
 
-/// Above this share of inputs that are not zero, it is faster to multiply by them all.
-const DENSEST: f32 = 0.45;
-
 /// The length of a line of so many units, padded so that every vector is aligned.
 pub(crate) fn stride(isa: Isa, units: usize) -> usize {
     units.next_multiple_of(isa.lanes())
@@ -19,10 +16,10 @@ pub(super) fn scratch_len(isa: Isa, units: usize) -> usize {
     if is_wide(isa, units) { BLOCK * stride(isa, units) } else { 0 }
 }
 
-/// Whether enough of a block's patch is zero.
-pub(super) fn pays(isa: Isa, patch: &[f32]) -> bool {
-    let lines = View::new(patch, [patch.len() / BLOCK, BLOCK], [BLOCK, 1]);
-    lines.is_some_and(|lines| density(isa, lines) < DENSEST)
+/// The share of a block's values that are not zero, from a sample.
+pub(crate) fn share_not_zero(isa: Isa, block: &[f32]) -> f32 {
+    let lines = View::new(block, [block.len() / BLOCK, BLOCK], [BLOCK, 1]);
+    lines.map_or(1.0, |lines| density(isa, lines))
 }
 
 /// `W·a + b` for a block's patch.

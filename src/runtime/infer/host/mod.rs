@@ -3,6 +3,7 @@
 mod activation;
 mod assessed;
 pub(crate) mod by_input;
+pub(crate) mod convolve;
 mod ensemble;
 mod pass;
 pub(super) mod platform;

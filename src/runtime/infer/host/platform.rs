@@ -1,10 +1,11 @@
 //! The steps of a pass that a host takes its own way, for speed. `device.rs` has the plain ones.
 
 use super::by_input;
+use super::convolve::convolve;
 use crate::base::slices::{part, part_mut, pieces_mut};
-use crate::math::kernel::{Addend, BLOCK, Strided, elementwise, gemm};
+use crate::math::kernel::{Addend, BLOCK, Float, Strided, elementwise, gemm, tuning};
 use crate::math::simd::Isa;
-use crate::runtime::graph::{Activation, Node, Values};
+use crate::runtime::graph::{Activation, Node, Patches, Values};
 use crate::runtime::infer::Lanes;
 use crate::runtime::infer::matrix::Affine;
 
@@ -32,6 +33,24 @@ pub(in crate::runtime::infer) fn multiply(
     }
 }
 
+/// Does a block's whole convolution without gathering patches, if the weights need no decoding.
+pub(in crate::runtime::infer) fn try_convolve(
+    affine: &Affine,
+    lanes: Lanes,
+    patches: &Patches,
+    input: &[f32],
+    output: &mut [f32],
+) -> bool {
+    let (Values::Native(weights), Values::Native(biases)) = (affine.weight, affine.bias) else {
+        return false;
+    };
+    let suits = lanes.rows() == BLOCK && !(affine.square_weight || affine.square_bias);
+    if suits {
+        convolve(lanes.isa, (Float, 1), patches, (weights, biases), input, output);
+    }
+    suits
+}
+
 /// `activation(mean + deviation · normal)`, in one pass.
 pub(in crate::runtime::infer) fn activate_draws(
     activation: Activation,
@@ -44,7 +63,9 @@ pub(in crate::runtime::infer) fn activate_draws(
 
 impl Affine<'_> {
     fn multiply_block(&self, isa: Isa, patch: &[f32], output: &mut [f32], panel: &mut [f32]) {
-        if let Some(weights) = self.by_input.filter(|_| by_input::pays(isa, patch)) {
+        if let Some(weights) =
+            self.by_input.filter(|_| by_input::share_not_zero(isa, patch) < tuning::SPARSE_FORWARD)
+        {
             return by_input::multiply(isa, (weights, self.bias), patch, output, panel);
         }
         let (fan_in, units) = (patch.len() / BLOCK, output.len() / BLOCK);

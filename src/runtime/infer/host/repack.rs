@@ -10,16 +10,20 @@ use crate::runtime::infer::layer::{Draw, Layer};
 const FEWEST_INPUTS: usize = 32;
 
 impl Layer<'_> {
-    /// Whether the layer is large enough, and all rows of a block multiply by its means.
-    pub(crate) fn goes_by_input(&self) -> bool {
-        let uses_means = match self.draw {
+    /// Whether all rows of a block multiply by the means of its weights, and by nothing drawn.
+    pub(crate) fn uses_means(&self) -> bool {
+        match self.draw {
             Draw::Outputs | Draw::Inputs => true,
             Draw::Weights => false,
             Draw::None => !self.linear.weights.has_spread(),
-        };
-        let is_large = is_wide(self.lanes.isa, self.linear.units)
-            && self.node.patches().len() >= FEWEST_INPUTS;
-        uses_means && is_large && self.lanes.rows() == BLOCK
+        }
+    }
+
+    /// Whether it is such a layer, dense and large enough.
+    pub(crate) fn goes_by_input(&self) -> bool {
+        let patches = self.node.patches();
+        let is_large = is_wide(self.lanes.isa, self.linear.units) && patches.len() >= FEWEST_INPUTS;
+        self.uses_means() && patches.is_whole_input() && is_large && self.lanes.rows() == BLOCK
     }
 
     /// The room for its weights by input: none unless it [goes by input](Self::goes_by_input).

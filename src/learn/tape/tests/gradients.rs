@@ -2,11 +2,12 @@
 //!
 //! Gradients that multiply a score hold only on average, and are tested in `tests/estimators`.
 
-use super::loss::{AnyLoss, Cost};
-use super::{BlockTape, Rule, Sampling, Scheme, StandardLoss, Streams};
+use super::normals;
 use crate::learn::net::{Body, Layer, Network, Style, divergence};
+use crate::learn::tape::loss::{AnyLoss, Cost};
+use crate::learn::tape::{BlockTape, Rule, Sampling, Scheme, StandardLoss, Streams};
 use crate::math::kernel::BLOCK;
-use crate::math::noise::{NoiseStream, Purpose, Seed};
+use crate::math::noise::{Purpose, Seed};
 use crate::math::simd::Isa;
 use crate::runtime::graph::Activation::{Identity, Probit, Relu, Sigmoid, Sign, Tanh};
 use crate::runtime::graph::{Activation, Pooling, Weights};
@@ -23,12 +24,6 @@ const FAMILIES: [Weights; 6] = [
 ];
 const SAMPLINGS: [Sampling; 4] =
     [Sampling::Local, Sampling::Direct, Sampling::Shared, Sampling::Flipout];
-
-fn normals(len: usize, seed: u64) -> Vec<f32> {
-    let mut values = vec![0.0; len];
-    NoiseStream::new(Isa::scalar(), Seed::from(seed), Purpose::Sample, 0, 0).normal(&mut values);
-    values
-}
 
 /// A network in which no two means are alike, nor two spreads if they are learnt.
 fn network(body: &Body, input: [usize; 3], last: Layer, style: Style, seed: u64) -> Network {
