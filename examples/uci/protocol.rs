@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::sets::{Set, Split};
 use certinet::audit::Inspection;
-use certinet::data::Dataset;
+use certinet::data::{Copies, Dataset};
 use certinet::dropout::{Likelihood, weight_decay};
 use certinet::{
     Annealing, BatchEngine, Body, Compute, Model, Predictor, Trainer, ValueScore, Weights,
@@ -55,7 +55,9 @@ fn gal(set: &Set, split: &Split, compute: &Compute) -> Result<Vec<f64>> {
 }
 
 fn defaults(_: &Set, split: &Split, compute: &Compute) -> Result<Vec<f64>> {
-    let trained = Trainer::new().regress(true).compute(compute).train(&split.train)?;
+    // Wine has copied rows, which Gal's splits keep.
+    let trainer = Trainer::new().regress(true).copies(Copies::Keep);
+    let trained = trainer.compute(compute).train(&split.train)?;
     let score = score(&trained.model, trained.certificate.predictor(), &split.test, compute)?;
     let (model, layers) = (trained.model.view(), Inspection::of(&trained.model)?.layers);
     let drop_rate = layers.iter().find_map(|layer| layer.weights?.drop_rate()).map(f64::from);

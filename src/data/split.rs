@@ -22,6 +22,7 @@ pub(crate) struct Split<'d> {
     prior_units: usize,
     data_fingerprint: u64,
     fingerprint: u64,
+    with_fingerprint: fn(Seed, u64) -> Seed,
 }
 
 impl<'d> Split<'d> {
@@ -69,7 +70,15 @@ impl<'d> Split<'d> {
 
         let prior_units = prior_units.min(units);
         let fingerprint = digest([data_fingerprint, seed, prior_units as u64]);
-        Self { dataset, indices, starts, prior_units, data_fingerprint, fingerprint }
+        Self {
+            dataset,
+            indices,
+            starts,
+            prior_units,
+            data_fingerprint,
+            fingerprint,
+            with_fingerprint,
+        }
     }
 
     /// Gives every row to the bound.
@@ -147,6 +156,12 @@ side_of_split! {
 impl<'s> BoundRows<'s> {
     pub(crate) fn dataset(&self) -> &'s Dataset {
         &self.split.dataset
+    }
+
+    /// The seed of noise that is drawn on these rows. Like the shuffle, that noise is part of a
+    /// certificate's chance of failure, so it must differ from file to file.
+    pub(crate) fn noise_seed(&self, seed: Seed) -> Seed {
+        (self.split.with_fingerprint)(seed, self.split.data_fingerprint)
     }
 
     /// Where the rows of the [selection](Self::selection) stand in the data set.

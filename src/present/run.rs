@@ -2,7 +2,7 @@
 
 use super::{Description, Page, certificate, columns, score};
 use crate::base::error::Result;
-use crate::base::warning::Warning;
+use crate::base::warning::{Warning, WarningKind};
 use crate::data::Dataset;
 use crate::data::predict::{BatchEngine, Score};
 use crate::guarantee::audit::{Contradiction, Inspection, Recertified};
@@ -53,11 +53,14 @@ impl<'a> TrainingRun<'a> {
         let seed = BatchEngine::default_seed(model, test)?;
         let mut engine = BatchEngine::new(model, seed).compute(compute);
         let predictions = engine.predict(test, predictor)?;
+        // A few unknown categories are to be expected of any test set.
+        let mut input_warnings = engine.typed_warnings();
+        input_warnings.retain(|warning| warning.kind() == WarningKind::FarInputs);
         let test = TestResult {
             rows: test.len(),
             score: predictions.score(test)?,
             contradiction: Contradiction::find(&predictions, predictor, test)?,
-            input_warnings: engine.typed_warnings(),
+            input_warnings,
         };
         Ok(Self { test: Some(test), ..self })
     }

@@ -1,7 +1,9 @@
 //! The subcommands `verify`, `certify`, `inspect` and `report`.
 
+use crate::changed_rows::{levels, with_level};
 use crate::readings::csv;
 use crate::support::{repair_checksum, tensor, uniform};
+use crate::tables::text;
 use serde_json::Value;
 use std::fs;
 use std::process::Command;
@@ -195,4 +197,51 @@ fn a_report_keeps_labels_and_names_as_text() {
     let page = desk.report("model old.csv");
     assert_says(&page, &["&lt;script&gt;a&lt;/script&gt;", "&lt;img src=x&gt;"]);
     assert!(!page.contains("<script") && !page.contains("<img"));
+}
+
+/// A desk with `levels.csv`, a `model` of it, and `unit.csv`, in which a column has another unit.
+fn levels_desk(arguments: &str) -> (Desk, (String, String)) {
+    let desk = Desk::new();
+    desk.write("levels.csv", text(&levels(1000, 1)));
+    desk.write("unit.csv", text(&with_level(&levels(300, 2), |x| (x * 88.0).to_string())));
+    let output = desk
+        .run(0, &format!("train levels.csv -o model --epochs 30 --draws 5 --layers 6{arguments}"));
+    (desk, output)
+}
+
+#[test]
+fn a_contradiction_comes_first_and_stays_with_the_model() {
+    let (desk, (page, output)) = levels_desk(" --test unit.csv");
+    assert!(page.starts_with("The test rows contradict the certificate"), "{page}");
+    let first = output.lines().find(|line| line.starts_with("warning")).unwrap();
+    assert!(first.contains("the rows of unit.csv contradict the certificate"), "{output}");
+    for command in ["inspect model", "verify model levels.csv", "report model -o page.html"] {
+        assert!(desk.run(0, command).1.contains("warning: the test rows contradict"), "{command}");
+    }
+}
+
+#[test]
+fn another_unit_is_named_by_predict_and_certify() {
+    let (desk, _) = levels_desk("");
+    for command in ["predict", "certify -o again"] {
+        let output = desk.run(0, &format!("{command} model unit.csv")).1;
+        assert!(output.contains("warning: unit.csv: column \"x1\" lies outside"), "{output}");
+    }
+}
+
+#[test]
+fn verify_says_first_that_the_rows_are_not_the_models() {
+    let (desk, _) = levels_desk("");
+    assert!(desk.run(1, "verify model unit.csv").0.starts_with("These are not the model's rows"));
+}
+
+#[test]
+fn predicting_row_by_row_repeats_and_yet_draws_afresh() {
+    let (desk, rows) = (levels_desk("").0, levels(2, 3));
+    let seed = |row: usize, flags: &str| {
+        desk.write("row.csv", text(&rows[row..=row]));
+        desk.json(0, &format!("predict model row.csv{flags}"))["seed"].take()
+    };
+    assert!(seed(0, "") == seed(0, "") && seed(0, "") != seed(1, ""));
+    assert_eq!(seed(1, " --seed 0"), 0);
 }

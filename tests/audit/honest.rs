@@ -111,12 +111,13 @@ fn a_model_from_any_instruction_set_stands() {
 }
 
 #[test]
-fn a_posterior_that_stayed_on_its_prior_draws_no_warning() {
+fn a_posterior_that_stayed_on_its_prior_draws_no_warning_from_verifying() {
     let data = classes(400, 2, 1);
     let trained = quick().epochs(0).train(&data).unwrap();
     assert_eq!(trained.certificate.kl(), Some(0.0));
     let found = Verifier::new(0).verify(&trained.model, &data).unwrap();
-    assert!(found.stands() && found.trusts_prior && found.warnings.is_empty(), "{found:#?}");
+    assert!(found.stands() && found.trusts_prior, "{found:#?}");
+    assert_eq!(found.typed_warnings, trained.typed_warnings);
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::data::values::Values;
 use crate::data::{ColumnKind, Dataset, quoted};
 use crate::runtime::preprocess::date::Order;
 use crate::runtime::preprocess::{Column, Field, Preprocess, Reading};
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 /// Refuses to learn from a column that counts the rows: in a sorted file it tells the target.
@@ -157,10 +158,15 @@ pub(super) fn check_column(
 }
 
 /// Whether every value ends in a digit, as `M07` and `patient-12` do, and is no time such as `24:00`.
+/// Grades such as `A1` to `G5` are no codes: their numbers are too few to count anything.
 fn are_codes(tallies: &[Tally<'_>]) -> bool {
+    const FEWEST_NUMBERS: usize = 10;
     let is_code = |name: &str| name.ends_with(|letter: char| letter.is_ascii_digit());
     let is_hour = |name: &str| name.len() <= 8 && name.contains(':') && is_like_a_time(name);
-    tallies.iter().map(Tally::name).all(|name| is_code(&name) && !is_hour(&name))
+    let names: Vec<_> = tallies.iter().map(Tally::name).collect();
+    let numbers = names.iter().map(|name| name.rsplit(|it: char| !it.is_ascii_digit()).next());
+    names.iter().all(|name| is_code(name) && !is_hour(name))
+        && numbers.collect::<BTreeSet<_>>().len() >= FEWEST_NUMBERS
 }
 
 /// Whether a name is `hour`, `Week of year` or the like, whose values recur by the calendar.

@@ -74,7 +74,8 @@ impl ClassCopies {
 
     /// A few rows that fill much of the file may be honest, such as a row of zeros.
     fn is_doubtful(&self, rows: usize) -> bool {
-        self.copies > (rows / 4).max(20) && self.copied as f64 > CHANCE_MARGIN * self.expected
+        let is_unexplained = self.copied as f64 > CHANCE_MARGIN * self.expected;
+        self.copies > (rows / 4).max(20) && (is_unexplained || self.copies + 1 == rows)
     }
 }
 
@@ -239,13 +240,22 @@ fn are_isolated(data: &Dataset, columns: &[usize], originals: &[Original]) -> Ve
     are_isolated
 }
 
-/// For each distinct row, the chance of a twin if the columns were independent.
+/// For each distinct row, the chance of a twin. The columns count as independent, but for how
+/// often distinct rows are seen to agree in them: a column that follows from another adds nothing.
 fn chances_of_a_twin(data: &Dataset, columns: &[usize], originals: &[Original]) -> Vec<f64> {
     let rows = originals.len() as f64;
-    let mut twins = vec![rows; originals.len()];
-    for at in spaced(columns.len(), MOST_WEIGHED_COLUMNS) {
-        let counts = occurrences(originals.iter().map(|it| key(data, it.row, columns[at])));
-        twins.iter_mut().zip(counts).for_each(|(twins, count)| *twins *= count as f64 / rows);
+    let keys = |column| originals.iter().map(move |it| key(data, it.row, column));
+    let weighed = spaced(columns.len(), MOST_WEIGHED_COLUMNS).map(|at| columns[at]);
+    let mut weighed: Vec<_> = weighed.map(|column| (column, occurrences(keys(column)))).collect();
+    weighed.sort_by_cached_key(|(_, counts)| counts.iter().map(|&count| count as u64).sum::<u64>());
+    let (mut twins, mut cells) = (vec![rows; originals.len()], vec![0; originals.len()]);
+    for (column, counts) in weighed {
+        cells.iter_mut().zip(keys(column)).for_each(|(cell, key)| *cell = mix(*cell ^ mix(key)));
+        let others = occurrences(cells.iter().copied()).into_iter().map(|count| count as f64 - 1.0);
+        let agreeing = others.sum::<f64>() / rows;
+        for (twins, count) in twins.iter_mut().zip(counts) {
+            *twins = (*twins * count as f64 / rows).max(agreeing.min(1.0));
+        }
     }
     twins.into_iter().map(|twins| twins.min(1.0)).collect()
 }

@@ -54,6 +54,9 @@ fn faults_in_columns_are_placed() {
 fn signs_of_dependent_rows_are_warned_of_until_groups_are_given() {
     let numbered = column("machine_id", |row| (row % 10).to_string());
     let coded = column("unit", |row| format!("M{}", row % 25));
+    let graded =
+        column("grade", |row| format!("{}{}", ["A", "B", "C", "D", "E"][row % 5], row / 5 % 5));
+    assert_eq!(checks::training(&graded, &EncodingOptions::default()).unwrap(), []);
     for (data, cause) in [(numbered, "share 10"), (coded, "share 25")] {
         assert_says(checks::training(&data, &EncodingOptions::default()), "warning", cause);
         let grouped = data.with_groups(&(0..100).map(|row| row / 2).collect::<Vec<_>>()).unwrap();

@@ -24,6 +24,7 @@ pub(super) fn errors(
     compute: &Compute,
 ) -> Result<Vec<f64>> {
     let (isa, classes) = (compute.isa, units::classes(model, rows));
+    let seed = rows.noise_seed(seed);
     let work = model.multiplications().saturating_mul(rows.len()).saturating_mul(draws as usize);
     let mut shares = shares(compute, rows.indices(), work, || Ok(Vec::new()));
     compute.each(&mut shares, |_, share| {
