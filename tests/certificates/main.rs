@@ -8,6 +8,7 @@ mod memory;
 mod networks;
 mod noise;
 mod oracle;
+mod pac_bayes;
 #[cfg(feature = "io")]
 mod recipes;
 mod shared_engine;

@@ -2,7 +2,7 @@
 
 use crate::oracle::{Random, binomial_at_most, plausible};
 use crate::world::{World, small};
-use certinet::data::Dataset;
+use certinet::data::{Copies, Dataset};
 use certinet::{BatchEngine, Body, Certificate, Inequality, Method, Predictor, Recipe, Trainer};
 
 const REPETITIONS: u64 = 1000;
@@ -12,10 +12,10 @@ const DELTA: f64 = 0.3;
 /// The certificates of one run, each with the true risk that it bounds.
 type Run = Vec<(Certificate, f64)>;
 
+/// Every run has the default seed, as users' runs do.
 fn repeat(world: &World, trainer: &Trainer, sample: impl Fn(&mut Random) -> Dataset) -> Vec<Run> {
-    let mut random = Random(1);
-    let run = |seed| {
-        let trainer = trainer.clone().delta(DELTA).seed(seed);
+    let (mut random, trainer) = (Random(1), trainer.clone().delta(DELTA));
+    let run = |_| {
         let model = trainer.train(&sample(&mut random)).unwrap().model;
         let with_risk = |one: Certificate| (one, world.risk(&model, one.predictor(), one.class()));
         model.view().certificates().map(with_risk).collect()
@@ -54,8 +54,13 @@ fn chance_of_luck(rows: u64, risk: f64, delta: f64) -> f64 {
 /// Given its model, a run's held-out errors are binomial, and independent from class to class.
 #[track_caller]
 fn assert_binomial_law(runs: &[Run]) {
+    assert_binomial_law_on(80, runs);
+}
+
+#[track_caller]
+fn assert_binomial_law_on(rows: u64, runs: &[Run]) {
     let chance = |run: &Run| {
-        assert_eq!(run.iter().map(|(one, _)| one.rows()).sum::<u64>(), 80);
+        assert_eq!(run.iter().map(|(one, _)| one.rows()).sum::<u64>(), rows);
         let delta = DELTA / run.len() as f64;
         let holds = run.iter().map(|(one, risk)| 1.0 - chance_of_luck(one.rows(), *risk, delta));
         1.0 - holds.product::<f64>()
@@ -100,6 +105,66 @@ fn holdouts_for_each_class_fail_as_often_as_the_binomial_law_says() {
     assert_binomial_law(&on_independent_rows(&small(&[]).method(Method::Holdout).per_class(true)));
 }
 
+/// One shuffle for all files of a length would hold out too few rows of a class in every one.
+#[test]
+fn files_sorted_by_label_fail_no_more_often_than_others() {
+    let world = World::learnable();
+    let trainer = small(&[]).method(Method::Holdout).predictor(Predictor::MeanWeights);
+    for rows in [120, 140, 160] {
+        let runs = repeat(&world, &trainer, |random| {
+            let mut rows = world.draw(rows, random);
+            rows.sort_by_key(|&(pixel, class)| (class, pixel));
+            world.dataset(&rows)
+        });
+        assert_binomial_law_on(rows as u64 / 2, &runs);
+    }
+}
+
+/// Labels are a coin, so every model's risk is ½. One class, or each, is copied four times.
+#[test]
+fn copied_rows_are_refused_and_hold_once_dropped() {
+    let (mut random, mut violations) = (Random(3), [0; 2]);
+    let trainer = small(&[]).draws(10).delta(DELTA);
+    for run in 0..300 {
+        let (mut values, mut labels) = (Vec::new(), Vec::new());
+        for _ in 0..60 {
+            let (row, label) = ([(); 60].map(|()| random.uniform() as f32), random.bit(0.5));
+            let times = if run % 2 == 0 || label == 1 { 5 } else { 1 };
+            values.extend(row.repeat(times));
+            labels.extend(vec![label; times]);
+        }
+        let data = Dataset::classification(&values, 60, &labels).unwrap();
+        let trainer = trainer.clone().method([Method::PacBayes, Method::Holdout][run / 2 % 2]);
+        assert!(trainer.train(&data).unwrap_err().to_string().contains("exact copies"));
+        for (count, copies) in violations.iter_mut().zip([Copies::Drop, Copies::Keep]) {
+            let trained = trainer.clone().copies(copies).train(&data).unwrap();
+            *count += usize::from(trained.certificate.bound() < 0.5);
+        }
+    }
+    let most = *plausible([DELTA; 300]).end();
+    assert!(violations[0] <= most && violations[1] > most, "{violations:?}");
+}
+
+/// Machines of very different sizes, one after another, and sorted by their label.
+#[test]
+fn sorted_groups_of_unequal_size_hold() {
+    let world = World::learnable();
+    for method in [Method::PacBayes, Method::Holdout] {
+        let trainer = small(&[]).method(method).predictor(Predictor::Gibbs).draws(10);
+        let runs = repeat(&world, &trainer, |random| {
+            let mut machines = world.draw(60, random);
+            machines.sort_by_key(|&(_, class)| class);
+            // Those of class 0 are larger, so counting rows would flatter a model that names it.
+            let size = |&(_, class): &(usize, usize)| if class == 0 { 8 } else { 1 };
+            let rows =
+                machines.iter().enumerate().flat_map(|(at, row)| vec![(at, *row); size(row)]);
+            let (groups, rows): (Vec<_>, Vec<_>) = rows.unzip();
+            world.dataset(&rows).with_groups(&groups).unwrap()
+        });
+        assert_hold(&runs, 0.4);
+    }
+}
+
 /// Untrained models are all alike, so the best of several is just the luckiest.
 #[test]
 fn the_best_of_several_tries_holds() {
@@ -129,7 +194,7 @@ fn grouped_rows_hold_if_declared_and_fail_if_not() {
         let declared = on_machines(&trainer, true);
         assert!(declared.iter().flatten().all(|(one, _)| one.is_grouped() && one.rows() == 15));
         assert_hold(&declared, 0.45);
-        let count = violations(&on_machines(&trainer, false));
+        let count = violations(&on_machines(&trainer.copies(Copies::Keep), false));
         assert!(count > most_violations(), "{method} was violated only {count} times");
     }
 }

@@ -20,6 +20,11 @@ impl World {
         Self(vec![0.5; 100])
     }
 
+    /// One input, and a fair coin for its class.
+    pub fn coin() -> Self {
+        Self(vec![0.5])
+    }
+
     pub fn pixels(&self) -> usize {
         self.0.len()
     }
