@@ -1,8 +1,8 @@
 //! `certinet report`
 
 use crate::Model;
-use crate::command::failure::Result;
-use crate::command::flags::{Running, TargetFlags};
+use crate::command::failure::{Failure, Result};
+use crate::command::flags::{RunningOnRows, TargetFlags, With};
 use crate::command::output::{Output, style};
 use crate::command::prelude::*;
 use crate::command::{destination, save};
@@ -14,9 +14,10 @@ use std::path::{Path, PathBuf};
 const EXAMPLES: &str = "\
 Examples:
   certinet report model.safetensors -o report.html
-  certinet report model.safetensors test.csv -o report.html";
+  certinet report model.safetensors test.csv -o report.html
+  certinet report model.safetensors test.csv --subgroups site -o report.html";
 
-/// Write one self-contained HTML page on a model and its certificate
+/// Write one self-contained HTML page on a model, for a reviewer to read and sign
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct WriteReport {
@@ -27,10 +28,16 @@ pub struct WriteReport {
     /// Where to save the page
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Measure each value of this column too [default: the model's, if DATA has it]
+    #[arg(long, value_name = "COLUMN", requires = "data")]
+    subgroups: Option<String>,
+    /// The column that says which rows belong together [default: the model's, if DATA has it]
+    #[arg(long, value_name = "COLUMN", requires = "data", hide_short_help = true)]
+    group: Option<String>,
     #[command(flatten)]
     targets: TargetFlags,
     #[command(flatten)]
-    running: Running,
+    running: RunningOnRows,
 }
 
 impl WriteReport {
@@ -44,9 +51,22 @@ impl WriteReport {
         let mut report = Report::new(&model, &name(&self.model))?;
         if let Some(path) = &self.data {
             let compute = self.running.compute()?;
-            let reader = Reader::new().aligned_to(&model.view().layout()).compute(&compute);
+            let reader = report
+                .reader()
+                .compute(&compute)
+                .with(self.group.as_ref(), Reader::group)
+                .with(self.subgroups.as_ref(), Reader::subgroups);
             let data = self.targets.read_new(reader, path)?;
-            report = report.measure(&data, &name(path), self.running.seed, &compute)?;
+            for (column, is_found) in
+                [(&self.group, data.has_groups()), (&self.subgroups, data.subgroup(0).is_some())]
+            {
+                if let Some(column) = column.as_ref().filter(|_| !is_found) {
+                    let cause = format!("{} has no column {column:?}", path.display());
+                    return Err(Failure::input(cause));
+                }
+            }
+            report =
+                report.measure(&data, &name(path), self.running.seed(&model, &data)?, &compute)?;
         }
         let page = report.to_html(style())?;
         save::file(&self.output, page.as_bytes(), Description::of_report(&report), output)

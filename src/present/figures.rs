@@ -11,6 +11,12 @@ pub(super) fn percent(fraction: f64) -> String {
     format!("{:6.2} %", 100.0 * fraction)
 }
 
+/// The same without padding.
+#[cfg(feature = "report")]
+pub(super) fn share(fraction: f64) -> String {
+    format!("{:.2}\u{a0}%", 100.0 * fraction)
+}
+
 /// A bound, as wide as a [`percent`].
 pub(super) fn bound(bound: f64) -> String {
     format!("{:>8}", PercentUp(bound).to_string())

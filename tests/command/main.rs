@@ -8,5 +8,6 @@ mod limits;
 mod nothing_lost;
 mod predict;
 mod reading;
+mod report;
 mod support;
 mod train;

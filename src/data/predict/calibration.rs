@@ -34,7 +34,7 @@ pub(crate) fn bins(answers: impl Iterator<Item = (f64, bool)>) -> Vec<Calibratio
 }
 
 /// The expected calibration error: the mean distance between confidence and accuracy.
-pub(super) fn error(bins: &[CalibrationBin]) -> f64 {
+pub(crate) fn error(bins: &[CalibrationBin]) -> f64 {
     let gap = |bin: &CalibrationBin| bin.rows as f64 * (bin.confidence - bin.accuracy).abs();
     bins.iter().map(gap).sum::<f64>() / bins.iter().map(|bin| bin.rows).sum::<u64>() as f64
 }

@@ -7,6 +7,7 @@ use crate::data::predict::calibration::CalibrationBin;
 use crate::data::predict::{Predictions, Score};
 use crate::guarantee::certify::Provenance;
 use crate::math::real;
+use crate::runtime::certificate::RuleKind;
 use crate::runtime::infer::ClassPrediction;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -33,7 +34,8 @@ pub struct Diagnosis {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClassDiagnosis {
     /// The number of rows, by `[true class][predicted class]`. A last line counts the rows of
-    /// classes that the model lacks.
+    /// classes that the model lacks. If it may abstain, a last column counts the rows without an
+    /// answer.
     pub confusion: Vec<Vec<u64>>,
     /// The rows by their answer's probability.
     pub calibration: Vec<CalibrationBin>,
@@ -68,13 +70,19 @@ impl Diagnosis {
             let shared = provenance.seen.shared_with(data, &model);
             overlap::check_rows(data, &shared).is_err()
         });
-        let mut confusion = vec![vec![0; model.classes()]; model.classes() + 1];
+        let may_abstain = model.decision_rule().is_some_and(|it| it.kind() == RuleKind::Abstention);
+        let answers = model.classes() + usize::from(may_abstain);
+        let mut confusion = vec![vec![0; answers]; model.classes() + 1];
         let (mut estimates, mut losses) = (Vec::new(), Vec::new());
         for (row, prediction) in predictions.iter().enumerate() {
-            if let Some(ClassPrediction { index, probabilities, .. }) = prediction.class() {
+            if let Some(own @ ClassPrediction { index, probabilities, score, .. }) =
+                prediction.class()
+            {
                 let truth = model.outcome.class_of(data.target(row)).unwrap_or(model.classes());
-                confusion[truth][index] += 1;
-                losses.push((-f64::from(probabilities[index]), f64::from(truth != index)));
+                confusion[truth][own.answer().unwrap_or(model.classes())] += 1;
+                let certainty =
+                    score.filter(|_| may_abstain).unwrap_or(probabilities[index].into());
+                losses.push((-certainty, f64::from(truth != index)));
             } else if let Some((value, truth)) = prediction.value().zip(data.target(row).number()) {
                 estimates.push(Estimate { truth, mean: value.mean, interval: value.interval });
                 losses.push((value.deviation, (truth - value.mean) * (truth - value.mean)));

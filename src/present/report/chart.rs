@@ -50,15 +50,28 @@ pub enum Mark {
     Dashes,
     Dots,
     SmallDots,
+    /// A circle around each point, which shows in grey print too.
+    Ring,
     /// A stroke between each two points.
     Strokes,
 }
 
 pub struct Series {
-    pub name: &'static str,
-    pub mark: Mark,
-    pub ink: Ink,
-    pub points: Vec<(f64, f64)>,
+    name: String,
+    mark: Mark,
+    ink: Ink,
+    points: Vec<(f64, f64)>,
+}
+
+impl Series {
+    pub fn new(
+        name: &str,
+        mark: Mark,
+        ink: Ink,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
+        Self { name: name.into(), mark, ink, points: points.into_iter().collect() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,7 +95,7 @@ pub fn plot(across: Axis, up: Axis, mut series: Vec<Series>) -> Result<Html> {
     if let Err(error) = draw(&mut svg, across, up, &series) {
         bail!(Numeric, "cannot draw a chart: {error}");
     }
-    let keys = series.iter().filter(|_| series.len() > 1).map(|one| one.ink.key(one.name));
+    let keys = series.iter().filter(|_| series.len() > 1).map(|one| one.ink.key(&one.name));
     Ok(element("div class=legend", keys.collect()) + drawing(svg))
 }
 
@@ -129,6 +142,9 @@ fn draw(
             Mark::Line | Mark::Dots | Mark::SmallDots => {
                 let radius = if *mark == Mark::SmallDots { 2 } else { 4 };
                 chart.draw_series(each.map(|point| Circle::new(point, radius, colour.filled())))
+            }
+            Mark::Ring => {
+                chart.draw_series(each.map(|point| Circle::new(point, 7, colour.stroke_width(3))))
             }
             Mark::Strokes => {
                 let style = colour.mix(0.45).stroke_width(2);

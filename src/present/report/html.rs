@@ -3,6 +3,7 @@
 use crate::present::text::inert;
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::ops::{Add, AddAssign};
 
 #[derive(Default)]
@@ -34,8 +35,45 @@ pub fn paragraph(words: impl AsRef<str>) -> Html {
     element("p", text(words))
 }
 
-pub fn section(heading: &str, content: Html) -> Html {
-    element("section", element("h2", text(heading)) + content) + Html("\n".into())
+pub fn note(words: impl AsRef<str>) -> Html {
+    element("p class=note", text(words))
+}
+
+/// What stands behind the figures of a section. Its frame and its label say which.
+#[derive(Clone, Copy)]
+pub enum Standing {
+    Guaranteed,
+    Measured,
+    Plain,
+}
+
+pub fn section(standing: Standing, heading: &str, content: Html) -> Html {
+    let label = |words| element("span class=standing", text(words));
+    let (tag, label) = match standing {
+        Standing::Guaranteed => ("section class=guaranteed", label("Certified")),
+        Standing::Measured => ("section class=measured", label("Measured, not guaranteed")),
+        Standing::Plain => ("section", Html::default()),
+    };
+    element(tag, element("h2", text(heading) + text(" ") + label) + content) + Html("\n".into())
+}
+
+/// A large figure, and what it is.
+pub fn card(figure: String, meaning: impl AsRef<str>) -> Html {
+    element("div", element("strong", text(figure)) + text(meaning))
+}
+
+/// Figures in columns. Each line has a name and then its cells.
+pub fn table<'a>(
+    headings: impl IntoIterator<Item = &'a str>,
+    lines: impl IntoIterator<Item = (String, Vec<Html>)>,
+) -> Html {
+    let head = headings.into_iter().map(|words| element("th", text(words))).collect();
+    let line = |(name, cells): (String, Vec<Html>)| {
+        let cells = cells.into_iter().map(|cell| element("td", cell)).collect();
+        element("tr", element("th", text(name)) + cells)
+    };
+    let lines = element("thead", element("tr", head)) + lines.into_iter().map(line).collect();
+    element("div class=scroll", element("table class=figures", lines))
 }
 
 /// A chart or a table, with a title and a word on how to read it.

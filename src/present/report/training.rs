@@ -1,7 +1,7 @@
 //! The report's sections on how the model was trained, and what it is.
 
 use super::chart::{self, Ink, Mark, Series, Unit};
-use super::html::{Html, element, facts, figure, section};
+use super::html::{Html, Standing, element, facts, figure, section};
 use crate::base::error::Result;
 use crate::guarantee::audit::Inspection;
 use crate::present::columns;
@@ -23,10 +23,15 @@ pub fn sections(model: &ModelView, inspection: &Inspection) -> Result<Html> {
     let figures =
         [by_epoch(model, Stage::Posterior)?, by_epoch(model, Stage::Prior)?, by_layer(inspection)];
     let figures: Vec<Html> = figures.into_iter().flatten().collect();
-    let course = (!figures.is_empty()).then(|| {
-        section("How training went", element("div class=grid", figures.into_iter().collect()))
+    let history = (!figures.is_empty()).then(|| {
+        section(
+            Standing::Plain,
+            "How training went",
+            element("div class=grid", figures.into_iter().collect()),
+        )
     });
-    Ok(course.unwrap_or_default() + section("The model", details(model, inspection)))
+    Ok(history.unwrap_or_default()
+        + section(Standing::Plain, "The model", details(model, inspection)))
 }
 
 fn by_epoch(model: &ModelView, stage: Stage) -> Result<Option<Html>> {
@@ -35,7 +40,7 @@ fn by_epoch(model: &ModelView, stage: Stage) -> Result<Option<Html>> {
     let curve = |name, ink, value: fn(&Epoch) -> Option<f32>| {
         let points = (1..).zip(&epochs).step_by(epochs.len().div_ceil(MOST_POINTS));
         let points = points.filter_map(|(at, epoch)| Some((f64::from(at), value(epoch)?.into())));
-        Series { name, mark: Mark::Line, ink, points: points.collect() }
+        Series::new(name, Mark::Line, ink, points)
     };
     let across = ("epoch (one pass over the rows)", Unit::Count);
     let Some(first) = epochs.first() else { return Ok(None) };
@@ -51,11 +56,11 @@ fn by_epoch(model: &ModelView, stage: Stage) -> Result<Option<Html>> {
         curve("training error", Ink::Blue, |epoch| Some(epoch.loss)),
     ];
     let certificate = model.certificate().filter(|claim| claim.method() == Method::PacBayes);
-    series.extend(certificate.map(|claim| Series {
-        name: if claim.class().is_some() { "largest certified bound" } else { "certified bound" },
-        mark: Mark::Dashes,
-        ink: Ink::Grey,
-        points: vec![(1.0, claim.bound()), (epochs.len().max(2) as f64, claim.bound())],
+    series.extend(certificate.map(|claim| {
+        let is_one = model.certificates().nth(1).is_none();
+        let name = if is_one { "certified bound" } else { "largest certified bound" };
+        let ends = [1, epochs.len().max(2)].map(|epoch| (epoch as f64, claim.bound()));
+        Series::new(name, Mark::Dashes, Ink::Grey, ends)
     }));
     let plot = chart::plot(across, ("share of rows wrong", Unit::Share), series)?;
     let caption = "Training on the rows that the bound counts. The curves are estimates made along \
@@ -78,14 +83,18 @@ fn by_layer(inspection: &Inspection) -> Option<Html> {
 
 fn details(model: &ModelView, inspection: &Inspection) -> Html {
     let layers: Vec<_> = inspection.layers.iter().map(summary::layer_name).collect();
-    let mut lines = vec![
-        ("layers", layers.join("; ")),
-        ("weights and biases", inspection.parameters().to_string()),
-        ("file", format!("{} bytes", inspection.file_bytes)),
-    ];
+    let mut lines = match model.is_assessed() {
+        true => vec![("network", "none: the columns are another tool's outputs".into())],
+        false => vec![
+            ("layers", layers.join("; ")),
+            ("weights and biases", inspection.parameters().to_string()),
+        ],
+    };
+    lines.push(("file", format!("{} bytes", inspection.file_bytes)));
     let method = model.certificate().map(|one| format!("{}, {}", one.method(), one.inequality()));
     lines.extend(method.map(|method| ("certificate", method)));
-    lines.extend(inspection.training.iter().flat_map(summary::training));
+    let training = inspection.training.iter().flat_map(summary::training);
+    lines.extend(training.filter(|&(name, _)| name != "fingerprint"));
 
     let reading =
         |column: crate::runtime::preprocess::Column| (columns::name(&column), column.to_string());

@@ -38,17 +38,36 @@ impl fmt::Display for PercentShortOf {
     }
 }
 
+/// Displays what a certificate promises, such as `at most 2.00 %`.
+struct Limit<'a>(&'a Certificate);
+
+impl fmt::Display for Limit<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bound = PercentUp(self.0.bound);
+        match (self.0.claim.definition().wording.states_rest, self.0.required()) {
+            (false, _) => write!(f, "at most {bound}"),
+            (true, Some(level)) => write!(f, "at least {}", PercentShortOf(1.0 - level)),
+            (true, None) => write!(f, "at least {:.2} %", 100.0 - bound.rounded()),
+        }
+    }
+}
+
+impl Certificate {
+    pub(crate) fn confidence(&self) -> impl fmt::Display {
+        PercentShortOf(self.delta)
+    }
+
+    pub(crate) fn limit(&self) -> impl fmt::Display {
+        Limit(self)
+    }
+}
+
 impl fmt::Display for Certificate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Self { predictor, rows, .. }, units) = (self, self.units_name());
         let wording = &self.claim.definition().wording;
-        write!(f, "With probability at least {}, ", PercentShortOf(self.delta))?;
-        write!(f, "{}{predictor} {} ", wording.owner, wording.verb)?;
-        match (wording.states_rest, self.required()) {
-            (false, _) => write!(f, "at most {}", PercentUp(self.bound)),
-            (true, Some(level)) => write!(f, "at least {}", PercentShortOf(1.0 - level)),
-            (true, None) => write!(f, "at least {:.2} %", 100.0 - PercentUp(self.bound).rounded()),
-        }?;
+        write!(f, "With probability at least {}, ", self.confidence())?;
+        write!(f, "{}{predictor} {} {}", wording.owner, wording.verb, self.limit())?;
         let subgroup = if self.subgroups > 0 { " in this subgroup" } else { "" };
         if self.grouped {
             write!(f, " of the rows{}{subgroup} in a new group, on average", wording.rows)?;
