@@ -72,7 +72,7 @@ fn settings_that_are_out_of_range_or_at_odds() {
         ("data.csv --layers 100000,100000", "weights"),
         ("data.csv --features dct", "for images"),
         ("data.csv --estimator reinforce --sampling flipout", "flipout sampling is for"),
-        ("data.csv --coverage 0.9", "regression"),
+        ("data.csv --tau 2", "regression"),
         ("data.csv --tries 0", "tries"),
         ("data.csv --draws 0", "--draws"),
         ("data.csv --batch 0", "batch"),

@@ -23,10 +23,7 @@ fn assert_promised(kind: &str, found: &BTreeSet<String>) {
 #[test]
 fn flags_and_their_choices() {
     let (folder, mut found) = (Folder::new(), BTreeSet::new());
-    let overview = folder.run("--help");
-    let listed = overview.text().lines().skip_while(|&line| line != "Commands:").skip(1);
-    let subcommands = listed.map_while(|line| line.split_whitespace().next());
-    for subcommand in subcommands.filter(|&name| name != "help") {
+    for subcommand in folder.subcommands() {
         let (help, mut flag) = (folder.run(&format!("{subcommand} --help")), String::new());
         for line in help.text().lines().take_while(|&line| line != "Examples:") {
             let (indent, line) = (line.len() - line.trim_start().len(), line.trim_start());
@@ -83,11 +80,19 @@ fn json_members_and_their_types() {
         "train sites.csv --group site -o groups",
         "train images --positive 1 --features dct -o image",
         "train images --layers conv2x3 --epochs 1 --draws 1 -o filters",
+        "train data.csv --test new.csv --positive fault --max-miss 0.4 --subgroups colour -o alarms",
+        "train data.csv --test new.csv --max-error 0.3 --epochs 100 --layers 8 -o abstains",
+        "train data.csv --test new.csv --coverage 0.8 -o sets",
+        "assess data.csv --score load --positive fault --max-false-alarm 0.2 -o assessed",
+        "monitor plain new.csv",
+        "predict alarms new.csv",
+        "predict sets new.csv",
         "predict plain new.csv --predictor mean-weights",
         "predict number prices.csv",
         "certify plain new.csv -o recertified",
         "export plain -o device",
         "export image -o device",
+        "export plain -o device.h",
         "verify plain data.csv",
         "verify classes data.csv",
         "inspect plain",
@@ -96,6 +101,8 @@ fn json_members_and_their_types() {
         "inspect image",
         "inspect filters",
         "report plain new.csv -o page.html",
+        "report alarms new.csv -o page.html",
+        "report abstains new.csv -o page.html",
         "report number prices.csv -o page.html",
         "completions bash",
     ];
@@ -122,5 +129,11 @@ fn csv_columns() {
         let printed = folder.run(&format!("predict model {file}"));
         format!("predict {}", printed.text().lines().next().unwrap())
     };
-    assert_promised("csv", &[("data.csv", ""), ("prices.csv", "--regress")].map(header).into());
+    let models = [
+        ("data.csv", ""),
+        ("data.csv", "--positive fault --max-miss 0.4"),
+        ("data.csv", "--coverage 0.8"),
+        ("prices.csv", "--regress"),
+    ];
+    assert_promised("csv", &models.map(header).into());
 }

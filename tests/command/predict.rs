@@ -110,7 +110,7 @@ fn no_row_is_dropped_or_moved() {
 fn noise_follows_the_seed_and_not_the_threads() {
     let folder = Folder::with_model();
     let predict = |flags| folder.run(&format!("predict model data.csv {flags}")).text().to_owned();
-    assert_eq!(predict("--threads 1"), predict("--threads 3 --seed 0"));
+    assert_eq!(predict("--threads 1"), predict("--threads 3"));
     assert_ne!(predict("--seed 1"), predict("--seed 0"));
     assert_ne!(predict("--seed random"), predict("--seed random"));
 }

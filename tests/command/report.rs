@@ -119,7 +119,7 @@ fn a_contradiction_comes_before_the_claim_and_stored_warnings_after_it() {
     assert_eq!(object["typed_warnings"][0]["kind"], "contradicted-bound");
     assert_in_order(
         &page,
-        &["contradicts", "What is guaranteed", "Warnings", &stored, "Assumptions"],
+        &["contradict the certificate", "What is guaranteed", "Warnings", &stored, "Assumptions"],
     );
 }
 

@@ -86,6 +86,14 @@ impl Folder {
         Ended::of(self.program("sh").args(["-c", &script, BINARY]))
     }
 
+    /// The subcommands that the help lists.
+    pub fn subcommands(&self) -> Vec<String> {
+        let overview = self.run("--help");
+        let listed = overview.text().lines().skip_while(|&line| line != "Commands:").skip(1);
+        let names = listed.map_while(|line| line.split_whitespace().next());
+        names.filter(|&name| name != "help").map(String::from).collect()
+    }
+
     /// Trains `model` quickly, and returns the JSON.
     pub fn train(&self, arguments: &str) -> Value {
         self.run(&format!("train {arguments} -o model --json {QUICK}")).json()

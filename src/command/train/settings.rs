@@ -54,7 +54,8 @@ impl Settings {
 #[command(next_help_heading = "Network")]
 struct NetworkFlags {
     /// A set of defaults, which other flags override [default: auto]
-    #[arg(long, value_name = "NAME", value_parser = one_of::<Recipe>(Recipe::NAMES))]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    #[arg(value_parser = one_of::<Recipe>(Recipe::NAMES))]
     recipe: Option<Recipe>,
     /// The hidden layers: `none`, or a list such as 100,100 or conv8x5,pool2,res,100
     #[arg(long, value_name = "LIST", hide_short_help = true)]
