@@ -86,6 +86,8 @@ kinds! {
 
     /// The model was already certified on these rows.
     SecondAttempt = "second-attempt",
+    /// Something else has learnt from the rows of the certificate.
+    ReusedRows = "reused-rows",
     /// No certificate covers these predictions.
     Uncertified = "uncertified",
     /// A setting had no effect.

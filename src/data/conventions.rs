@@ -99,6 +99,8 @@ pub(crate) struct Conventions {
     pub(super) target_array: Option<String>,
     pub(super) sheet: Option<String>,
     pub(super) drops_unlabelled: bool,
+    /// The inputs whose numbers are rounded to `f32`. The target counts as one after the last.
+    pub(super) singles: Vec<usize>,
 }
 
 impl Conventions {
@@ -127,6 +129,7 @@ impl Conventions {
         writer.optional(self.decimal, |writer, mark| writer.flag(mark.is_comma).u8(mark.delimiter));
         writer.optional(self.target_array.as_deref(), Writer::text);
         writer.optional(self.sheet.as_deref(), Writer::text).flag(self.drops_unlabelled);
+        self.singles.iter().fold(writer.count(self.singles.len()), |all, &input| all.count(input));
         Preamble::write(self.matching, &self.missing_keys(), &writer.finish())
     }
 
@@ -150,6 +153,7 @@ impl Conventions {
             target_array: reader.optional(read_text)?,
             sheet: reader.optional(read_text)?,
             drops_unlabelled: reader.flag()?,
+            singles: (0..reader.count()?).map(|_| reader.count()).collect::<Result<_, _>>()?,
             ..Self::default()
         })
     }

@@ -36,6 +36,7 @@ mod page;
 mod predictions;
 #[cfg(feature = "report")]
 mod report;
+mod reuse;
 mod run;
 mod score;
 mod style;

@@ -3,6 +3,7 @@
 mod arrays;
 mod dialects;
 mod formats;
+mod in_memory;
 mod public_data;
 mod refusals;
 mod streaming;

@@ -179,6 +179,12 @@ impl<'p> Collector<'p> {
                 [cell.map_err(|error| plan.locate(error, number, column))?].into_iter(),
             )?;
         }
+        for &input in &plan.layout.conventions.singles {
+            let cell = row.get_mut(input).or(self.targets.last_mut());
+            if let Some(cell) = cell.filter(|cell| (cell.value() as f32).is_finite()) {
+                *cell = Cell::number((cell.value() as f32).into());
+            }
+        }
         let group = plan.group.map(|column| group_key(&value(column).into_text()));
         append(&mut self.groups, group.into_iter())?;
         if let Some(column) = plan.subgroups {

@@ -10,6 +10,7 @@ mod element;
 mod fields;
 mod folder;
 mod formats;
+mod given;
 mod gzip;
 mod header;
 mod idx;
@@ -107,6 +108,24 @@ impl Reader {
         self
     }
 
+    /// One target for each row, as a file of [`labels`](Self::labels) would have them.
+    pub fn label_values(mut self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.given.labels = Some(labels.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Each row's group. A model looks for them in a file under the name `groups`.
+    pub fn group_values(mut self, groups: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.given.groups = Some(groups.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Each row's subgroup. A model looks for them in a file under the name `subgroups`.
+    pub fn subgroup_values(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.given.subgroups = Some(names.into_iter().map(Into::into).collect());
+        self
+    }
+
     /// Columns to leave out.
     pub fn ignore(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.options.ignore.extend(columns.into_iter().map(Into::into));
@@ -145,6 +164,13 @@ impl Reader {
         self
     }
 
+    /// Columns that hold `f32` numbers. Text has only enough digits to tell those apart, so they are
+    /// rounded again to give the same rows. A model remembers them.
+    pub fn float32(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.singles.extend(columns.into_iter().map(Into::into));
+        self
+    }
+
     /// Lines of a text, or rows of a sheet, to leave out. They count from 1.
     pub fn skip_lines(mut self, lines: impl IntoIterator<Item = RangeInclusive<u64>>) -> Self {
         self.options.hints.skip_lines.extend(lines);
@@ -168,6 +194,13 @@ impl Reader {
     /// certificate then speaks only of rows that have one.
     pub fn drop_unlabelled(mut self) -> Self {
         self.options.hints.drop_unlabelled = true;
+        self
+    }
+
+    /// Reads rows to predict, as [`chunks`](Self::chunks) does: no column is the target, and no row
+    /// is left out, be it empty or one of totals.
+    pub fn every_row(mut self) -> Self {
+        self.options.keeps_every_row = true;
         self
     }
 
@@ -309,9 +342,13 @@ impl Reader {
         &self,
         open: impl FnOnce(Purpose) -> Result<Box<dyn Rows + 'a>>,
     ) -> Result<Dataset> {
-        let purpose =
-            if self.options.labels.is_some() { Purpose::Features } else { Purpose::Table };
-        if self.options.labels.is_some() && self.options.hints.target.is_some() {
+        let has_labels = self.options.labels.is_some() || self.options.given.labels.is_some();
+        let purpose = match (has_labels, self.options.keeps_every_row) {
+            (true, _) => Purpose::Features,
+            (false, true) => Purpose::Stream,
+            (false, false) => Purpose::Table,
+        };
+        if has_labels && self.options.hints.target.is_some() {
             bail!(
                 Settings,
                 "the targets come from {labels} or from {target}, not from both",
@@ -332,13 +369,16 @@ impl Reader {
         if dataset.is_empty() {
             bail!(Data, "{}: there are no rows", dataset.source());
         }
-        let Some(path) = &self.options.labels else { return dataset.without_omitted_rows() };
-        let input = Input::open(path)?;
-        let labels = match input.format {
-            Format::Text => text::labels(input, &self.options, dataset.len())?,
-            _ => Array::open(input)?.labels(&dataset.layout.conventions)?,
-        };
-        labels.attach(dataset)?.without_omitted_rows()
+        if let Some(path) = &self.options.labels {
+            let input = Input::open(path)?;
+            let labels = match input.format {
+                Format::Text => text::labels(input, &self.options, dataset.len())?,
+                _ => Array::open(input)?.labels(&dataset.layout.conventions)?,
+            };
+            dataset = labels.attach(dataset)?;
+        }
+        let dataset = self.options.given.attach(dataset)?;
+        if self.options.keeps_every_row { Ok(dataset) } else { dataset.without_omitted_rows() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a reader was told, and what it reads for.
 
+use super::given::GivenValues;
 use crate::data::conventions::Conventions;
 use crate::data::origin::Hints;
 use crate::data::{ColumnKind, Layout};
@@ -14,8 +15,11 @@ use std::vec::Vec;
 pub(super) struct Options {
     pub hints: Hints,
     pub labels: Option<PathBuf>,
+    pub given: GivenValues,
+    pub keeps_every_row: bool,
     pub ignore: Vec<String>,
     pub columns: Vec<(String, ColumnKind)>,
+    pub singles: Vec<String>,
     pub classes: Vec<String>,
     pub exact_text: bool,
     /// Whether a file may lack the columns of the groups and subgroups.

@@ -122,6 +122,14 @@ fn choose_columns(
         };
         layout.conventions.kinds.insert(input, kind.clone());
     }
+    for name in &options.singles {
+        let column = find(header, name)?;
+        let input = layout.sources.binary_search_by_key(&column, |source| source.position).ok();
+        layout
+            .conventions
+            .singles
+            .extend(input.or((Some(column) == target).then_some(layout.inputs)));
+    }
     let inputs = layout.sources.iter().map(|source| Some(source.position)).collect();
     Ok((layout, Selection { inputs, target }))
 }

@@ -6,6 +6,7 @@ mod choice;
 mod chunks;
 mod predictions;
 mod score;
+mod single_row;
 mod unknown_categories;
 
 pub use choice::PredictorKind;
@@ -14,8 +15,6 @@ pub use score::{ClassScore, Score, ValueScore};
 
 use crate::base::error::Result;
 use crate::base::warning::{Warning, sentences};
-use crate::data::fingerprint::digest;
-use crate::data::survey::used_columns;
 use crate::data::{Dataset, InputRanges, Layout};
 use crate::math::compute::Compute;
 use crate::math::kernel::BLOCK;
@@ -25,7 +24,7 @@ use crate::runtime::certificate::Predictor;
 use crate::runtime::format::ModelView;
 use crate::runtime::infer::{Ensemble, Lanes, Pass};
 use crate::runtime::model::Model;
-use crate::runtime::preprocess::key::Key;
+use crate::runtime::preprocess::Row;
 use alloc::string::String;
 use alloc::vec::Vec;
 use unknown_categories::UnknownCategories;
@@ -78,9 +77,9 @@ impl<'m> BatchEngine<'m> {
     pub fn default_seed(model: &Model, data: &Dataset) -> Result<u64> {
         let first = data.select(&[0][..data.len().min(1)])?;
         let (view, first) = (model.view(), first.aligned(&model.view().layout())?);
-        let columns =
-            used_columns(&first, &view.preprocess).into_iter().filter(|_| !first.is_empty());
-        Ok(digest(columns.map(|column| Key::of(first.field(0, column)).0)) >> 11)
+        let mut fields = Vec::new();
+        let row = if first.is_empty() { Row::Fields(&[]) } else { first.row(0, &mut fields) };
+        Ok(view.default_seed(row))
     }
 
     pub(crate) fn with_purpose(model: ModelView<'m>, seed: Seed, purpose: Purpose) -> Self {

@@ -7,7 +7,9 @@ pub(crate) use record::{Digests, Measurement, Provenance};
 
 use crate::base::error::{Result, bail};
 use crate::base::warning::Warning;
-use crate::base::warning::WarningKind::{ContradictedBound, NoBetterThanGuessing, RareClass};
+use crate::base::warning::WarningKind::{
+    ContradictedBound, NoBetterThanGuessing, RareClass, ReusedRows,
+};
 use crate::runtime::format::{Contents, ModelView};
 use crate::runtime::model::Model;
 use alloc::vec::Vec;
@@ -40,7 +42,7 @@ impl Provenance {
         }
         let earlier = self.screening.warnings.iter();
         let earlier = earlier.filter(|it| {
-            !matches!(it.kind(), ContradictedBound | NoBetterThanGuessing | RareClass)
+            !matches!(it.kind(), ContradictedBound | NoBetterThanGuessing | RareClass | ReusedRows)
         });
         let earlier = earlier.map(|it| it.prefixed("in the training data"));
         self.new_rows_screening.warnings.iter().cloned().chain(earlier).collect()
