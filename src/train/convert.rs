@@ -2,12 +2,17 @@
 
 use super::record;
 use crate::base::error::{Error, Result, bail};
+use crate::data::Dataset;
 use crate::guarantee::certify::Provenance;
 use crate::learn::net::Network;
-use crate::runtime::format::{Contents, ModelView, tag};
+use crate::runtime::format::{Contents, Likelihood, ModelView, tag};
 use crate::runtime::graph::{Activation, Distribution, Parameters, Shape};
 use crate::runtime::model::Model;
-use crate::runtime::preprocess::{Outcome, Preprocess};
+use crate::runtime::preprocess::image::Image;
+use crate::runtime::preprocess::key::{Key, Matching};
+use crate::runtime::preprocess::{Features, Field, Outcome, Preprocess};
+use alloc::string::ToString;
+use alloc::vec;
 use alloc::vec::Vec;
 
 /// A copy of the weights that the model predicts with, as floats even if it stores bytes. It takes
@@ -18,6 +23,61 @@ impl TryFrom<&Model> for Network {
     fn try_from(model: &Model) -> Result<Self> {
         let view = model.view();
         stored_network(&view, &view.contents().posterior)
+    }
+}
+
+/// A model without preprocessing or a certificate, which a [`Certifier`](crate::audit::Certifier)
+/// can give it. Its rows are the network's features.
+///
+/// One identity output predicts a number. Any other network predicts the classes 0, 1, 2 and so on.
+/// The model has no record of the rows that the network has seen, and its certificates say so.
+///
+/// ```
+/// use certinet::{Body, Layer, Model, Network, audit::Certifier, data::Dataset};
+///
+/// let mut network = Network::new(&Body::new(), 2, Layer::dense(1).without_bias(), 0)?;
+/// network.set_means(&[100.0, -100.0])?;
+///
+/// let rows: Vec<f32> = (0..2000).map(|i| (i as f32 * 12.9898).sin()).collect();
+/// let classes: Vec<u8> = rows.chunks(2).map(|row| u8::from(row[0] > row[1])).collect();
+/// let data = Dataset::classification(&rows, 2, &classes)?;
+/// let certified = Certifier::new().certify(&Model::try_from(&network)?, &data)?;
+/// assert!(certified.certificate.bound() < 0.05);
+/// # Ok::<(), certinet::Error>(())
+/// ```
+impl TryFrom<&Network> for Model {
+    type Error = Error;
+
+    fn try_from(network: &Network) -> Result<Self> {
+        let Shape { height, width, channels } = network.nodes[0].input.shape;
+        let no_rows =
+            Dataset::numbers(&vec![0.0; network.inputs()], network.inputs())?.select(&[])?;
+        // Raw pixels that are divided by 1 are the features as they stand.
+        let unchanged = Image::write([height, width, channels], 1.0, Features::Raw);
+        let preprocess = &[no_rows.layout().conventions.preamble(), unchanged].concat();
+        let (outputs, output) =
+            (network.outputs(), network.nodes[network.nodes.len() - 1].activation);
+        let (outcome, likelihood) = if outputs == 1 && output == Activation::Identity {
+            (Outcome::write_quantity("", 0.0, 1.0), Likelihood::Gaussian)
+        } else {
+            let label = |class: usize| (class.to_string(), Key::of(Field::Number(class as f64)));
+            let labels = Vec::from_iter((0..outputs.max(2)).map(label));
+            (Outcome::write_labels("", &labels, false, Matching::Folded), Likelihood::Margin)
+        };
+        check_fit(network, &Preprocess::parse(preprocess)?, &Outcome::parse(&outcome)?)?;
+        Self::from_contents(&Contents {
+            preprocess,
+            outcome: &outcome,
+            likelihood,
+            noise_deviation: 1.0,
+            nodes: network.nodes.clone(),
+            posterior: network.layers(),
+            prior: Vec::new(),
+            certificates: Vec::new(),
+            provenance: &Provenance::without_training(&no_rows).to_bytes(),
+            history: &[],
+            sections: Default::default(),
+        })
     }
 }
 
@@ -105,6 +165,11 @@ pub(super) fn check_fit(
     };
     if misreads || inputs.len() != shape.len() {
         bail!(Settings, "the network takes {inputs} features, and the preprocessing gives {shape}");
+    } else if classes == 2 && network.outputs() == 2 {
+        bail!(
+            Settings,
+            "the network has 2 outputs, and two classes take one: the second less the first"
+        );
     } else if network.outputs() != outputs {
         bail!(
             Settings,

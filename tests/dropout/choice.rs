@@ -19,24 +19,6 @@ fn drop_rate(model: &Model) -> f32 {
 }
 
 #[test]
-fn exactly_the_held_out_rows_have_no_effect_on_the_model() {
-    let (features, targets) = Random::new(8).rows(50, noisy);
-    let trainer = Trainer::new().regress(true).coverage(0.8).body(Body::dense(&[4])).epochs(3);
-    let train = |targets: &[f32]| {
-        let trained = trainer.train(&Dataset::regression(&features, 2, targets).unwrap()).unwrap();
-        let model = &trained.model;
-        (layer(model, 0), drop_rate(model), model.view().tau(), trained.certificate.rows())
-    };
-    let original = train(&targets);
-    let has_no_effect = |&row: &usize| {
-        let mut changed = targets.clone();
-        changed[row] += 500.0;
-        train(&changed) == original
-    };
-    assert_eq!((0..50).filter(has_no_effect).count() as u64, original.3);
-}
-
-#[test]
 fn tau_is_near_the_true_precision() {
     let data = Random::new(9).regression(2000, noisy);
     let trainer =

@@ -150,6 +150,28 @@ fn a_network_from_a_model_predicts_as_the_model_does() {
 }
 
 #[test]
+fn a_network_alone_becomes_a_model_of_its_own_features() {
+    let rows = normals([2000, 2], 1);
+    let mut classifier = Network::new(&Body::new(), 2, Layer::dense(3).without_bias(), 0).unwrap();
+    classifier.set_means(&[1e4, 0.0, 0.0, 1e4, 0.0, 0.0]).unwrap();
+    let largest =
+        |row: &[f32]| if row[0].max(row[1]) < 0.0 { 2 } else { u8::from(row[1] > row[0]) };
+    let data =
+        Dataset::classification(&rows, 2, &Vec::from_iter(rows.rows().map(largest))).unwrap();
+    let certified =
+        Certifier::new().certify(&Model::try_from(&classifier).unwrap(), &data).unwrap();
+    assert!(certified.certificate.bound() < 0.005 && stands(&certified.model, &data, false));
+    assert_eq!(Network::try_from(&certified.model).unwrap().parameters(), classifier.parameters());
+
+    let mut line =
+        Network::new(&Body::new(), 2, Layer::dense(1).activation(Activation::Identity), 0).unwrap();
+    line.set_means(&[2.0, -1.0, 0.5]).unwrap();
+    let (model, row) = (Model::try_from(&line).unwrap(), Dataset::numbers(&[3.0, 1.0], 2).unwrap());
+    let predictions = BatchEngine::new(&model, 0).predict(&row, Predictor::MeanWeights).unwrap();
+    assert_eq!(predictions.get(0).unwrap().value().unwrap().mean, 5.5);
+}
+
+#[test]
 fn a_stage_s_examples_are_what_the_certificate_measures() {
     let data = data(1);
     let stage = quick().body(Body::new()).prior_stage(&data).unwrap().train().unwrap();
@@ -171,9 +193,10 @@ fn a_network_that_does_not_fit_is_refused() {
         "takes 3 features, and the preprocessing gives 2",
     );
     assert_says(
-        stage().freeze(linear(2, Layer::dense(2))),
-        "has 2 outputs, and the target needs 1",
+        stage().freeze(linear(2, Layer::dense(3))),
+        "has 3 outputs, and the target needs 1",
     );
+    assert_says(Model::try_from(&linear(2, Layer::dense(2))), "two classes take one");
     assert_says(
         stage().freeze(linear(2, Layer::dense(1).activation(Activation::Relu))),
         "activation is relu",

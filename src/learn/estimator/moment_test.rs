@@ -89,7 +89,7 @@ impl MomentTest {
         for (found, (name, truth)) in measured.iter().zip([("mean", mean), ("variance", variance)])
         {
             if !found.contains(truth) {
-                bail!(Numeric, "the {name} of the estimates is {found}, not {truth}");
+                bail!(Numeric, "the {name} of the estimates is {found:.7}, not {truth:.7}");
             }
         }
         Ok(measured)

@@ -3,7 +3,7 @@
 use super::block_tape::BlockTape;
 use super::loss::{AnyLoss, Cost, Loss};
 use super::plan::Scheme;
-use super::replacement::Replacement;
+use super::replacement::OwnOperation;
 use super::shards::{self, ShardWorker, Sweep};
 use crate::base::error::{Result, bail};
 use crate::learn::differentiable::Differentiable;
@@ -143,7 +143,7 @@ impl Tape {
         result: Handle,
         operation: impl Differentiable + Clone + 'static,
     ) -> Result<Self> {
-        let is_plain = |&index: &usize| self.nodes.get(index).is_some_and(Replacement::suits);
+        let is_plain = |&index: &usize| self.nodes.get(index).is_some_and(OwnOperation::suits);
         let Some(index) = result.node().filter(is_plain) else {
             bail!(
                 Settings,

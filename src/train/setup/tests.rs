@@ -41,7 +41,7 @@ fn prior_side(trainer: &Trainer, data: &Dataset) -> (String, Vec<u32>) {
     let Contents { preprocess, outcome, nodes, posterior, .. } = model.view().contents();
     let rows = setup.split.bound().indices().iter();
     (
-        format!("{preprocess:?} {outcome:?} {nodes:?} {posterior:?} {:?}", plan.terms),
+        format!("{preprocess:?} {outcome:?} {nodes:?} {posterior:?} {plan:?}"),
         rows.filter_map(|&row| data.group(row as usize)).collect(),
     )
 }
@@ -60,4 +60,23 @@ fn the_prior_is_the_same_whatever_the_bound_s_rows_hold() {
         let (fitted, bound_groups) = prior_side(&trainer, &table(&[]));
         assert!(fitted == prior_side(&trainer, &table(&bound_groups)).0, "{trainer:?}");
     }
+}
+
+#[test]
+fn exactly_the_held_out_rows_have_no_effect_on_a_regression_or_its_trials() {
+    let numbers = Vec::from_iter((0..100).map(|at| libm::sinf(at as f32 * at as f32 * 0.37)));
+    let targets = Vec::from_iter(numbers.chunks(2).map(|row| 40.0 * row[0] + 10.0 * row[1]));
+    let trainer = Trainer::new().coverage(0.8).body(Body::dense(&[4])).epochs(3);
+    let fit = |targets: &[f32]| {
+        let data = Dataset::regression(&numbers[..], 2, targets).unwrap();
+        prior_side(&trainer, &data.with_groups(&Vec::from_iter(0..50)).unwrap())
+    };
+    let (original, mut held_out) = fit(&targets);
+    let has_no_effect = |&row: &u32| {
+        let mut changed = targets.clone();
+        changed[row as usize] += 500.0;
+        fit(&changed).0 == original
+    };
+    held_out.sort_unstable();
+    assert!(!held_out.is_empty() && (0..50).filter(has_no_effect).eq(held_out));
 }

@@ -79,7 +79,7 @@ fn check(name: &str, network: &Network, objective: impl Fn(Isa, &Network, &mut [
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Case {
+struct GradientCase {
     input: [usize; 3],
     activation: Activation,
     weights: Weights,
@@ -92,7 +92,7 @@ struct Case {
     draws: usize,
 }
 
-impl Case {
+impl GradientCase {
     /// A whole block and part of another.
     const SMOOTH: Self = Self {
         input: [1, 1, 3],
@@ -169,16 +169,17 @@ impl Case {
 
 #[test]
 fn a_linear_model() {
-    Case::SMOOTH.check_every_family(&Body::new());
+    GradientCase::SMOOTH.check_every_family(&Body::new());
 }
 
 #[test]
 fn dense_layers() {
     for activation in [Identity, Sigmoid, Tanh] {
-        Case { activation, ..Case::SMOOTH }.check_every_family(&Body::dense(&[4, 3]));
+        GradientCase { activation, ..GradientCase::SMOOTH }
+            .check_every_family(&Body::dense(&[4, 3]));
     }
-    Case::KINKED.check_every_family(&Body::dense(&[4, 3]));
-    Case { draws: 1, ..Case::SMOOTH }.check_every_family(&Body::dense(&[4, 3]));
+    GradientCase::KINKED.check_every_family(&Body::dense(&[4, 3]));
+    GradientCase { draws: 1, ..GradientCase::SMOOTH }.check_every_family(&Body::dense(&[4, 3]));
 }
 
 #[test]
@@ -187,26 +188,28 @@ fn layers_of_one_unit_or_without_biases() {
     for layer in [Layer::dense(1), Layer::dense(1).without_bias(), Layer::dense(2).without_bias()] {
         body.layer(body.output(), layer);
     }
-    Case { input: [1, 1, 1], ..Case::SMOOTH }.check_every_family(&body);
+    GradientCase { input: [1, 1, 1], ..GradientCase::SMOOTH }.check_every_family(&body);
 }
 
 #[test]
 fn layers_wider_than_a_tile() {
-    let case = Case { input: [1, 1, 35], rows: 3, draws: 2, outputs: 1, ..Case::SMOOTH };
+    let case =
+        GradientCase { input: [1, 1, 35], rows: 3, draws: 2, outputs: 1, ..GradientCase::SMOOTH };
     case.check(&Body::dense(&[7]));
-    Case { input: [1, 1, 2], ..case }.check(&Body::dense(&[35, 2]));
+    GradientCase { input: [1, 1, 2], ..case }.check(&Body::dense(&[35, 2]));
 }
 
 /// Sixteen lanes find this layer too narrow to go by input, and so check the others' way.
 #[test]
 fn layers_that_go_by_input() {
-    let few_rows = Case { input: [1, 1, 32], rows: 3, draws: 1, outputs: 1, ..Case::SMOOTH };
+    let few_rows =
+        GradientCase { input: [1, 1, 32], rows: 3, draws: 1, outputs: 1, ..GradientCase::SMOOTH };
     // So many inputs would saturate a tanh.
-    let few_rows = Case { output: Identity, ..few_rows };
+    let few_rows = GradientCase { output: Identity, ..few_rows };
     let (body, dropout) = (Body::dense(&[49]), Weights::Dropout { drop_rate: 0.25 });
     few_rows.check(&body);
-    Case { weights: dropout, ..few_rows }.check(&body);
-    Case { weights: dropout, rows: BLOCK + 3, ..few_rows }.check(&body);
+    GradientCase { weights: dropout, ..few_rows }.check(&body);
+    GradientCase { weights: dropout, rows: BLOCK + 3, ..few_rows }.check(&body);
 }
 
 #[test]
@@ -223,7 +226,7 @@ fn values_that_two_nodes_read() {
     let scaled = body.multiply(Body::INPUT, squashed);
     let joined = body.concatenate(scaled, first);
     body.concatenate(Body::INPUT, joined);
-    Case::SMOOTH.check_every_family(&body);
+    GradientCase::SMOOTH.check_every_family(&body);
 }
 
 #[test]
@@ -232,28 +235,30 @@ fn layers_of_different_families() {
     for weights in FAMILIES {
         body.layer(body.output(), Layer::dense(2).weights(weights));
     }
-    Case { activation: Identity, ..Case::SMOOTH }.check(&body);
+    GradientCase { activation: Identity, ..GradientCase::SMOOTH }.check(&body);
 }
 
 #[test]
 fn residual_blocks() {
-    Case::SMOOTH.check_every_family(&"res,2,res".parse().unwrap());
-    Case { input: [2, 3, 1], rows: 3, ..Case::SMOOTH }.check_every_family(&"res".parse().unwrap());
+    GradientCase::SMOOTH.check_every_family(&"res,2,res".parse().unwrap());
+    GradientCase { input: [2, 3, 1], rows: 3, ..GradientCase::SMOOTH }
+        .check_every_family(&"res".parse().unwrap());
 }
 
 #[test]
 fn convolutions_with_padding_and_stride() {
-    let case = Case { input: [4, 5, 2], outputs: 1, rows: 3, draws: 2, ..Case::SMOOTH };
+    let case =
+        GradientCase { input: [4, 5, 2], outputs: 1, rows: 3, draws: 2, ..GradientCase::SMOOTH };
     for text in ["conv2x2,conv2x3s2p1", "conv1x3s1p2,conv2x2s3", "conv2x1,conv3x4"] {
         case.check_every_family(&text.parse().unwrap());
     }
-    Case { rows: BLOCK + 1, ..case }.check(&"conv2x3s2p1".parse().unwrap());
-    Case { input: [1, 1, 3], ..case }.check(&"conv2x1,conv2x3s1p1".parse().unwrap());
+    GradientCase { rows: BLOCK + 1, ..case }.check(&"conv2x3s2p1".parse().unwrap());
+    GradientCase { input: [1, 1, 3], ..case }.check(&"conv2x1,conv2x3s1p1".parse().unwrap());
 }
 
 #[test]
 fn rescaling_and_fixed_layers_under_random_ones() {
-    let case = Case { input: [2, 3, 2], rows: 3, ..Case::SMOOTH };
+    let case = GradientCase { input: [2, 3, 2], rows: 3, ..GradientCase::SMOOTH };
     case.check_every_family(&"rescale,conv2x2,rescale,2".parse().unwrap());
     let mut body = Body::new();
     let features = body.layer(Body::INPUT, Layer::dense(3).weights(Weights::Fixed));
@@ -263,7 +268,8 @@ fn rescaling_and_fixed_layers_under_random_ones() {
 
 #[test]
 fn pooling() {
-    let case = Case { input: [5, 6, 1], activation: Tanh, outputs: 1, ..Case::KINKED };
+    let case =
+        GradientCase { input: [5, 6, 1], activation: Tanh, outputs: 1, ..GradientCase::KINKED };
     for text in [
         "conv2x2,meanpool2",
         "conv2x2,pool2",
@@ -287,7 +293,8 @@ fn aggregates() {
             for (outputs, weights) in
                 [(1, Weights::Gaussian), (3, Weights::Gaussian), (2, Weights::Laplace)]
             {
-                Case { aggregates: true, output, outputs, weights, ..Case::SMOOTH }.check(&body);
+                GradientCase { aggregates: true, output, outputs, weights, ..GradientCase::SMOOTH }
+                    .check(&body);
             }
         }
     }
@@ -296,37 +303,39 @@ fn aggregates() {
 #[test]
 fn drawn_outputs() {
     for output in [Identity, Sigmoid, Tanh, Probit] {
-        Case { output, ..Case::SMOOTH }.check(&Body::dense(&[3]));
+        GradientCase { output, ..GradientCase::SMOOTH }.check(&Body::dense(&[3]));
     }
-    Case { output: Relu, ..Case::KINKED }.check(&Body::dense(&[3]));
+    GradientCase { output: Relu, ..GradientCase::KINKED }.check(&Body::dense(&[3]));
 }
 
 #[test]
 fn errors() {
-    let case = Case { loss: StandardLoss::ZeroOne, outputs: 1, ..Case::SMOOTH };
+    let case = GradientCase { loss: StandardLoss::ZeroOne, outputs: 1, ..GradientCase::SMOOTH };
     for body in [Body::new(), Body::dense(&[3])] {
         for outputs in [1, 2, 4] {
             for weights in [Weights::Gaussian, Weights::Laplace] {
-                Case { aggregates: true, output: Sign, outputs, weights, ..case }.check(&body);
+                GradientCase { aggregates: true, output: Sign, outputs, weights, ..case }
+                    .check(&body);
             }
         }
-        Case { aggregates: true, output: Probit, ..case }.check(&body);
+        GradientCase { aggregates: true, output: Probit, ..case }.check(&body);
         for output in [Tanh, Sigmoid, Probit] {
-            Case { output, ..case }.check(&body);
-            Case { output, weights: Weights::Fixed, ..case }.check(&body);
+            GradientCase { output, ..case }.check(&body);
+            GradientCase { output, weights: Weights::Fixed, ..case }.check(&body);
         }
     }
 }
 
 #[test]
 fn sums_over_patterns() {
-    let case = Case { activation: Sign, aggregates: true, output: Sign, ..Case::SMOOTH };
+    let case =
+        GradientCase { activation: Sign, aggregates: true, output: Sign, ..GradientCase::SMOOTH };
     for rule in [Rule::Exact, Rule::Tree { is_exact: true }] {
         for widths in [&[][..], &[3], &[2, 3], &[3, 1, 2]] {
             for (loss, outputs) in
                 [(StandardLoss::Linear, 2), (StandardLoss::ZeroOne, 1), (StandardLoss::ZeroOne, 3)]
             {
-                Case { rule, loss, outputs, ..case }.check(&Body::dense(widths));
+                GradientCase { rule, loss, outputs, ..case }.check(&Body::dense(widths));
             }
         }
     }
@@ -342,7 +351,8 @@ fn likelihoods() {
     for (loss, outputs) in losses {
         let output = if loss == StandardLoss::CrossEntropy { Sign } else { Identity };
         for weights in FAMILIES {
-            Case { loss, outputs, output, weights, ..Case::SMOOTH }.check(&Body::dense(&[3]));
+            GradientCase { loss, outputs, output, weights, ..GradientCase::SMOOTH }
+                .check(&Body::dense(&[3]));
         }
     }
 }
