@@ -6,6 +6,7 @@
 import csv
 import json
 import os
+import random
 import re
 import statistics
 import subprocess
@@ -17,7 +18,8 @@ from string import digits
 from typing import Any
 
 ROWS, SEED = 1000, 20
-FLASH_BUDGET, RAM_BUDGET = 40 << 10, 16 << 10
+FLASH_BUDGET, RAM_BUDGET = 60 << 10, 16 << 10
+INSTRUCTION_BUDGET = 10_000
 
 WORK = Path(sys.argv[1])
 DATA = Path(os.environ["CERTINET_DATA"])
@@ -45,6 +47,10 @@ def require(holds: bool, complaint: str) -> None:
 def build(*training: object) -> Any:
     """Trains, exports and links a model. Returns what `export` says of it."""
     certinet("train", *training, "--epochs", 1, "-o", MODEL)
+    return link()
+
+
+def link() -> Any:
     needs = certinet("export", MODEL, "-o", EXPORT)
     command = ["cargo", "build", "--quiet", "--locked", "--release"]
     subprocess.run(command, check=True, env=os.environ | {"CERTINET_MODEL": str(EXPORT)})
@@ -72,7 +78,7 @@ def run(data: Path, *flags: object) -> Run:
     return Run(list(csv.DictReader(table)), float(first.split()[-1]) / 100, int(last.split()[-1]))
 
 
-def compare(name: str, needs: Any, data: Path, rows: int, *flags: object) -> None:
+def compare(name: str, needs: Any, data: Path, rows: int, *flags: object) -> float:
     device = run(data, "--rows", rows, *flags)
     options = ["--predictor", "mean-weights"] if "--mean-weights" in flags else []
     host = certinet("predict", MODEL, data, "--seed", SEED, *options)
@@ -90,6 +96,7 @@ def compare(name: str, needs: Any, data: Path, rows: int, *flags: object) -> Non
     require(equal >= 0.999 * rows, "too many predictions differ")
     require(device.ram <= needs["ram"]["total"] <= RAM_BUDGET, f"export promised {needs['ram']}")
     require(0 <= device.bound - needs["certificate"]["bound"] < 2e-5, "it misread the bound")
+    return float(instructions)
 
 
 def check_code(needs: Any) -> None:
@@ -140,7 +147,33 @@ def census() -> list[list[str]]:
     return rows
 
 
+def check_small_network() -> None:
+    """24 numbers, 16 units and 4 classes, where preprocessing and set-up are most of the work."""
+    draw, table = random.Random(SEED), WORK / "small.csv"
+    rows = [[draw.gauss(at, 1) for at in range(24)] for _ in range(ROWS)]
+    labelled = [[*row, (row[0] > 0) + 2 * (row[1] > 1)] for row in rows]
+    table.write_text("".join(",".join(map(str, row)) + "\n" for row in labelled))
+    needs = build(table, "--layers", 16, "--weights", "fixed", "--predictor", "mean-weights")
+    columns = ",".join(map(str, range(1, 25)))
+    instructions = compare("24-16-4", needs, table, ROWS, "--columns", columns)
+    require(instructions <= INSTRUCTION_BUDGET, "the small network is too slow")
+
+
+def check_format_1() -> None:
+    released = Path("../../tests/released/format-1").resolve()
+    MODEL.write_bytes((released / "int8.safetensors").read_bytes())
+    needs = link()
+    require(
+        EXPORT.read_bytes() == (released / "int8.export.safetensors").read_bytes(),
+        "format 1 changed",
+    )
+    columns = ",".join(str(column["position"]) for column in needs["columns"])
+    compare("Format 1", needs, released / "pumps.csv", 300, "--header", "--columns", columns)
+
+
 def main() -> None:
+    check_small_network()
+    check_format_1()
     images = DATA / "mnist/t10k-images-idx3-ubyte.gz"
     models = {}
     for name, flags in [("f32", []), ("int8", ["--quantize", "int8"])]:
@@ -159,6 +192,7 @@ def main() -> None:
     compare("Adult, int8", build(training, "--draws", 1, "--quantize", "int8"), table, ROWS)
     check_bad_rows(rows[0])
     dropout = ["--method", "holdout", "--drop-rate", 0.2, "--predictor", "gibbs"]
+    compare("Adult, integers", build(training, "--quantize", "integer"), table, ROWS)
     compare("Adult, dropout", build(training, *dropout), table, ROWS)
 
 

@@ -5,6 +5,7 @@ import datetime
 import json
 import math
 import random
+import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,6 +40,15 @@ MODELS = [
     ("misses", 2, "--layers 8 --activation sigmoid", "--max-miss 0.1 --positive c0"),
     ("abstains", 3, "--layers 8", "--max-error 0.15"),
     ("sets", 3, "--layers 8 --prior-fraction 0", "--coverage 0.9"),
+    ("whole", 3, "--layers 9 --quantize integer", ""),
+    (
+        "whole_misses",
+        2,
+        "--layers 5,4 --activation tanh --quantize integer",
+        "--max-miss 0.1 --positive c0",
+    ),
+    ("whole_abstains", 3, "--layers 8 --quantize integer", "--max-error 0.15"),
+    ("whole_sets", 3, "--layers 8 --quantize integer", "--coverage 0.9"),
 ]
 
 # Each value of a row in turn is replaced by one that a faulty sensor might give.
@@ -67,10 +77,15 @@ class Case:
 
     def runs(self) -> Iterator[tuple[str, bool]]:
         """Each function to compare, and whether it takes a seed."""
-        function = self.needs["function"]
+        function = self.needs["function"].removesuffix("_readings")
         yield function.removesuffix("_seeded"), False
         if function.endswith("_seeded"):
             yield function, True
+        if self.is_integer():
+            yield f"{self.name}_leads", False
+
+    def is_integer(self) -> bool:
+        return bool(self.needs["function"].endswith("_readings"))
 
 
 def floats(column: Any, cell: str) -> list[float]:
@@ -146,6 +161,8 @@ def expected(case: Case, seeded: bool) -> list[float] | None:
 
 def wrapper(case: Case, function: str, seeded: bool) -> str:
     """A function of one shape for every model: it returns a class, a set's bits or a float's."""
+    if function.endswith("_leads"):
+        return lead_wrapper(case)
     start = f"{function}(row{', the_seed, count' if seeded else ''}"
     if "predict_set" in function:
         body = f"uint8_t set[3]; int32_t code = {start}, set);"
@@ -158,6 +175,23 @@ def wrapper(case: Case, function: str, seeded: bool) -> str:
     return (
         f"static int32_t run_{function}(const float *row, uint64_t count) {{(void)count; {body}}}"
     )
+
+
+def leads(case: Case) -> list[float]:
+    """An integer model's first logit less its second, which the host's probabilities reveal."""
+    step = float(re.findall(r"_OUTPUT_STEP (.*)f", (WORK / f"{case.name}.h").read_text())[0])
+    rows = certinet("predict", case.model, case.data)["predictions"]
+    pairs = [list(row["probabilities"].values())[:2] for row in rows]
+    return [round(math.log(first / second) / step) for first, second in pairs]
+
+
+def lead_wrapper(case: Case) -> str:
+    name, size = case.name, f"{case.name.upper()}_INPUTS"
+    body = f"int16_t readings[{size}], logits[4] = {{0}}; (void)count;"
+    body += f"if ({name}_to_readings(row, readings)) {{ return -1; }}"
+    body += f"{name}_outputs(readings, logits + ({name.upper()}_CLASSES == 2));"
+    body += "return logits[0] - logits[1];"
+    return f"static int32_t run_{name}_leads(const float *row, uint64_t count) {{ {body} }}"
 
 
 def is_regression(case: Case) -> bool:
@@ -203,7 +237,7 @@ def check(where: str, output: str, cases: list[Case], host: dict[str, list[float
             )
             same = sum(abs(a - b) < 1e-4 for a, b in zip(ours, theirs, strict=True))
             require(
-                same >= len(theirs) - 1,
+                same >= len(theirs) - (0 if case.is_integer() else 1),
                 f"{where}: {function} agrees on {same} of {len(theirs)} rows",
             )
             equal, total = equal + same, total + len(theirs)
@@ -215,6 +249,7 @@ def main() -> None:
     every = list(cases())
     answers = {run: expected(case, seeded) for case in every for run, seeded in case.runs()}
     host = {function: own for function, own in answers.items() if own}
+    host |= {f"{case.name}_leads": leads(case) for case in every if case.is_integer()}
     (WORK / "all.c").write_text(program(every, set(host)))
     for compiler, language in [("gcc", "c"), ("clang", "c"), ("g++", "c++"), ("clang++", "c++")]:
         standard = "-std=c99" if language == "c" else "-std=c++11"

@@ -84,6 +84,18 @@ def write_peer(header: str) -> None:
     (WORK / "peer.h").write_text(code)
 
 
+def check_wide_layer() -> None:
+    """What a second layer of 64 units adds, with its biases and activations."""
+    table, costs = sensors(8, 4, 500), []
+    for layers in ["64", "64,64"]:
+        export("wide", table, "--layers", layers, "--activation", "relu", "--quantize", "integer")
+        rows = [row[:-1] for row in table[1:21]]
+        costs.append(build("M4F", "wide.h", "wide_predict_readings(row)", "int16_t", rows))
+    each = (costs[1].instructions - costs[0].instructions) / 64**2
+    print(f"M4F, an integer layer of 64 by 64: {each:.2f} instructions a multiply-add")
+    require(each <= 3, "that is too many")
+
+
 def main() -> None:
     table = sensors(24, 4, 2000)
     rows = np.array([row[:-1] for row in table[1 : ROWS + 1]])
@@ -100,6 +112,16 @@ def main() -> None:
     require(ours["M4F"].flash <= peer["M4F"].flash, "emlearn takes less flash")
     require(ours["M4F"].instructions <= peer["M4F"].instructions, "emlearn is faster")
     check_printed(needs, ours["M4F"])
+
+    needs = export("whole", table, *small, "--quantize", "integer")
+    for core in CORES:
+        ours[core] = measure(
+            "integers", core, "whole.h", "whole_predict_readings(row)", "int16_t", rows
+        )
+    require(ours["M0+"].flash < peer["M0+"].flash, "emlearn takes less flash than the integers")
+    require(8 * ours["M0+"].instructions <= peer["M0+"].instructions, "the integers are too slow")
+    check_printed(needs, ours["M4F"])
+    check_wide_layer()
 
     needs = export("gibbs", table, *small, "--method", "pac-bayes", "--draws", 1)
     seeded = "gibbs_predict_seeded(row, seed, count)"

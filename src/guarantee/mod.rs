@@ -2,4 +2,5 @@
 
 pub mod audit;
 pub(crate) mod certify;
+pub(crate) mod integers;
 mod monitor;

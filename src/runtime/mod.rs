@@ -7,6 +7,7 @@ pub(crate) mod certificate;
 pub(crate) mod format;
 pub(crate) mod graph;
 pub(crate) mod infer;
+pub(crate) mod integer;
 #[cfg(feature = "alloc")]
 pub(crate) mod model;
 pub(crate) mod preprocess;

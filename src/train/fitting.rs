@@ -7,14 +7,17 @@ use super::progress::Watcher;
 use super::tradeoff::Goal;
 use super::{Epoch, Stage, Trainer, history};
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
 use crate::data::checks::Screening;
 use crate::data::{BoundRows, Encoding, Identity, PriorRows, SeenRows};
 use crate::guarantee::certify::Provenance;
-use crate::learn::net::{Grid, Network};
+use crate::guarantee::integers;
+use crate::learn::net::{Grid, Network, Quantization};
 use crate::learn::{Divergence, Examples};
 use crate::math::compute::Compute;
 use crate::runtime::certificate::Method;
-use crate::runtime::format::{Contents, VERSION};
+use crate::runtime::format::{Contents, VERSION, tag};
+use crate::runtime::integer::check_inputs;
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::Preprocess;
 use alloc::vec::Vec;
@@ -31,7 +34,7 @@ pub(super) struct Fitting<'a> {
     pub plan: &'a Plan,
     pub encoding: &'a Encoding,
     pub record: &'a DataRecord,
-    pub quantizes: bool,
+    pub quantize: Option<Quantization>,
     pub seed: u64,
     pub compute: &'a Compute,
 }
@@ -40,6 +43,8 @@ pub(super) struct Fitting<'a> {
 pub(super) struct Prior {
     pub network: Network,
     pub grid: Option<Grid>,
+    /// The section of an integer model, or why there can be none.
+    pub integers: Option<Result<Vec<u8>>>,
     pub provenance: Provenance,
     pub history: Vec<Epoch>,
 }
@@ -60,15 +65,26 @@ impl<'a> Fitting<'a> {
         encoding: &'a Encoding,
         record: &'a DataRecord,
     ) -> Self {
-        let quantizes = trainer.quantize.is_some();
-        Self { plan, encoding, record, quantizes, seed: trainer.seed, compute: &trainer.compute }
+        let quantize = trainer.quantize;
+        Self { plan, encoding, record, quantize, seed: trainer.seed, compute: &trainer.compute }
     }
 
     /// The network as it starts, if the plan can train and certify it.
     pub(super) fn network(&self, attempt: u32) -> Result<Network> {
         let Plan { body, last, style, terms, .. } = self.plan;
         let seed = Provenance::seed_of_attempt(self.seed, attempt);
-        let shape = Preprocess::parse(&self.encoding.preprocess)?.shape().into();
+        let preprocess = Preprocess::parse(&self.encoding.preprocess)?;
+        if self.is_integer() {
+            if self.encoding.options.regress {
+                bail!(
+                    Settings,
+                    "{} integer is for classes; for regression use int8",
+                    Setting("quantize")
+                );
+            }
+            check_inputs(&preprocess)?;
+        }
+        let shape = preprocess.shape().into();
         let network = Network::styled(body, shape, *last, style, seed)?;
         terms.check_network(network.nodes.iter().copied())?;
         self.plan.schedules().try_for_each(|schedule| schedule.check(&network.nodes))?;
@@ -104,7 +120,7 @@ impl<'a> Fitting<'a> {
         rows: &PriorRows,
         attempt: u32,
     ) -> Prior {
-        let grid = self.quantizes.then(|| Grid::impose(&mut network, training.is_some()));
+        let grid = self.quantize.map(|_| Grid::impose(&mut network, training.is_some()));
         let provenance = Provenance {
             format: VERSION,
             release: Provenance::THIS_RELEASE.into(),
@@ -123,7 +139,13 @@ impl<'a> Fitting<'a> {
             is_quantized: grid.is_some(),
             measurement: None,
         };
-        Prior { network, grid, provenance, history: Vec::new() }
+        let prior = Prior { network, grid, integers: None, provenance, history: Vec::new() };
+        let section = || integers::section(&self.model(&prior, &prior.network)?.view(), rows);
+        Prior { integers: self.is_integer().then(section), ..prior }
+    }
+
+    fn is_integer(&self) -> bool {
+        self.quantize == Some(Quantization::Integer)
     }
 
     /// The model as it will ship, but for its certificate. A hold-out's is the prior as it stands.
@@ -172,6 +194,7 @@ impl<'a> Fitting<'a> {
         let (likelihood, noise_deviation) = self.plan.likelihood();
         let has_prior = self.plan.terms.method == Method::PacBayes;
         let stored = [posterior, &prior.network].map(|network| network.stored(prior.grid.as_ref()));
+        let integers = prior.integers.clone().transpose()?;
         Model::from_contents(&Contents {
             preprocess: &self.encoding.preprocess,
             outcome: &self.encoding.outcome,
@@ -183,7 +206,7 @@ impl<'a> Fitting<'a> {
             certificates: Vec::new(),
             provenance: &prior.provenance.to_bytes(),
             history: &history::to_bytes(&prior.history),
-            sections: Default::default(),
+            sections: integers.iter().map(|section| (tag::INTEGER, &section[..])).collect(),
         })
     }
 }

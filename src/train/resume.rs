@@ -86,6 +86,7 @@ impl Trainer {
         let prior = Prior {
             network: stored_network(view, &contents.prior)?,
             grid: None,
+            integers: None,
             provenance: Provenance { measurement: None, ..provenance },
             history: view.epochs(),
         };

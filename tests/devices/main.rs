@@ -5,6 +5,7 @@ mod c;
 #[cfg(feature = "cli")]
 mod command;
 mod faults;
+mod integers;
 mod quantization;
 
 use certinet::data::Dataset;

@@ -4,11 +4,12 @@ use super::{Finding, Topic, Verification};
 use crate::base::error::{Result, bail};
 use crate::data::{Encoding, PriorRows, quoted};
 use crate::guarantee::certify::Provenance;
+use crate::guarantee::integers;
 use crate::learn::net::{Grid, Network};
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
 use crate::runtime::certificate::Method;
-use crate::runtime::format::{Distribution, ModelView, Parameters};
+use crate::runtime::format::{Distribution, ModelView, Parameters, tag};
 use alloc::format;
 use alloc::string::ToString;
 
@@ -101,9 +102,19 @@ impl Lineage<'_> {
             Err(format!("{source} gives other scales or categories"))
         } else if refitted.outcome != stored.outcome {
             Err(format!("{source} gives other classes, or another scale of the target"))
+        } else if !self.has_own_integers() {
+            Err(format!("{source} gives other ranges for the integers"))
         } else {
             Ok(format!("{source} gives exactly the same"))
         }
+    }
+
+    /// An integer model's biases and tables could otherwise be tuned on the bound's rows.
+    fn has_own_integers(&self) -> bool {
+        let stored = self.model.section(tag::INTEGER);
+        stored.is_none_or(|stored| {
+            integers::section(self.model, self.rows).is_ok_and(|own| own == stored)
+        })
     }
 
     fn trust(&self, name: &str, found: &mut Verification) {

@@ -15,6 +15,9 @@ named! {
         /// A byte for each weight's mean and one for its spread, with a step for each tensor.
         /// Biases, and a spread that a whole tensor shares, stay as they are.
         Int8 = (0, "int8"),
+        /// The mean weights as bytes, and a pass from 16-bit readings to the class that uses no
+        /// floating point. It takes a hold-out certificate, which is about those very integers.
+        Integer = (1, "integer"),
     }
 }
 

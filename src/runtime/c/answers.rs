@@ -92,7 +92,8 @@ impl Entry {
 }
 
 fn is_stochastic(model: &ModelView) -> bool {
-    model.nodes().any(|node| node.family().is_some_and(|family| family != Weights::Fixed))
+    !model.is_integer()
+        && model.nodes().any(|node| node.family().is_some_and(|family| family != Weights::Fixed))
 }
 
 pub(super) fn gives_sets(model: &ModelView) -> bool {

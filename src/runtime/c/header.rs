@@ -2,7 +2,7 @@
 
 use super::answers::{self, Entry};
 use super::source::{Footprint, Source};
-use super::{inputs, preface, self_test, text};
+use super::{inputs, integer, preface, self_test, text};
 use crate::base::error::{Result, bail};
 use crate::runtime::format::ModelView;
 use crate::runtime::model::Model;
@@ -86,10 +86,14 @@ impl Model {
                 "the model has {weights} weights, and C is written for at most {MOST_WEIGHTS}"
             );
         }
-        let mut source = Source::new("float");
+        let mut source = Source::new(if model.is_integer() { "int16_t" } else { "float" });
         inputs::define_missing(&mut source, &model.preprocess);
-        inputs::define(&mut source, &model.preprocess)?;
-        answers::define(&mut source, model);
+        if let Some(network) = &model.integer {
+            integer::define(&mut source, model, network);
+        } else {
+            inputs::define(&mut source, &model.preprocess)?;
+            answers::define(&mut source, model);
+        }
         define_extras(&mut source, model);
         self_test::define(&mut source, model)?;
 
@@ -98,11 +102,12 @@ impl Model {
         let text = format!(
             "{comment}\n#ifndef $$_MODEL_H\n#define $$_MODEL_H\n\n{macros}\n{body}#endif\n"
         );
-        let entry = Entry::certified(model);
+        let function =
+            Entry::certified(model).name + if model.is_integer() { "_readings" } else { "" };
         Ok(CHeader {
             text: text.replace("$$", &name.to_ascii_uppercase()).replace('$', &name),
-            function: format!("{name}_{}", entry.name),
-            footprint: source.footprint(&entry.name),
+            function: format!("{name}_{function}"),
+            footprint: source.footprint(&function),
             row: preface::row(model),
             inputs: inputs::len(&model.preprocess),
         })

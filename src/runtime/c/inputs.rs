@@ -139,14 +139,22 @@ pub(super) fn is_too_fine(column: &Column) -> bool {
         if (centre * factor).abs() * f64::from(f32::EPSILON) > 0.01)
 }
 
-fn image(source: &mut Source, lines: &mut Lines, preprocess: &Preprocess, image: &Image) {
-    let ([height, width, channels], [down, across, _]) = (image.size, preprocess.shape());
-    let divisor = float(image.divisor);
-    let size = source.structure(
+/// Returns the address of an image's sizes.
+pub(super) fn define_size(source: &mut Source, preprocess: &Preprocess) -> String {
+    let InputKind::Image(Image { size: [height, width, channels], divisor, .. }) = preprocess.kind
+    else {
+        return "NULL".into();
+    };
+    let ([down, across, _], divisor) = (preprocess.shape(), float(divisor));
+    source.structure(
         "image",
         "size",
         &format!("{height}, {width}, {channels}, {down}, {across}, {divisor}"),
-    );
+    )
+}
+
+fn image(source: &mut Source, lines: &mut Lines, preprocess: &Preprocess, image: &Image) {
+    let (size, divisor) = (define_size(source, preprocess), float(image.divisor));
     lines.push("if (!$_all_finite(inputs, $$_INPUTS)) return $$_BAD_INPUT;");
     lines.push(match image.transform {
         Transform::Raw => {

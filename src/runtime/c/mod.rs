@@ -4,6 +4,7 @@ mod answers;
 mod arena;
 mod header;
 mod inputs;
+mod integer;
 mod network;
 mod preface;
 mod self_test;

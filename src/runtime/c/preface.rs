@@ -2,8 +2,9 @@
 
 use super::answers::{Entry, gives_sets};
 use super::inputs;
-use super::text::{commented, wrapped};
+use super::text::{commented, float, wrapped};
 use crate::runtime::format::ModelView;
+use crate::runtime::integer::Channel;
 use crate::runtime::preprocess::{Column, Reading};
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -14,6 +15,7 @@ pub(super) const SIGNATURE: &str = ": a model from certinet ";
 
 /// What each value of a row is: its place and name, and what to put there.
 pub(super) fn row(model: &ModelView) -> Vec<(String, String)> {
+    let channels: Vec<_> = model.integer.iter().flat_map(|network| network.channels()).collect();
     let describe = |(slot, column): (usize, Column)| {
         let name = match column.name() {
             "" => format!("column {}", column.position() + 1),
@@ -31,7 +33,7 @@ pub(super) fn row(model: &ModelView) -> Vec<(String, String)> {
                 "a number. WARNING: a float is too coarse for it, so answers may differ from the certified \
                  model's; subtract an offset from the column, and train again".into()
             }
-            _ => "a number".into(),
+            _ => channels.get(slot).map_or("a number".into(), reading),
         };
         (format!("[{slot}] {name}"), meaning)
     };
@@ -39,7 +41,25 @@ pub(super) fn row(model: &ModelView) -> Vec<(String, String)> {
         let order = format!("{height} lines of {width} pixels from the top left, with {channels} to a pixel, on the scale of the training images");
         (format!("[0] to [{}]", model.inputs() - 1), order)
     });
-    image.into_iter().chain(inputs::slots(&model.preprocess).map(describe)).collect()
+    let is_image = |_: &(usize, &Channel)| image.is_some();
+    let readings = channels
+        .iter()
+        .enumerate()
+        .filter(is_image)
+        .map(|(at, channel)| (format!("channel {at}"), reading(channel)));
+    image
+        .clone()
+        .into_iter()
+        .chain(readings)
+        .chain(inputs::slots(&model.preprocess).map(describe))
+        .collect()
+}
+
+/// How a number becomes an integer model's reading.
+fn reading(&Channel { offset, gain, .. }: &Channel) -> String {
+    let shifted = if offset == 0.0 { String::new() } else { format!(" less {offset}") };
+    let scaled = if gain == 1.0 { String::new() } else { format!(", times {gain}") };
+    format!("a number; its reading is the number{shifted}{scaled}, rounded")
 }
 
 pub(super) fn comment(model: &ModelView) -> String {
@@ -59,6 +79,11 @@ pub(super) fn comment(model: &ModelView) -> String {
     add(
         " * ",
         &match entry.is_certified(model) {
+            true if model.is_integer() => format!(
+                "That is about $_{0}_readings, which uses no floating point, and about $_{0}, which rounds numbers to readings for it. \
+                 Readings lie from -32767 to 32767, and $$_MISSING is no value.",
+                entry.name
+            ),
             true => format!("That is about $_{}.", entry.name),
             false => "This model has no certificate.".into(),
         },
@@ -88,6 +113,12 @@ pub(super) fn macros(model: &ModelView) -> String {
     let (inputs, classes) = (inputs::len(&model.preprocess), model.classes());
     let outputs = ModelView::outputs_for(classes);
     let set = if gives_sets(model) { " /* A set has a byte for each. */" } else { "" };
+    let integers = model.integer.map_or(String::new(), |network| {
+        format!(
+            "#define $$_OUTPUT_STEP {}\n#define $$_MISSING INT16_MIN\n",
+            float(network.output_step)
+        )
+    });
     format!(
         "#include <stddef.h>
 #include <stdint.h>
@@ -95,7 +126,7 @@ pub(super) fn macros(model: &ModelView) -> String {
 #define $$_INPUTS {inputs}
 #define $$_CLASSES {classes}{set}
 #define $$_OUTPUTS {outputs}
-
+{integers}
 #define $$_BAD_INPUT (-1) /* A value is infinite, or is none that its column can have. */
 #define $$_OVERFLOW (-2)  /* The values are so large that the network overflows. */
 #define $$_ABSTAINS (-3)  /* The model's rule gives no answer for this row. */

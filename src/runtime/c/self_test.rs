@@ -2,6 +2,7 @@
 
 use super::answers::{Entry, gives_sets};
 use super::inputs::EPOCH;
+use super::integer::SHORT;
 use super::source::{FLOAT, Lines, Source};
 use super::text::float;
 use crate::base::error::Result;
@@ -27,14 +28,14 @@ const SEED_BYTE: u8 = 7;
 
 /// One row, as C takes it and as an engine does.
 #[derive(Default)]
-pub(super) struct Example {
+struct Example {
     floats: Vec<f32>,
     /// Each field is its text, or else its number.
     texts: Vec<(f32, Option<String>)>,
 }
 
 impl Example {
-    pub(super) fn all(model: &ModelView) -> Vec<Self> {
+    fn all(model: &ModelView) -> Vec<Self> {
         let mut noise = NoiseStream::new(Isa::scalar(), Seed::from(0), Purpose::Sample, 0, 0);
         let count = (VALUES / model.inputs()).clamp(1, ROWS);
         (0..count).map(|_| Self::draw(model, &mut noise)).collect()
@@ -93,7 +94,7 @@ impl Example {
         }
     }
 
-    pub(super) fn fields(&self) -> Vec<Field<'_>> {
+    fn fields(&self) -> Vec<Field<'_>> {
         let fields = self.texts.iter();
         fields
             .map(|(number, text)| {
@@ -124,23 +125,36 @@ pub(super) fn define(source: &mut Source, model: &ModelView) -> Result<()> {
             },
         );
     }
-    let tolerance =
-        float(TOLERANCE * expected.iter().fold(1.0, |most: f32, output| most.max(output.abs())));
+    let largest = expected.iter().fold(1.0, |most: f32, output| most.max(output.abs()));
+    let tolerance = float(TOLERANCE * largest);
     source
         .floats("test_inputs", examples.iter().flat_map(|example| example.floats.iter().copied()));
-    source.floats("test_outputs", expected);
+    let mut lines = Lines::default();
+    let (run, differs) = if let Some(network) = model.integer {
+        source.array(
+            SHORT,
+            "test_outputs",
+            expected.iter().map(|logit| (logit / network.output_step) as i16),
+        );
+        lines.declare(SHORT, "readings", model.inputs()).declare(SHORT, "outputs", outputs);
+        (
+            "if ($_to_readings(inputs, readings) != 0) return row + 1;\n$_outputs(readings, outputs);",
+            "outputs[i] != expected".into(),
+        )
+    } else {
+        source.floats("test_outputs", expected);
+        lines.declare(FLOAT, "outputs", outputs);
+        (
+            "if ($_outputs(inputs, outputs) != 0) return row + 1;",
+            format!("!$_is_near(outputs[i], expected, {tolerance})"),
+        )
+    };
     source.array(
         if model.classes() == 0 { FLOAT } else { ("int32_t", 4) },
         "test_answers",
         answers,
     );
-
-    let mut lines = Lines::default();
-    lines.declare(FLOAT, "outputs", outputs).declare(
-        ("uint8_t", 1),
-        "set",
-        model.classes() * usize::from(gives_sets(model)),
-    );
+    lines.declare(("uint8_t", 1), "set", model.classes() * usize::from(gives_sets(model)));
     if entry.predictor != Predictor::MeanWeights {
         lines.push(format!(
             "uint8_t seed[32];\nfor (int i = 0; i < 32; i++) seed[i] = {SEED_BYTE};"
@@ -162,10 +176,10 @@ pub(super) fn define(source: &mut Source, model: &ModelView) -> Result<()> {
     lines.push(format!(
         "for (int32_t row = 0; row < {}; row++) {{\n\
          const float *inputs = $_test_inputs + row * $$_INPUTS;\n\
-         if ($_outputs(inputs, outputs) != 0) return row + 1;\n\
+         {run}\n\
          for (int32_t i = 0; i < $$_OUTPUTS; i++) {{\n\
-         float expected = $_test_outputs[row * $$_OUTPUTS + i];\n\
-         if (!$_is_near(outputs[i], expected, {tolerance})) return row + 1;\n\
+         $_value expected = $_test_outputs[row * $$_OUTPUTS + i];\n\
+         if ({differs}) return row + 1;\n\
          }}\n{check}\n}}\nreturn 0;",
         examples.len()
     ));
@@ -173,7 +187,7 @@ pub(super) fn define(source: &mut Source, model: &ModelView) -> Result<()> {
     Ok(())
 }
 
-pub(super) const HEAD: &str = "\
+const HEAD: &str = "\
 /* Returns 0 if this build gives certinet's answers for some stored rows. Otherwise it returns the
  * number of the first row, from 1, for which it does not. */
 $$_API int32_t $_self_test(void)";

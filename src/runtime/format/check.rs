@@ -21,6 +21,13 @@ impl<'a> ModelView<'a> {
             }
             None => view.check_outputs()?,
         }
+        if let Some(integer) = view.integer {
+            // Nothing is drawn, so there is no posterior for a PAC-Bayes bound to be about.
+            well_formed(
+                view.classes() > 0 && view.assessed.is_none() && view.parts.prior.is_empty(),
+            )?;
+            integer.check(&view.preprocess, view.layers())?;
+        }
         view.check_certificates()?;
         Ok(view)
     }

@@ -14,6 +14,7 @@ pub(super) const CERTIFICATES: Tag = Tag::required(5);
 pub(crate) const DECISION_RULE: Tag = Tag::required(6);
 pub(crate) const SUBGROUPS: Tag = Tag::required(7);
 pub(crate) const ASSESSED: Tag = Tag::required(8);
+pub(crate) const INTEGER: Tag = Tag::required(12);
 
 pub(super) const PRIOR: Tag = Tag::host_only(0);
 pub(super) const PROVENANCE: Tag = Tag::host_only(1);
@@ -37,4 +38,5 @@ pub(super) const KNOWN: &[Tag] = &[
     DECISION_RULE,
     SUBGROUPS,
     ASSESSED,
+    INTEGER,
 ];

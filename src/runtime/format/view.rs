@@ -8,6 +8,7 @@ use crate::base::error::ModelError;
 use crate::runtime::assessed::Assessed;
 use crate::runtime::certificate::{Certificate, DecisionRule, headline};
 use crate::runtime::graph::{Node, Parameters, Shape, Value};
+use crate::runtime::integer::IntegerNetwork;
 use crate::runtime::preprocess::{Column, Outcome, Preprocess};
 
 /// A model in borrowed bytes, such as a device's flash. It needs no heap and no alignment.
@@ -40,6 +41,7 @@ pub struct ModelView<'a> {
     pub(crate) rule: Option<DecisionRule<'a>>,
     /// What the columns mean, if they are another model's outputs. There are then no nodes.
     pub(crate) assessed: Option<Assessed>,
+    pub(crate) integer: Option<IntegerNetwork<'a>>,
 }
 
 impl<'a> ModelView<'a> {
@@ -59,6 +61,7 @@ impl<'a> ModelView<'a> {
             noise_deviation: likelihood.f32()?,
             rule: parts.sections.optional(tag::DECISION_RULE, DecisionRule::read)?,
             assessed: parts.sections.optional(tag::ASSESSED, Assessed::read)?,
+            integer: parts.sections.optional(tag::INTEGER, IntegerNetwork::read)?,
         })
     }
 
@@ -140,6 +143,16 @@ impl<'a> ModelView<'a> {
     /// companion. All hold at once.
     pub fn certificates(&self) -> impl Iterator<Item = Certificate> + use<'a> {
         self.parts.certificate_records().filter_map(|record| Certificate::read(record.ok()?).ok())
+    }
+
+    /// Whether the model runs on integers alone, and so gives the same bits on every machine.
+    pub fn is_integer(&self) -> bool {
+        self.integer.is_some()
+    }
+
+    /// Each node with its weights.
+    pub(crate) fn layers(&self) -> impl Iterator<Item = (Node, Parameters<'a>)> {
+        (0..self.node_count()).filter_map(|index| Some((self.node(index)?, self.posterior(index)?)))
     }
 
     pub(crate) fn node_count(&self) -> usize {

@@ -56,14 +56,14 @@ impl<'a> ClassSums<'a> {
         Self { probabilities, votes, current, entropy: take(&mut sums, 1) }
     }
 
-    pub(super) fn add(self, likelihood: Likelihood, outputs: Outputs) {
+    pub(super) fn add(self, model: &ModelView, outputs: Outputs) {
         let head = outputs.head;
         if let Some(votes) = self.votes.get_mut(first_largest(outputs.by_class(head.sampled))) {
             // The product is NaN if an output has overflowed, and otherwise 0.
             *votes += 1.0 + outputs.of(head.sampled).map(|output| output * 0.0).sum::<f32>();
         }
         let deviation = outputs.margin_deviation();
-        let (logits, scale) = if likelihood == Likelihood::Margin && deviation > 0.0 {
+        let (logits, scale) = if model.likelihood == Likelihood::Margin && deviation > 0.0 {
             (head.mean, PROBIT_AS_LOGIT / deviation)
         } else {
             (head.sampled, 1.0)
@@ -78,17 +78,20 @@ impl<'a> ClassSums<'a> {
             *sum += *probability;
         }
         self.entropy.iter_mut().for_each(|sum| *sum += entropy(self.current));
+        if model.is_integer() {
+            leads(outputs, self.current);
+        }
     }
 
     pub(super) fn answer(self, model: &ModelView<'a>, predictor: Predictor) -> ClassPrediction<'a> {
         let draws = predictor.draws() as f32;
         self.probabilities.iter_mut().for_each(|sum| *sum /= draws);
-        let averages = matches!(predictor, Predictor::Average { .. });
+        let averages = matches!(predictor, Predictor::Average { .. }) && !model.is_integer();
         let scores = if averages { &*self.probabilities } else { &*self.votes };
         let index = first_largest(scores.iter().copied());
         let total = entropy(self.probabilities);
         let within_draws = self.entropy.iter().sum::<f32>() / draws;
-        if model.rule.is_some() {
+        if model.rule.is_some() && !model.is_integer() {
             log_odds(self.probabilities, self.current);
         }
         let scores = &*self.current;
@@ -112,6 +115,18 @@ fn log_odds(probabilities: &[f32], scores: &mut [f32]) {
     let ln = |p: f32| math::ln(Scalar, Scalar.max(p, f32::MIN_POSITIVE));
     for ((class, &p), score) in all.zip(scores) {
         *score = ln(p) - ln(if class == top { others } else { total - p });
+    }
+}
+
+/// Writes an integer model's scores: how far each logit lies above the largest other. Unlike
+/// log-odds they are exact, so a device decides alike without floating point.
+fn leads(outputs: Outputs, scores: &mut [f32]) {
+    let logits = || outputs.by_class(outputs.head.sampled);
+    let (first, second) = logits().fold((f32::MIN, f32::MIN), |(first, second), logit| {
+        (Scalar.max(first, logit), Scalar.max(second, Scalar.min(first, logit)))
+    });
+    for (score, logit) in scores.iter_mut().zip(logits()) {
+        *score = logit - if logit < first { first } else { second };
     }
 }
 

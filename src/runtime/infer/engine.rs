@@ -38,6 +38,7 @@ pub struct Engine<'a> {
     scratch: &'a mut [f32],
     seed: Seed,
     predictions: u64,
+    has_noise: bool,
 }
 
 impl<'a> Engine<'a> {
@@ -67,7 +68,8 @@ impl<'a> Engine<'a> {
 
     pub(crate) fn on(isa: Isa, model: &ModelView<'a>, seed: Seed, scratch: &'a mut [f32]) -> Self {
         let lengths = Lengths::of(model, Lanes::one(isa));
-        Self { model: *model, isa, lengths, scratch, seed, predictions: 0 }
+        let has_noise = !model.is_integer() && model.layers().any(|(node, _)| node.output.drawn);
+        Self { model: *model, isa, lengths, scratch, seed, predictions: 0, has_noise }
     }
 
     /// Predicts from a row of raw values, which the model's own preprocessing reads.
@@ -94,7 +96,18 @@ impl<'a> Engine<'a> {
         row: Row,
         predictor: Predictor,
     ) -> Result<Prediction<'a>, InputError> {
-        let mut noise = NoiseStream::new(self.isa, self.seed, Purpose::Predict, 0, position);
+        #[cfg(feature = "alloc")]
+        if let Some(assessed) = self.model.assessed {
+            return assessed.answer(&self.model, row, self.scratch);
+        }
+        if self.model.is_assessed() {
+            return Err(InputError::Predictor);
+        }
+        // Deriving a key would be a quarter of a small network's work.
+        let mut noise = match self.has_noise && predictor != Predictor::MeanWeights {
+            true => NoiseStream::new(self.isa, self.seed, Purpose::Predict, 0, position),
+            false => NoiseStream::unused(self.isa),
+        };
         let (lanes, mut room) = (Lanes::one(self.isa), self.scratch);
         let sums = take(&mut room, Ensemble::sums_len(&self.model, lanes));
         let pass = Pass::within(&self.model, lanes, self.lengths, &mut &mut *room);

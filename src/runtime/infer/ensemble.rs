@@ -52,7 +52,7 @@ impl<'a> Ensemble<'a> {
                     let sums = pieces_mut(self.sums, ClassSums::len(model));
                     for (lane, sums) in (first..first + loaded).zip(sums) {
                         let outputs = Outputs { head, lane, rows };
-                        ClassSums::new(model, sums).add(model.likelihood, outputs);
+                        ClassSums::new(model, sums).add(model, outputs);
                     }
                 } else {
                     let mut sums = ValueSums::new(rows, self.sums);

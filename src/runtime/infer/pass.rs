@@ -12,6 +12,7 @@ use crate::math::noise::NoiseStream;
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::Parameters;
 use crate::runtime::graph::{Activation, Node};
+use crate::runtime::integer::{IntegerNetwork, logits};
 use crate::runtime::preprocess::Row;
 
 /// A model at work in borrowed scratch.
@@ -84,6 +85,11 @@ pub(super) struct Lengths {
 
 impl Lengths {
     pub(super) fn of(model: &ModelView, lanes: Lanes) -> Self {
+        if model.is_integer() {
+            let values = ModelView::outputs_for(model.classes()) * lanes.rows();
+            let scratch = IntegerNetwork::scratch_len(&model.preprocess, model.layers());
+            return Self { values, kept: 0, scratch };
+        }
         let staged = if lanes.rows() == 1 { 0 } else { model.preprocess.width() * lanes.rows() };
         let scratch = staged + model.preprocess.scratch_len();
         let mut lengths = Self { values: 0, kept: 0, scratch };
@@ -120,7 +126,16 @@ impl<'a> Pass<'a> {
     /// Preprocesses the row at `lane`. Load them in order, then [`start`](Self::start).
     pub(crate) fn load(&mut self, lane: usize, row: Row) -> Result<(), InputError> {
         let (preprocess, mut scratch) = (&self.model.preprocess, &mut *self.scratch);
-        if self.lanes.rows() == 1 {
+        if let Some(network) = &self.model.integer {
+            return logits::load(
+                self.model,
+                network,
+                row,
+                [lane, self.lanes.rows()],
+                self.values,
+                scratch,
+            );
+        } else if self.lanes.rows() == 1 {
             return preprocess.apply(row, self.values, scratch);
         }
         let staged = take(&mut scratch, preprocess.width() * self.lanes.rows());
@@ -138,6 +153,10 @@ impl<'a> Pass<'a> {
             return 1;
         }
         let span = loaded.next_power_of_two();
+        if self.model.is_integer() {
+            logits::repeat(self.values, span, rows);
+            return span;
+        }
         self.scratch[loaded * width..span * width].fill(0.0);
         for copy in 1..rows / span {
             self.scratch.copy_within(..span * width, copy * span * width);
@@ -153,6 +172,9 @@ impl<'a> Pass<'a> {
         noisy: bool,
         sample_head: bool,
     ) -> Head<'_> {
+        if self.model.is_integer() {
+            return Head { mean: self.values, deviation: &[], sampled: self.values };
+        }
         let (count, mut unused) = (self.model.node_count(), &mut *self.kept);
         let is_first_draw = core::mem::replace(&mut self.is_first_draw, false);
         let (mut moments, mut outputs) = (None, [0, 0]);

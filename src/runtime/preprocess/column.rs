@@ -160,7 +160,7 @@ impl<'a> Column<'a> {
     }
 
     /// The value's key, and whether it is missing. Among exact categories, `None` is one of them.
-    pub(super) fn key(&self, field: Field<'_>) -> (Key, bool) {
+    pub(crate) fn key(&self, field: Field<'_>) -> (Key, bool) {
         if self.matching == Matching::Exact && self.reading == Reading::Category {
             let key = Key::matching(field, Matching::Exact);
             return (key, key == Key::MISSING);

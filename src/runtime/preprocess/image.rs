@@ -5,6 +5,7 @@ use super::gradients::Gradients;
 use super::pixels::Pixels;
 use super::row::{Row, all_finite};
 use super::sizes::volume;
+use super::standardiser::Standardiser;
 use crate::base::bytes::{Reader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::base::named::named;
@@ -52,6 +53,11 @@ impl<'a> Image<'a> {
             Features::Gradients => Transform::Gradients(Gradients::read(reader, size)?),
         };
         Ok(Self { size, divisor, transform })
+    }
+
+    /// What a channel's values are brought to before any features are taken.
+    pub(crate) fn scale(&self, _channel: usize) -> Standardiser {
+        Standardiser { centre: 0.0, factor: 1.0 / f64::from(self.divisor) }
     }
 
     pub(super) fn features(&self) -> Features {

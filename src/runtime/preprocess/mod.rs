@@ -17,6 +17,7 @@ mod host;
 pub(crate) mod image;
 pub(crate) mod key;
 mod outcome;
+mod paired;
 mod pattern;
 mod pixels;
 pub(crate) mod preamble;

@@ -26,7 +26,7 @@ impl<'a> Preamble<'a> {
     }
 
     /// The field, or nothing if its value was declared to be missing.
-    pub(super) fn screen<'f>(&self, field: Field<'f>) -> Field<'f> {
+    pub(crate) fn screen<'f>(&self, field: Field<'f>) -> Field<'f> {
         let is_declared = !self.missing.is_empty()
             && self.missing.contains(&Key::matching(field, self.matching).0.to_le_bytes());
         if is_declared { Field::Missing } else { field }

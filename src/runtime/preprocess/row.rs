@@ -35,6 +35,9 @@ pub enum Row<'a> {
     Bytes(&'a [u8]),
     /// Numbers, text and missing values.
     Fields(&'a [Field<'a>]),
+    /// The 16-bit readings of a model that was quantised to integers, as its C takes them. To any
+    /// other model they are plain numbers.
+    Readings(&'a [i16]),
 }
 
 macro_rules! row_from {
@@ -76,6 +79,7 @@ impl<'a> Row<'a> {
             Self::Numbers(values) => values.len(),
             Self::Bytes(values) => values.len(),
             Self::Fields(values) => values.len(),
+            Self::Readings(values) => values.len(),
         }
     }
 
@@ -85,6 +89,7 @@ impl<'a> Row<'a> {
             Self::Numbers(values) => values.get(column).map(|&value| Field::Number(value.into())),
             Self::Bytes(values) => values.get(column).map(|&value| Field::Number(value.into())),
             Self::Fields(values) => values.get(column).copied(),
+            Self::Readings(values) => values.get(column).map(|&value| Field::Number(value.into())),
         };
         match field {
             Some(Field::Number(number)) if number.is_nan() => Field::Missing,

@@ -20,12 +20,16 @@ impl Standardiser {
 
     /// The z-score up to ±4. Beyond, each doubling adds 2, up to ±16.
     pub(crate) fn apply(self, number: f64) -> f32 {
-        let score = ((number - self.centre) * self.factor) as f32;
-        if score.abs() <= 4.0 {
-            return score;
-        }
-        // A float's bits are a piecewise linear logarithm.
-        let doublings = (score.abs().to_bits() - 4_f32.to_bits()) as f32 / (1 << 23) as f32;
-        (4.0 + 2.0 * doublings.min(6.0)).copysign(score)
+        draw_in(((number - self.centre) * self.factor) as f32)
     }
+}
+
+/// Leaves a z-score up to ±4 alone, and bends what lies beyond.
+pub(super) fn draw_in(score: f32) -> f32 {
+    if score.abs() <= 4.0 {
+        return score;
+    }
+    // A float's bits are a piecewise linear logarithm.
+    let doublings = (score.abs().to_bits() - 4_f32.to_bits()) as f32 / (1 << 23) as f32;
+    (4.0 + 2.0 * doublings.min(6.0)).copysign(score)
 }

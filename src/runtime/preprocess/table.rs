@@ -1,8 +1,10 @@
 //! Tables: each column is read by a rule of its own.
 
-use super::column::{Column, ColumnRule};
+use super::column::{Column, ColumnRule, Reading};
+use super::paired;
 use super::preamble::Preamble;
 use super::row::Row;
+use super::standardiser::draw_in;
 use crate::base::bytes::{Reader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::base::slices::take;
@@ -57,11 +59,39 @@ impl<'a> Table<'a> {
     #[inline(never)]
     pub(super) fn apply(self, row: Row<'_>, mut out: &mut [f32]) -> Result<(), InputError> {
         out.fill(0.0);
-        for (index, column) in self.columns().enumerate() {
+        let mut columns = self.columns;
+        // A host's `f64` is quick, and a value that may be declared missing needs its key.
+        let tries_pairs = !cfg!(feature = "alloc") && self.preamble.missing.is_empty();
+        for index in 0..self.count {
+            if tries_pairs && let Some((score, rest)) = plain_number(columns.rest(), row, index) {
+                take(&mut out, 1).fill(score);
+                columns = Reader::new(rest);
+                continue;
+            }
+            let Ok(column) = Column::read(&mut columns, self.preamble.matching) else { break };
             let field = self.preamble.screen(row.field(index));
             let missing = column.apply(field, index, take(&mut out, column.width()))?;
             take(&mut out, column.marks_missing.into()).fill(if missing { 1.0 } else { 0.0 });
         }
         Ok(())
     }
+}
+
+/// The feature of the first of the stored `columns`, and those after it, if that is a number with
+/// no ramps and no mark. It spares a device most of the parsing, and all `f64` arithmetic.
+#[inline(always)]
+fn plain_number<'a>(columns: &'a [u8], row: Row, index: usize) -> Option<(f32, &'a [u8])> {
+    const NUMBER: u8 = Reading::Number as u8;
+    let (name_len, rest) = columns.split_first_chunk()?;
+    let (rule, rest) =
+        rest.get(u32::from_le_bytes(*name_len) as usize..)?.split_first_chunk::<26>()?;
+    let [_, _, _, _, NUMBER, 0, scale @ .., 0, 0, 0, 0] = rule else { return None };
+    let number = match row {
+        Row::Numbers(values) => paired::of_f32(*values.get(index)?)?,
+        Row::Fields(fields) => paired::split(fields.get(index)?.number()?)?,
+        _ => return None,
+    };
+    let (centre, factor) =
+        (f64::from_le_bytes(*scale.first_chunk()?), f64::from_le_bytes(*scale.last_chunk()?));
+    Some((draw_in(paired::score(number, centre, factor)?), rest))
 }

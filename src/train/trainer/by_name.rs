@@ -8,6 +8,8 @@ use crate::learn::dropout::Noise;
 use crate::learn::estimator::{
     ConditionalSign, Exact, MonteCarlo, PartialAggregate, Reinforce, Tree,
 };
+use crate::learn::net::Quantization;
+use crate::runtime::certificate::{Method, Predictor};
 use crate::runtime::graph::Weights;
 
 /// Declares a list of names, and the function that applies one of them to a trainer.
@@ -104,6 +106,18 @@ impl Trainer {
         }
         if let Some(kind) = trainer.predictor_kind.take() {
             trainer.predictor = Some(kind.with_draws(trainer.draws.take_if(|_| kind.has_draws())));
+        }
+        if trainer.quantize == Some(Quantization::Integer)
+            && (*trainer.predictor.get_or_insert(Predictor::MeanWeights) != Predictor::MeanWeights
+                || trainer.method == Some(Method::PacBayes))
+        {
+            bail!(
+                Settings,
+                "{} integer draws no weights, so its {} is mean-weights and its {} is holdout",
+                Setting("quantize"),
+                Setting("predictor"),
+                Setting("method")
+            );
         }
         Ok(trainer)
     }

@@ -29,11 +29,16 @@ static void $_ramps(float score, const float *knots, int32_t count, float *out) 
     }
 }
 
+/* The category whose code is x, or else count. */
+static int32_t $_position(float x, int32_t count) {
+    int32_t code = $_is_finite(x) && x >= 0.0f && x < (float)count ? (int32_t)x : count;
+    return (float)code < x ? count : code;
+}
+
 /* Sets one of count + 1 features. The last stands for an unknown category. */
 static int $_category(float x, int32_t count, int marks_missing, float *out) {
-    int32_t known = $_is_finite(x) && x >= 0.0f && x < (float)count ? (int32_t)x : count;
     $_fill(0.0f, count + 1, out);
-    if (!(marks_missing && $_is_nan(x))) out[(float)known < x ? count : known] = 1.0f;
+    if (!(marks_missing && $_is_nan(x))) out[$_position(x, count)] = 1.0f;
     return $_is_finite(x) || $_is_nan(x);
 }
 

@@ -20,6 +20,9 @@ impl<'a> Pass<'a> {
     pub(crate) fn new(model: &'a ModelView<'a>, lanes: Lanes, room: &mut &'a mut [f32]) -> Self {
         let mut by_input = take(room, by_input_len(model, lanes));
         let mut pass = Self::within(model, lanes, Lengths::of(model, lanes), room);
+        if model.is_integer() {
+            return pass;
+        }
         let repack = |mut node: LoadedNode<'a>| {
             node.cache.by_input = node.layer(lanes, true).and_then(|layer| {
                 layer.write_by_input(take(&mut by_input, layer.by_input_len()), pass.scratch)
@@ -43,7 +46,9 @@ impl<'a> Pass<'a> {
 
 impl ModelView<'_> {
     /// Every value of the network of mean weights, from the features to the last layer's outputs
-    /// before their activation. It uses no SIMD, so every machine gives the same bits.
+    /// before their activation. An integer model gives those outputs alone.
+    ///
+    /// It uses no SIMD, so every machine gives the same bits.
     pub(crate) fn mean_values(&self, row: Row) -> Result<Vec<f32>, InputError> {
         let lanes = Lanes::one(Isa::scalar());
         let mut scratch = vec![0.0; Pass::scratch_len(self, lanes)];
