@@ -50,8 +50,8 @@ pub const COLUMNS: [Column; 10] = {
     [
         column("mlp", (Mlp, Relu), (60, 1, 0.001), ["0.78", "1.82", "–"]),
         column("pbg", (Pbg, Sign), (20, 1, 0.02), ["8.72", "5.26", "40.8"]),
-        column("reinforce-sign", (Reinforce, Sign), (5, 5, 0.005), ["26.0", "25.4", "100"]),
-        column("reinforce-relu", (Reinforce, Relu), (5, 5, 0.005), ["18.6", "17.9", "100"]),
+        column("reinforce-sign", (Reinforce, Sign), (40, 10, 0.1), ["26.0", "25.4", "100"]),
+        column("reinforce-relu", (Reinforce, Relu), (40, 10, 0.1), ["18.6", "17.9", "100"]),
         column("fix-sign", (FixLambda, Sign), (80, 10, 0.015), ["8.77", "8.73", "21.7"]),
         column("fix-sigmoid", (FixLambda, Sigmoid), (100, 4, 0.02), ["7.60", "7.88", "18.8"]),
         column("fix-relu", (FixLambda, Relu), (60, 2, 0.01), ["6.35", "6.51", "15.5"]),
