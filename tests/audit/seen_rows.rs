@@ -64,14 +64,16 @@ fn a_grown_log_is_known_even_if_every_row_has_twins() {
 }
 
 #[test]
-fn the_model_holds_no_value_and_its_export_does_not_grow() {
+fn the_model_holds_no_row_and_its_export_does_not_grow() {
     let rows = Dice::new(5).noise(4000, 3, 0.5);
     let [few, many] = [&rows[..100].to_vec(), &rows].map(trained_on);
     let stored: std::collections::BTreeSet<&[u8]> = many.as_bytes().windows(8).collect();
-    for cell in rows.iter().flat_map(|row| &row[..3]) {
-        assert!(!stored.contains(&cell.parse::<f64>().unwrap().to_le_bytes()[..]), "{cell}");
-        assert!(cell.len() < 12 || !stored.contains(&cell.as_bytes()[4..12]), "{cell}");
-    }
+    let is_stored = |cell: &&String| {
+        stored.contains(&cell.parse::<f64>().unwrap().to_le_bytes()[..])
+            || cell.len() >= 12 && stored.contains(&cell.as_bytes()[4..12])
+    };
+    // Monitoring keeps five quantiles of each column.
+    assert!(rows.iter().flat_map(|row| &row[..3]).filter(is_stored).count() <= 3 * 5);
     assert!(many.as_bytes().len() < few.as_bytes().len() + 9 * 4000);
     // More rows get a few more features.
     assert!(many.export().as_bytes().len() < few.export().as_bytes().len() + 1000);
