@@ -15,7 +15,7 @@ use alloc::vec::Vec;
 use serde_json::json;
 
 /// The most that the inference code and its stack take on a Cortex-M4F. `.ci/targets` checks both.
-const CODE_BYTES: usize = 60 << 10;
+const CODE_BYTES: usize = 56 << 10;
 const STACK_BYTES: usize = 5 << 10;
 
 impl Description {
