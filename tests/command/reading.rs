@@ -185,3 +185,21 @@ fn a_swept_setting_is_a_number_or_can_be_declared_one() {
     );
     folder.run("verify model d.csv").text();
 }
+
+/// As one-hot rows of `f32`, these 2 MB would take 500 MB.
+#[cfg(target_os = "linux")]
+#[test]
+fn many_categories_take_little_memory() {
+    let cell = |row: u64, column: u64| {
+        (row * 25 + column + 1).wrapping_pow(3).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56
+    };
+    let row = |row| {
+        (0..25).map(|column| format!("{:x}z,", cell(row, column))).collect::<String>()
+            + ["a\n", "b\n"][cell(row, 0) as usize % 2]
+    };
+    let folder = Folder::new();
+    folder.write("d.csv", (0..20_000).map(row).collect::<String>());
+    let train = "certinet train d.csv -o model --threads 1 --epochs 1 --draws 1 --layers 2";
+    let ended = folder.shell(&format!("ulimit -d 110000; export MALLOC_ARENA_MAX=1; {train}"));
+    assert!(ended.text().contains("256 categories"), "{ended:?}");
+}

@@ -56,7 +56,7 @@ fn the_first_fault_in_the_file_is_the_one_reported() {
         ("1;2", ": 2 cells"),
         ("1.234;a;0", ", column \"x\": \"1.234\" could have"),
         ("1;\"a\"b;0", ", column 2: a quote opens here"),
-        ("1;\0;0", ": this is binary data"),
+        ("1;\0;0", ": a NUL byte"),
     ];
     let rows = |count| format!("1;{};0\n", "a".repeat(195)).repeat(count);
     let start = format!("x;note;y\n{}", rows(2000));

@@ -1,5 +1,6 @@
 //! Whether the targets are there, and of the kind that the task needs.
 
+use super::spelling::merged_labels;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::base::warning::{Warning, warning};
@@ -73,6 +74,9 @@ pub(super) fn check_classes(
 ) -> Result<()> {
     let (source, names) = (dataset.source(), || listed(targets.iter().map(Tally::name)));
     if targets.len() == 1 {
+        if let Some(merged) = merged_labels(dataset) {
+            bail!(Data, "{source}: there is one class only, as {}", merged.message());
+        }
         bail!(Data, "{source}: there is one class only: every label is {}", names());
     }
     let conventions = &dataset.layout.conventions;

@@ -2,7 +2,7 @@ use super::{fit_on_all, generated, labels, table};
 use crate::base::error::{InputError, Result};
 use crate::base::warning::{Warning, sentences};
 use crate::data::{Dataset, EncodingOptions, checks};
-use crate::runtime::preprocess::Outcome;
+use crate::runtime::preprocess::{Outcome, Preprocess};
 use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;
@@ -43,11 +43,11 @@ fn faults_in_columns_are_placed() {
         "warning",
         "read as text",
     );
-    assert_says(
-        check(column("x", |row| format!("{}/2/2024", row % 9 + 1))),
-        "warning",
-        "day or the month",
-    );
+    let ambiguous = column("x", |row| format!("{}/2/2024", row % 9 + 1));
+    let encoding = fit_on_all(&ambiguous, &EncodingOptions::default());
+    let skipped =
+        checks::skipped_columns(&ambiguous, &Preprocess::parse(&encoding.preprocess).unwrap());
+    assert_says(Ok(skipped), "warning", "day or the month");
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn constructors_name_what_is_wrong() {
         (Dataset::regression(&[0.0, f32::INFINITY], 1, &[0.0; 2]), "row 2, column 1"),
         (Dataset::regression(&[0.0], 1, &[f32::INFINITY]), "row 1: the target is infinite"),
         (Dataset::images(&[], [usize::MAX, 2, 1], &[0]), "an image has 1 to"),
-        (Dataset::table(&["a", "A", "y"], &[], Some("y")), "several columns are named"),
+        (Dataset::table(&["a", "a", "y"], &[], Some("y")), "several columns are named"),
         (rows(2).with_groups(&["a", ""]), "row 2: the group is missing"),
         (rows(2).with_image_shape([2, 1, 1]), "not images of shape"),
         (rows(2).select(&[2]), "no row at position 2"),
