@@ -50,7 +50,7 @@ impl Dataset {
 }
 
 /// Tools write one moment as `2024-01-31`, `2024-01-31 00:00:00` or `2024-01-31T00:00:00.000`.
-fn key_of_meaning(field: Field<'_>) -> Key {
+pub(super) fn key_of_meaning(field: Field<'_>) -> Key {
     let moment = match field {
         Field::Text(text) if text.as_bytes().get(4) == Some(&b'-') => {
             Moment::parse(text, Order::DayFirst)

@@ -82,7 +82,7 @@ fn a_declared_missing_value_is_an_empty_cell_in_every_command() {
         move |n: u64| {
             format!(
                 "{},{n}.5,{}",
-                if n % 20 == 0 { mark.into() } else { format!("2{}.{}", n % 9, n % 7) },
+                if n.is_multiple_of(20) { mark.into() } else { format!("2{}.{}", n % 9, n % 7) },
                 n % 2
             )
         }

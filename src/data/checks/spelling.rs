@@ -20,6 +20,7 @@ fn merged<'a>(fields: impl Iterator<Item = Field<'a>>, fewest: usize) -> Vec<Vec
         of_key.entry(Key::of(tally.field)).or_default().push(Tally::name(tally));
     }
     let mut merged: Vec<_> = of_key.into_values().filter(|texts| texts.len() > 1).collect();
+    merged.iter_mut().for_each(|texts| texts.sort());
     merged.sort();
     merged
 }
