@@ -171,11 +171,10 @@ def check_alike(files: list[str]) -> None:
 
 def refused_files(frame: Any) -> Iterator[tuple[str, str]]:
     """Each file, and what its refusal must say."""
-    zeros = pa.table({f"c{k}": np.zeros(1 << 20, "i1") for k in range(40)})
-    with pq.ParquetWriter("endless.parquet", zeros.schema) as writer:
-        for _ in range(24):
-            writer.write_table(zeros)
-    yield "endless.parquet", "the limit"
+    texts = pa.chunked_array([pa.array(["a" * (1 << 20)])] * 1100)
+    vast = pa.table({"text": texts, "label": np.arange(1100) % 2})
+    pq.write_table(vast, "vast.parquet", compression="zstd", use_dictionary=False)
+    yield "vast.parquet", "the limit"
     with zipfile.ZipFile("pandas.xlsx") as book:
         parts = {name: book.read(name) for name in book.namelist()}
     with zipfile.ZipFile("padded.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:

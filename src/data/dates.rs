@@ -46,10 +46,10 @@ pub(super) enum Dates<'a> {
     Spelt(Reading, DateFormat<'a>),
 }
 
-/// Whether a text is a date in a usual spelling, or a time of day.
-fn is_usual(text: &str) -> bool {
-    [Order::DayFirst, Order::MonthFirst].iter().any(|&order| Moment::parse(text, order).is_some())
-        || time_of_day(text).is_some()
+/// A date in a usual spelling, with the day first if it can be, or a time of day.
+pub(super) fn usual(text: &str) -> Option<Moment> {
+    let orders = [Order::DayFirst, Order::MonthFirst];
+    orders.into_iter().find_map(|order| Moment::parse(text, order)).or_else(|| time_of_day(text))
 }
 
 /// `9:05` is a time, and `3:2` a score.
@@ -170,7 +170,7 @@ impl Conventions {
         }
         let is_mark = |field: &Field<'_>| Key::of(*field).is_missing();
         let is_value = |field: &Field<'_>| match field {
-            Field::Text(text) => is_usual(text),
+            Field::Text(text) => usual(text).is_some(),
             _ => true,
         };
         let mut others = fields.iter().filter(|field| !is_mark(field)).peekable();

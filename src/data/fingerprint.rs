@@ -2,7 +2,6 @@
 
 use super::{Dataset, dates};
 use crate::base::bytes::Crc64;
-use crate::runtime::preprocess::date::{Moment, Order};
 use crate::runtime::preprocess::key::Key;
 use crate::runtime::preprocess::{Field, Preprocess, Row};
 use alloc::vec::Vec;
@@ -49,13 +48,14 @@ impl Dataset {
     }
 }
 
-/// Tools write one moment as `2024-01-31`, `2024-01-31 00:00:00` or `2024-01-31T00:00:00.000`.
+/// Tools write one moment as `31.01.2024`, `2024-01-31 00:00:00` or `2024-01-31T00:00:00.000`.
 pub(super) fn key_of_meaning(field: Field<'_>) -> Key {
+    // Few categories have a digit at either end, and every date does.
+    let is_digit = |letter: char| letter.is_ascii_digit();
     let moment = match field {
-        Field::Text(text) if text.as_bytes().get(4) == Some(&b'-') => {
-            Moment::parse(text, Order::DayFirst)
+        Field::Text(text) if text.starts_with(is_digit) || text.ends_with(is_digit) => {
+            dates::usual(text)
         }
-        Field::Text(text) => dates::time_of_day(text),
         _ => None,
     };
     moment.map_or_else(|| Key::of(field), |at| Key(u64::from(at.day) << 32 | u64::from(at.second)))

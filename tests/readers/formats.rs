@@ -83,6 +83,8 @@ fn json_may_hold_a_table_in_any_usual_shape() {
         r#"{"y": "no", "size": NaN, "city": "Bad Ems", "day": "2024-02-01"}"#,
     ];
     assert_is_the_table(records.join("\r\n"));
+    assert_is_the_table(records.join("\n").replace("2024-02-01", "1 Feb 2024"));
+    assert_eq!(shown(&read(r#"{"a": "o\u0308", "y": 1}"#).unwrap()), ["'ö'>1"]);
     assert_is_the_table(format!("\u{FEFF}[\n {}\n]\n", records.join(",\n ")));
     assert_is_the_table(format!(r#"{{"count": 3, "rows": [{}]}}"#, records.join(",")));
     assert_is_the_table(

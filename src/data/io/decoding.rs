@@ -3,6 +3,7 @@
 use super::input::Input;
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::borrow::Cow;
 use std::boxed::Box;
 use std::string::String;
 use std::vec::Vec;
@@ -28,10 +29,15 @@ pub(super) fn text(bytes: Vec<u8>) -> String {
     let text = String::from_utf8(bytes).unwrap_or_else(|error| {
         WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into()
     });
-    // macOS may write "ö" as "o" and a separate accent.
-    if encoding_rs::mem::is_ascii(text.as_bytes()) || is_nfc(&text) {
-        text
-    } else {
-        text.nfc().collect()
-    }
+    if is_composed(&text) { text } else { text.nfc().collect() }
+}
+
+/// macOS may write "ö" as "o" and a separate accent.
+fn is_composed(text: &str) -> bool {
+    encoding_rs::mem::is_ascii(text.as_bytes()) || is_nfc(text)
+}
+
+/// A value of a typed format, as it would be in a line of text.
+pub(super) fn composed(text: Cow<'_, str>) -> Cow<'_, str> {
+    if is_composed(&text) { text } else { text.nfc().collect::<String>().into() }
 }

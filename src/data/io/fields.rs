@@ -1,6 +1,7 @@
 //! A table that is already in memory.
 
 use super::collector::{Collector, RawValue};
+use super::decoding::composed;
 use super::plan::Plan;
 use super::rows::Rows;
 use crate::base::error::Result;
@@ -21,7 +22,7 @@ impl Rows for FieldRows<'_, '_> {
         for row in self.rows.by_ref().take(count) {
             let value = |column| match (self.field)(row, column) {
                 Field::Number(number) => RawValue::Number(number),
-                Field::Text(text) => RawValue::Text(text.trim().into()),
+                Field::Text(text) => RawValue::Text(composed(text.trim().into())),
                 Field::Missing => RawValue::Missing,
             };
             rows.push(row as u64 + 1, |_| None, value)?;

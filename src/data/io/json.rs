@@ -1,6 +1,7 @@
 //! JSON Lines, arrays of records, and the other shapes in which pandas writes a table.
 
 use super::collector::RawValue;
+use super::decoding::composed;
 use super::input::Input;
 use super::limits;
 use super::options::{Options, Purpose};
@@ -80,7 +81,7 @@ impl Rows for JsonRows {
             for_each_leaf(&record, &mut String::new(), &mut |path, leaf| {
                 values[self.columns[path]] = match leaf {
                     Value::Bool(is_true) => RawValue::boolean(*is_true),
-                    Value::String(text) => RawValue::Text(text.trim().into()),
+                    Value::String(text) => RawValue::Text(composed(text.trim().into())),
                     Value::Number(number) => match number.as_i128() {
                         Some(whole) => RawValue::integer(whole),
                         None => number.as_f64().map_or(RawValue::Missing, RawValue::Number),

@@ -1,9 +1,8 @@
 //! What a front end needs to treat one row or one label as a data set's would be treated.
 
-use crate::data::fingerprint::digest;
+use crate::data::fingerprint::{digest, key_of_meaning};
 use crate::runtime::format::ModelView;
 use crate::runtime::preprocess::Row;
-use crate::runtime::preprocess::key::Key;
 use alloc::vec::Vec;
 
 impl ModelView<'_> {
@@ -17,6 +16,7 @@ impl ModelView<'_> {
     pub fn default_seed<'r>(&self, row: impl Into<Row<'r>>) -> u64 {
         let (row, mut columns) = (row.into(), self.columns());
         let is_used = |_: &usize| columns.next().is_none_or(|it| !it.reading().is_skipped());
-        digest((0..row.len()).filter(is_used).map(|column| Key::of(row.field(column)).0)) >> 11
+        digest((0..row.len()).filter(is_used).map(|column| key_of_meaning(row.field(column)).0))
+            >> 11
     }
 }

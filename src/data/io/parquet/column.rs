@@ -6,6 +6,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::message::Setting;
 use crate::data::cell::{Cell, Interner};
 use crate::data::io::collector::RawValue;
+use crate::data::io::decoding::composed;
 use crate::data::io::element::half;
 use crate::data::io::plan::Plan;
 use chrono::DateTime;
@@ -104,7 +105,7 @@ impl Meaning {
                     places,
                 )
             }
-            _ => RawValue::Text(String::from_utf8_lossy(stored.trim_ascii())),
+            _ => RawValue::Text(composed(String::from_utf8_lossy(stored.trim_ascii()))),
         }
     }
 }
