@@ -35,6 +35,10 @@ impl Export {
         destination::check(&self.output, &inputs)?;
         destination::check_standard_output(&inputs)?;
         let model = Model::load(&self.model)?;
+        if model.view().is_assessed() {
+            let cause = "an assessed model has no network to run on a device; `certinet inspect` gives its threshold or width";
+            return Err(Failure::input(format_args!("{}: {cause}", self.model.display())));
+        }
         if is_header(&self.output) {
             let name = self.output.file_stem().unwrap_or_default().to_string_lossy();
             let header = model.export_c(&name).map_err(Failure::in_file(&self.model))?;

@@ -89,6 +89,7 @@ fn page(model: &ModelView, inspection: &Inspection) -> Page {
     let labels: Vec<_> = (0..model.classes()).map(|class| figures::label(model, class)).collect();
     page.line(match &inspection.positive {
         Some(positive) => format!("class 1 is {}; class 0 is the rest", positive.join(", ")),
+        None if model.is_assessed() && labels.is_empty() => "a number".into(),
         None => match model.tau() {
             Some(tau) => format!("a number, with tau {}", figures::quantity(tau)),
             None => format!("{} classes: {}", labels.len(), labels.join(", ")),
@@ -108,7 +109,10 @@ fn page(model: &ModelView, inspection: &Inspection) -> Page {
         let kl = layer.kl.map(|kl| format!(", KL {kl:.3} (recomputed)"));
         (layer_name(layer), weights.unwrap_or_default() + &kl.unwrap_or_default())
     };
-    page.heading("Layers").pairs(inspection.layers.iter().map(line));
+    match model.is_assessed() {
+        true => page.heading("Layers").line("none: the columns are another model's outputs"),
+        false => page.heading("Layers").pairs(inspection.layers.iter().map(line)),
+    };
     page.heading("Sizes").pairs([
         ("weights and biases", inspection.parameters().to_string()),
         ("multiplications a draw", inspection.multiplications.to_string()),
@@ -121,6 +125,7 @@ fn page(model: &ModelView, inspection: &Inspection) -> Page {
             let epochs = ("epochs", model.epochs().len().to_string());
             page.heading("Training (claimed)").pairs(training(claimed).into_iter().chain([epochs]))
         }
+        None if !model.is_export() => page.heading("Another tool trained the model."),
         None => page.heading("This is an export: verify the full model file that it came from."),
     };
     if model.certificate().is_some() {

@@ -11,6 +11,7 @@ use super::{Trained, Trainer, record};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::data::Dataset;
+use crate::guarantee::certify::check_counts;
 use crate::learn::Examples;
 use crate::learn::net::Network;
 use crate::runtime::certificate::Method;
@@ -60,6 +61,7 @@ impl Trainer {
     pub fn prior_stage<'d>(&self, data: &'d Dataset) -> Result<PriorStage<'d>> {
         let setup = Setup::new(Outline::new(&self.resolved()?, data)?, data)?;
         let plan = setup.plan(&mut Watcher::new(&mut go_on))?;
+        check_counts(&setup.outcome()?, &setup.split.bound(), &plan.terms)?;
         let network = setup.fitting(&plan).network(0)?;
         Ok(PriorStage { setup, plan, network })
     }

@@ -5,9 +5,9 @@ use super::progress::{Watcher, go_on};
 use super::recipe::Outline;
 use super::setup::Setup;
 use super::{Progress, Stage, Trained, Trainer};
-use crate::base::error::{Result, bail};
+use crate::base::error::{ErrorKind, Result, bail};
 use crate::data::{Copies, Dataset};
-use crate::guarantee::certify::{Certified, Provenance, certify};
+use crate::guarantee::certify::{Certified, Provenance, certify, check_counts};
 use crate::runtime::certificate::Method;
 use crate::runtime::model::Model;
 use core::ops::ControlFlow;
@@ -18,7 +18,8 @@ impl Trainer {
     /// # Errors
     ///
     /// If a setting is out of range or does not go with another, the rows cannot be learnt from as
-    /// they are, or training diverges. [`Error::kind`](crate::Error::kind) tells which.
+    /// they are, training diverges, or the rows cannot prove a requirement.
+    /// [`Error::kind`](crate::Error::kind) tells which.
     pub fn train(&self, data: &Dataset) -> Result<Trained> {
         self.train_with(data, go_on)
     }
@@ -49,6 +50,7 @@ impl Trainer {
         let trainer = self.resolved()?;
         let setup = Setup::new(Outline::new(&trainer, data)?, data)?;
         let plan = setup.plan(watcher)?;
+        check_counts(&setup.outcome()?, &setup.split.bound(), &plan.terms)?;
         let best = trainer.best_try(&setup, &plan, watcher)?;
         Trained::new(best, &setup, &plan, watcher.is_stopped)
     }
@@ -67,7 +69,7 @@ impl Trainer {
 
     fn best_try(&self, setup: &Setup, plan: &Plan, watcher: &mut Watcher) -> Result<Certified> {
         let (fitting, split) = (setup.fitting(plan), &setup.split);
-        let mut best: Option<Certified> = None;
+        let mut best: Option<Result<Certified>> = None;
         for attempt in 0..plan.terms.tries {
             watcher.attempt = attempt;
             let prior = fitting.fit_prior(&split.prior(), watcher)?;
@@ -78,8 +80,13 @@ impl Trainer {
             let model = fitting.fit_posterior(prior, &split.bound(), watcher)?;
             watcher.report(Stage::Certificate, [0, 1], None);
             let seed = Provenance::seed_of_attempt(self.seed, attempt);
-            let certified = certify(&model, &split.bound(), &plan.terms, seed, &self.compute)?;
-            if best.as_ref().is_none_or(|best| rank(&certified) < rank(best)) {
+            let certified = match certify(&model, &split.bound(), &plan.terms, seed, &self.compute)
+            {
+                // Another try may yet prove the requirement.
+                Err(error) if error.kind() != ErrorKind::Unproven => return Err(error),
+                certified => certified,
+            };
+            if best.as_ref().is_none_or(|best| cost(&certified) < cost(best)) {
                 best = Some(certified);
             }
             watcher.report(Stage::Certificate, [1, 1], None);
@@ -88,11 +95,10 @@ impl Trainer {
             }
         }
         let Some(best) = best else { bail!(Settings, "the number of tries must be at least 1") };
-        Ok(best)
+        best
     }
 }
 
-/// Smaller is better: narrower intervals, or else a lower bound.
-fn rank(certified: &Certified) -> Option<(f64, f64)> {
-    certified.model.certificate().map(|certificate| (certificate.half_width, certificate.bound))
+fn cost(result: &Result<Certified>) -> f64 {
+    result.as_ref().map_or(f64::INFINITY, Certified::cost)
 }

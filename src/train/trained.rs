@@ -6,7 +6,7 @@ use crate::base::error::{Result, bail};
 use crate::base::message::{Setting, message};
 use crate::base::warning::{Warning, sentences, warning};
 use crate::data::{Dataset, InputRanges, checks};
-use crate::guarantee::certify::{Certified, Provenance};
+use crate::guarantee::certify::{Certified, Provenance, SubgroupList};
 use crate::runtime::certificate::{Certificate, Claim, Method, PercentUp};
 use crate::runtime::model::Model;
 use alloc::string::String;
@@ -49,6 +49,7 @@ impl Trained {
         warnings
             .extend(checks::rare_class(data, outcome).filter(|_| plan.terms.hides_rare_classes()));
         warnings.extend(no_better_than_guessing(&model, &certificate, data, plan.prior.is_some()));
+        warnings.extend(SubgroupList::of(&model.view()).unlisted(data));
         let layers = model.view().node_count();
         warnings.extend(
             plan.schedules()

@@ -13,7 +13,7 @@ use crate::data::predict::BatchEngine;
 use crate::data::{BoundRows, Dataset};
 use crate::math::compute::Compute;
 use crate::math::noise::{Purpose, Seed};
-use crate::runtime::certificate::{Calibration, Certificate, DecisionRule, Inequality};
+use crate::runtime::certificate::{Calibration, Certificate, DecisionRule, Inequality, headline};
 use crate::runtime::format::ModelView;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -122,7 +122,7 @@ impl Holdout<'_> {
             let sequence = Sequence::new(&pilot, blank, scale)?;
             return match sequence.lowest(observed, blank)? {
                 Some((threshold, share)) => Ok((vec![threshold], share)),
-                None => attempt.refuse_model(&sequence.nearest(observed, blank)?),
+                None => attempt.refuse_model(&sequence.weakest(observed, blank)?),
             };
         }
         if let Some(cut_offs) = cut_off::boldest(observed, blank)? {
@@ -132,6 +132,6 @@ impl Holdout<'_> {
         }
         // The counts suffice, so these are rows whose labels the model lacks.
         let safest = observed.conclude(blank, &[f64::MIN])?.into_iter();
-        attempt.refuse_model(&safest.max_by(|a, b| a.bound.total_cmp(&b.bound)).unwrap_or(*blank))
+        attempt.refuse_model(headline(safest).as_slice())
     }
 }

@@ -58,7 +58,21 @@ pub(crate) struct Certified {
     pub class_errors: Vec<Option<f64>>,
 }
 
+impl Certified {
+    /// Smaller is better: what meeting a requirement costs, or else the bound.
+    pub(crate) fn cost(&self) -> f64 {
+        let Some(own) = self.model.view().companion().or(self.model.certificate()) else {
+            return f64::INFINITY;
+        };
+        own.set_size().or(own.coverage().map(|_| own.half_width)).unwrap_or(own.bound)
+    }
+}
+
 /// Fails if these rows are too few to prove the requirement, whatever the model.
+pub(crate) fn check_counts(outcome: &Outcome, rows: &BoundRows, terms: &Terms) -> Result<()> {
+    check_sides(outcome, &Sides::new(rows, terms, outcome.classes(), false)?, terms)
+}
+
 fn check_sides(outcome: &Outcome, sides: &Sides, terms: &Terms) -> Result<()> {
     let attempt = terms.requirement.map(|requirement| Attempt { requirement, outcome, sides });
     attempt.map_or(Ok(()), |attempt| attempt.check_counts(terms.positive))

@@ -8,7 +8,7 @@ use super::cut_off::beside;
 use super::observed::Observed;
 use crate::base::error::Result;
 use crate::math::{bound, real};
-use crate::runtime::certificate::Certificate;
+use crate::runtime::certificate::{Certificate, headline};
 use alloc::vec::Vec;
 
 /// Neighbouring candidates differ by at most these parts of the selected rows and of all rows.
@@ -73,16 +73,18 @@ impl Sequence {
         Ok(lowest)
     }
 
-    /// The weakest certificate at the threshold where it is best, with one start's share of δ.
-    pub(super) fn nearest(&self, observed: &Observed, blank: &Certificate) -> Result<Certificate> {
+    /// The weakest certificate at each tested threshold, with one start's share of δ.
+    pub(super) fn weakest(
+        &self,
+        observed: &Observed,
+        blank: &Certificate,
+    ) -> Result<Vec<Certificate>> {
         let trial = Certificate { level: 0.0, ..blank.with_part_of_delta(1, self.starts()) };
-        let by_bound = |a: &Certificate, b: &Certificate| a.bound.total_cmp(&b.bound);
         let weakest = |&(threshold, _): &(f64, bool)| {
-            Ok(observed.conclude(&trial, &[threshold])?.into_iter().max_by(by_bound))
+            Ok(headline(observed.conclude(&trial, &[threshold])?.into_iter()).unwrap_or(trial))
         };
         let tested = self.candidates.iter().skip_while(|(_, is_start)| !is_start);
-        let all = tested.map(weakest).collect::<Result<Vec<_>>>()?;
-        Ok(all.into_iter().flatten().min_by(by_bound).unwrap_or(trial))
+        tested.map(weakest).collect()
     }
 
     fn starts(&self) -> usize {

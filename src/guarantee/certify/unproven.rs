@@ -7,7 +7,7 @@ use super::units::{Mean, Strata};
 use crate::base::error::{Result, bail};
 use crate::base::message::{Message, Setting, message};
 use crate::data::quoted;
-use crate::math::real;
+use crate::math::{bound, real};
 use crate::runtime::certificate::{Calibration, Certificate};
 use crate::runtime::preprocess::Outcome;
 use alloc::format;
@@ -67,15 +67,24 @@ impl Attempt<'_> {
         ))
     }
 
-    /// Refuses, given the `nearest` that the model came to the requirement.
-    pub(super) fn refuse_model<T>(&self, nearest: &Certificate) -> Result<T> {
+    /// Refuses, given what the model achieved at each cut-off that was `tried`.
+    pub(super) fn refuse_model<T>(&self, tried: &[Certificate]) -> Result<T> {
+        let nearest = tried.iter().min_by(|a, b| a.bound.total_cmp(&b.bound));
+        let nearest = nearest.unwrap_or(&self.sides.blank);
         let (Certificate { rows, empirical_error: rate, .. }, units) =
             (*nearest, nearest.units_name());
         let (scope, loss) = (self.scope(nearest), nearest.claim.loss_name());
-        let advice = match self.units_needed(nearest, rate) {
-            Some(needed) if rows > 0 => self.advice(nearest, needed),
-            _ => "More rows alone would not do: it takes a better model".into(),
+        // The rows that a cut-off needs fall as its evidence against the allowed rate grows.
+        let allowed = self.sides.blank.allowed_rate();
+        let evidence = |own: &&Certificate| {
+            own.rows as f64 * bound::kl(own.empirical_error, allowed).unwrap_or(0.0)
         };
+        let hopeful = tried.iter().filter(|own| own.rows > 0 && own.empirical_error < allowed);
+        let cheapest = hopeful.max_by(|a, b| evidence(a).total_cmp(&evidence(b)));
+        let advice = cheapest
+            .and_then(|own| Some(self.advice(own, self.units_needed(own, own.empirical_error)?)));
+        let advice =
+            advice.unwrap_or("More rows alone would not do: it takes a better model".into());
         self.refuse(message!(
             "at its best cut-off the model has {:.2} % {loss} in {rows} held-out {units}{scope}. {}{advice}. \
              Asking again of the same rows is a second attempt, so divide {} by the number of attempts",
@@ -127,7 +136,7 @@ impl Attempt<'_> {
         let doubled = core::iter::successors(Some(evidence.rows + 1), |units| Some(2 * units));
         let enough =
             doubled.take_while(|&units| units <= MOST_UNITS).find(|&units| suffice(units))?;
-        Some(crate::math::bound::furthest_count(enough, evidence.rows, suffice))
+        Some(bound::furthest_count(enough, evidence.rows, suffice))
     }
 
     fn scope(&self, certificate: &Certificate) -> String {

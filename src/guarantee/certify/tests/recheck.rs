@@ -116,3 +116,34 @@ fn a_row_counts_for_its_share_of_its_group() {
     assert_eq!(parts(Some(0)), [2, 6, 6, 6]);
     assert_eq!(parts(Some(1)), [2, 4, 4]);
 }
+
+/// The forger moves the threshold by one rank, and may admit the losses that it then has.
+#[test]
+fn a_cut_off_must_be_the_one_that_the_rows_choose() {
+    use crate::audit::{Assessor, Topic, Verifier};
+    use crate::guarantee::certify::Digests;
+    use crate::runtime::certificate::{DecisionRule, RuleKind};
+    use crate::runtime::format::tag;
+
+    let scores: Vec<f32> = (0..1000).map(|row| (row / 2 + 1) as f32).collect();
+    let data = Dataset::classification(&scores, 1, &[0, 1].repeat(500)).unwrap();
+    let model = Assessor::new().positive([1]).max_miss(0.02).assess(&data).unwrap().model;
+    let failures = |threshold: f64, misses: f64| {
+        let rule = DecisionRule::write(RuleKind::Threshold, 1, &[threshold]);
+        let mut contents = model.view().contents();
+        contents.sections.insert(tag::DECISION_RULE, &rule);
+        for (own, losses) in contents.certificates.iter_mut().zip([misses, 501.0 - threshold]) {
+            *own = Certificate { empirical_error: losses / 500.0, ..*own }.concluded().unwrap();
+        }
+        let forged = Model::from_contents(&contents).unwrap();
+        let digests = Digests::of(&forged.view());
+        let forged =
+            Provenance::amend(&forged, |own| own.measurement.as_mut().unwrap().digests = digests);
+        let found = Verifier::new(1).verify(&forged.unwrap(), &data).unwrap();
+        found.failures().map(|check| check.topic).collect::<Vec<_>>()
+    };
+    assert_eq!(failures(5.0, 4.0), []);
+    assert_eq!(failures(6.0, 4.0), [Topic::Error]);
+    assert_eq!(failures(6.0, 5.0), [Topic::Arithmetic, Topic::Error]);
+    assert_eq!(failures(4.0, 3.0), [Topic::Error]);
+}
