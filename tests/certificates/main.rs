@@ -5,13 +5,16 @@
 mod arithmetic;
 mod file;
 mod memory;
+mod monitoring;
 mod networks;
 mod noise;
 mod oracle;
 mod pac_bayes;
 #[cfg(feature = "io")]
 mod recipes;
+mod requirements;
 mod shared_engine;
+mod simulation;
 mod stored;
 mod violations;
 mod world;

@@ -9,5 +9,6 @@ mod nothing_lost;
 mod predict;
 mod reading;
 mod report;
+mod requirements;
 mod support;
 mod train;
