@@ -33,6 +33,9 @@ pub struct Verify {
     /// Train a learnt prior again from its own rows, and compare
     #[arg(long)]
     retrain: bool,
+    /// The model that `train --prior` adapted, to make that start again
+    #[arg(long, value_name = "MODEL")]
+    prior: Option<PathBuf>,
     /// Also confirm that this file, from `certinet export`, is the model
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
@@ -50,7 +53,7 @@ impl Verify {
         let (compute, seed) = (self.running.compute()?, self.running.seed);
         let mut inputs = self.targets.files(&self.data);
         inputs.push(self.model.clone());
-        inputs.extend(self.export.clone());
+        inputs.extend(self.export.iter().chain(&self.prior).cloned());
         destination::check_standard_output(&inputs)?;
 
         let start = Instant::now();
@@ -59,6 +62,7 @@ impl Verify {
             Some(path) if is_header(path) => (Some(read_header(path)?), None),
             path => (None, path.map(|path| Self::load(path, output)).transpose()?),
         };
+        let prior = self.prior.as_ref().map(Model::load).transpose()?;
         let view = model.view();
         let reader =
             Verifier::reader(&model).map_err(Failure::in_file(&self.model))?.compute(&compute);
@@ -69,6 +73,7 @@ impl Verify {
         let load = start.elapsed().as_secs_f64();
 
         let verifier = Verifier::new(seed).compute(&compute).retrain(self.retrain);
+        let verifier = verifier.with(prior.as_ref(), Verifier::prior);
         let mut found = verifier.with(self.draws, Verifier::draws).verify(&model, &data)?;
         export.iter().for_each(|export| found.check_export(&model, export));
         header.iter().for_each(|header| found.check_c_header(&model, header));

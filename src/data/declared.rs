@@ -36,13 +36,10 @@ pub(crate) fn table(
             header.layout(Some(count), |_| true)?
         }
     };
-    let Ok(reading) = "linear".parse::<Reading>() else {
-        bail!(Model, "only networks for images and signals are supported")
-    };
     let mut writer = Table::write(count, count + 1, count);
     for (input, scale) in scales.iter().enumerate() {
         let Source { name, position, .. } = &*layout.source(input);
-        Column::write(&mut writer, name, *position, reading, false);
+        Column::write(&mut writer, name, *position, Reading::Linear, false);
         scale.write(&mut writer);
     }
     Ok([Conventions::default().preamble(), writer.finish()].concat())

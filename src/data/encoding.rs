@@ -13,6 +13,7 @@ use crate::base::bytes::Writer;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::math::real::sqrt;
+use crate::runtime::format::{Contents, ModelView};
 use crate::runtime::preprocess::image::Image;
 use crate::runtime::preprocess::key::{Key, Matching};
 use crate::runtime::preprocess::ramps::Ramps;
@@ -58,6 +59,17 @@ pub(crate) struct Encoding {
 }
 
 impl Encoding {
+    /// That of an existing model. It reads none of the rows.
+    pub(crate) fn inherited(model: &ModelView, rows: &PriorRows<'_>) -> Self {
+        let Contents { preprocess, outcome, .. } = model.contents();
+        Self {
+            preprocess: preprocess.into(),
+            outcome: outcome.into(),
+            options: EncodingOptions { regress: model.classes() == 0, ..Default::default() },
+            split_fingerprint: rows.split_fingerprint(),
+        }
+    }
+
     pub(crate) fn fit(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Self> {
         if rows.len() == 0 && options.needs_rows(rows.selection().has_byte_images()) {
             bail!(Data, "no rows are set aside to fit the scales and the list of classes on");

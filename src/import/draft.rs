@@ -5,7 +5,7 @@ use super::tensor::{Tensor, Term};
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::runtime::graph::ops::{Concatenate, Dense, Misfit, Rearrange, Rescale};
 use crate::runtime::graph::{Activation, MAX_NODES, MAX_VALUES, MAX_WEIGHTS, Op, Shape, Weights};
-use alloc::collections::BTreeMap;
+use alloc::collections::btree_map::{BTreeMap, Entry};
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
@@ -113,8 +113,8 @@ impl Draft {
         let mut terms = terms.to_vec();
         for term in terms.iter_mut().filter(|term| !term.is_constant()) {
             let source = term.node as usize;
-            if !offsets.contains_key(&source) {
-                offsets.insert(source, joined.map_or(0, |so_far| self.nodes[so_far].shape.len()));
+            if let Entry::Vacant(offset) = offsets.entry(source) {
+                offset.insert(joined.map_or(0, |so_far| self.nodes[so_far].shape.len()));
                 let join = |so_far| DraftNode {
                     operands: [so_far, source],
                     ..DraftNode::new(Concatenate, so_far)

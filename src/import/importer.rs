@@ -168,10 +168,10 @@ impl Importer {
         })?;
         let model = match self.quantize {
             None => model,
-            Some(form) if form == Quantization::Int8 => rounded(&model)?,
+            Some(Quantization::Int8) => rounded(&model)?,
             Some(form) => bail!(
                 Settings,
-                "{} {form} needs rows to set its ranges; import without it, and give it to training with this model as {}",
+                "{} {form} needs rows to set its ranges; import without it, and ask for it when training with the model as {}",
                 Setting("quantize"),
                 Setting("prior")
             ),

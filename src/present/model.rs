@@ -50,7 +50,8 @@ pub(super) fn layer_name(layer: &LayerSummary) -> String {
         [1, 1, units] => units.to_string(),
         [height, width, channels] => format!("→ {height}×{width}×{channels}"),
     };
-    let window = layer.window.map(|side| format!(" {side}×{side}")).unwrap_or_default();
+    let window = layer.window_shape.map(|[height, width]| format!(" {height}×{width}"));
+    let window = window.unwrap_or_default();
     format!("{}{window} {size}, {}", layer.operation, layer.activation)
 }
 

@@ -50,6 +50,10 @@ pub(super) struct Prior {
 }
 
 impl Prior {
+    fn has_learnt(&self) -> bool {
+        self.provenance.training.is_some() || self.provenance.adaptation.is_some()
+    }
+
     /// Where a posterior starts: the same weights, with the fixed layers kept from moving.
     pub(super) fn posterior(&self) -> Network {
         let mut posterior = self.network.clone();
@@ -137,6 +141,7 @@ impl<'a> Fitting<'a> {
             inits: network.inits.clone(),
             training,
             is_quantized: grid.is_some(),
+            adaptation: None,
             measurement: None,
         };
         let prior = Prior { network, grid, integers: None, provenance, history: Vec::new() };
@@ -155,7 +160,7 @@ impl<'a> Fitting<'a> {
         rows: &BoundRows,
         watcher: &mut Watcher,
     ) -> Result<Model> {
-        let (start, starts_learnt) = (prior.posterior(), prior.provenance.training.is_some());
+        let (start, starts_learnt) = (prior.posterior(), prior.has_learnt());
         self.fit_posterior_from(prior, (start, starts_learnt), rows, watcher)
     }
 

@@ -1,5 +1,6 @@
 //! Training: objectives, the optimiser, schedules and recipes.
 
+mod adaptation;
 mod choice;
 mod convert;
 mod descent;
@@ -24,6 +25,7 @@ mod test_set;
 mod tradeoff;
 mod trained;
 mod trainer;
+mod tries;
 mod verify;
 
 pub use objective::{Annealing, Objective};

@@ -59,7 +59,7 @@ impl Trainer {
     /// Does all that comes before training: checks `data`, splits it, fits the preprocessing on the
     /// prior's rows, and settles what the recipe leaves to trials on them.
     pub fn prior_stage<'d>(&self, data: &'d Dataset) -> Result<PriorStage<'d>> {
-        let setup = Setup::new(Outline::new(&self.resolved()?, data)?, data)?;
+        let setup = Setup::new(Outline::new(&self.resolved()?.without_prior()?, data)?, data)?;
         let plan = setup.plan(&mut Watcher::new(&mut go_on))?;
         check_counts(&setup.outcome()?, &setup.split.bound(), &plan.terms)?;
         let network = setup.fitting(&plan).network(0)?;

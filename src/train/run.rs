@@ -1,13 +1,14 @@
 //! A whole run: split the rows, fit the prior's side, train the posterior, certify.
 
-use super::plan::Plan;
+use super::adaptation::adapt;
 use super::progress::{Watcher, go_on};
 use super::recipe::Outline;
 use super::setup::Setup;
-use super::{Progress, Stage, Trained, Trainer};
-use crate::base::error::{ErrorKind, Result, bail};
+use super::tries::best_try;
+use super::{Progress, Trained, Trainer};
+use crate::base::error::Result;
 use crate::data::{Copies, Dataset};
-use crate::guarantee::certify::{Certified, Provenance, certify, check_counts};
+use crate::guarantee::certify::check_counts;
 use crate::runtime::certificate::Method;
 use crate::runtime::model::Model;
 use core::ops::ControlFlow;
@@ -48,17 +49,23 @@ impl Trainer {
     ) -> Result<Trained> {
         let watcher = &mut Watcher::new(&mut watch);
         let trainer = self.resolved()?;
+        if let Some(model) = &trainer.prior {
+            return adapt(&trainer, model, data, watcher);
+        }
         let setup = Setup::new(Outline::new(&trainer, data)?, data)?;
         let plan = setup.plan(watcher)?;
         check_counts(&setup.outcome()?, &setup.split.bound(), &plan.terms)?;
-        let best = trainer.best_try(&setup, &plan, watcher)?;
+        let best = best_try(&setup, &plan, watcher, |watcher| {
+            setup.fitting(&plan).fit_prior(&setup.split.prior(), watcher)
+        })?;
         Trained::new(best, &setup, &plan, watcher.is_stopped)
     }
 
     /// Trains on every row, as a hold-out's model is trained on its share. No row is left to
     /// certify with, so the model has no certificate and no intervals.
     pub fn train_uncertified(&self, data: &Dataset) -> Result<Model> {
-        let (trainer, mut unwatched) = (self.resolved()?.method(Method::Holdout), go_on);
+        let (trainer, mut unwatched) =
+            (self.resolved()?.without_prior()?.method(Method::Holdout), go_on);
         // Copies can only make a certificate false.
         let trainer = trainer.copies(Copies::Keep);
         let mut outline = Outline::new(&trainer, data)?;
@@ -66,39 +73,4 @@ impl Trainer {
         let (setup, watcher) = (Setup::new(outline, data)?, &mut Watcher::new(&mut unwatched));
         setup.fitting(&setup.plan(watcher)?).fit(&setup.split.prior(), watcher)
     }
-
-    fn best_try(&self, setup: &Setup, plan: &Plan, watcher: &mut Watcher) -> Result<Certified> {
-        let (fitting, split) = (setup.fitting(plan), &setup.split);
-        let mut best: Option<Result<Certified>> = None;
-        for attempt in 0..plan.terms.tries {
-            watcher.attempt = attempt;
-            let prior = fitting.fit_prior(&split.prior(), watcher)?;
-            // An earlier try has shown the bound's rows, so when this prior stopped may depend on them.
-            if watcher.is_stopped && attempt > 0 {
-                break;
-            }
-            let model = fitting.fit_posterior(prior, &split.bound(), watcher)?;
-            watcher.report(Stage::Certificate, [0, 1], None);
-            let seed = Provenance::seed_of_attempt(self.seed, attempt);
-            let certified = match certify(&model, &split.bound(), &plan.terms, seed, &self.compute)
-            {
-                // Another try may yet prove the requirement.
-                Err(error) if error.kind() != ErrorKind::Unproven => return Err(error),
-                certified => certified,
-            };
-            if best.as_ref().is_none_or(|best| cost(&certified) < cost(best)) {
-                best = Some(certified);
-            }
-            watcher.report(Stage::Certificate, [1, 1], None);
-            if watcher.is_stopped {
-                break;
-            }
-        }
-        let Some(best) = best else { bail!(Settings, "the number of tries must be at least 1") };
-        best
-    }
-}
-
-fn cost(result: &Result<Certified>) -> f64 {
-    result.as_ref().map_or(f64::INFINITY, Certified::cost)
 }

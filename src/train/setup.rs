@@ -47,7 +47,11 @@ impl<'a> Setup<'a> {
     }
 
     fn under(outline: Outline, split: Split<'a>) -> Result<Self> {
-        let (data, encoding) = (split.dataset(), Encoding::fit(&split.prior(), &outline.encoding)?);
+        let encoding = match &outline.trainer.prior {
+            Some(model) => Encoding::inherited(&model.view(), &split.prior()),
+            None => Encoding::fit(&split.prior(), &outline.encoding)?,
+        };
+        let data = split.dataset();
         let preprocess = Preprocess::parse(&encoding.preprocess)?;
         checks::row_numbers(data, &preprocess)?;
         let record = DataRecord {

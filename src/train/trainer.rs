@@ -15,6 +15,7 @@ use crate::learn::tape::{Sampling, Scheme};
 use crate::math::compute::Compute;
 use crate::runtime::certificate::{Inequality, Method, Predictor};
 use crate::runtime::graph::{Activation, Weights};
+use crate::runtime::model::Model;
 use crate::runtime::preprocess::Features;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -59,6 +60,7 @@ macro_rules! settings {
             pub(super) compute: Compute,
             pub(super) positive: Option<Vec<String>>,
             pub(super) classes: Option<Vec<String>>,
+            pub(super) prior: Option<Model>,
             pub(super) scheme: Option<Scheme>,
             pub(super) weights: Option<Weights>,
             pub(super) predictor: Option<Predictor>,
@@ -193,6 +195,24 @@ impl Trainer {
     /// Lists every label, so that none need be found among the prior's rows.
     pub fn classes(self, labels: impl IntoIterator<Item = impl Display>) -> Self {
         Self { classes: Some(texts(labels)), ..self }
+    }
+
+    /// Adapts an existing model, trained or imported, and keeps its preprocessing and classes. Rows
+    /// that it is known to have seen are refused.
+    ///
+    /// With PAC-Bayes, the model is the prior, so every row both trains its last layer and counts.
+    /// With a hold-out [`method`](Self::method), all its layers are fine-tuned on the
+    /// [`prior_fraction`](Self::prior_fraction) of the rows, by default half.
+    pub fn prior(self, model: &Model) -> Self {
+        Self { prior: Some(model.clone()), ..self }
+    }
+
+    /// Fails if there is a [`prior`](Self::prior), for work that cannot start from one.
+    pub(super) fn without_prior(self) -> Result<Self> {
+        if self.prior.is_some() {
+            bail!(Settings, "only `train` adapts a {}", Setting("prior"));
+        }
+        Ok(self)
     }
 
     /// How gradients are estimated.

@@ -1,5 +1,6 @@
 //! The one part of verification that needs training: fitting a learnt prior again.
 
+use super::adaptation;
 use super::prior_training::{PriorInputs, PriorTraining};
 use crate::base::error::Result;
 use crate::data::{Dataset, Encoding};
@@ -16,6 +17,9 @@ impl Verifier {
 }
 
 fn retrain(lineage: &Lineage, record: &[u8], encoding: &Encoding) -> Result<Network> {
+    if let Some(base) = lineage.base {
+        return adaptation::repeat(base, lineage, encoding);
+    }
     let Lineage { rows, compute, provenance, .. } = *lineage;
     let training = match provenance.format {
         1 => PriorTraining::from_format_1(record, &lineage.initial(false).nodes)?,

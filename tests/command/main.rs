@@ -2,11 +2,14 @@
 
 mod bad_input;
 mod habits;
+mod import;
 mod interface;
 #[cfg(target_os = "linux")]
 mod limits;
 mod nothing_lost;
+mod onnx;
 mod predict;
+mod prior;
 mod reading;
 mod report;
 mod requirements;

@@ -2,7 +2,6 @@
 
 mod settings;
 
-use crate::Compute;
 use crate::command::failure::Result;
 use crate::command::flags::{Labelled, Running, With};
 use crate::command::output::Output;
@@ -10,6 +9,7 @@ use crate::command::{destination, progress, save};
 use crate::data::Dataset;
 use crate::data::io::Reader;
 use crate::present::{Description, TrainingRun};
+use crate::{Compute, Model, Trainer};
 use clap::Args;
 use settings::Settings;
 use std::path::PathBuf;
@@ -35,6 +35,9 @@ pub struct Train {
     output: PathBuf,
     #[command(flatten)]
     labelled: Labelled,
+    /// Adapt this model, trained or imported, to the rows
+    #[arg(long, value_name = "MODEL")]
+    prior: Option<PathBuf>,
     /// Rows to measure the finished model on [default: a folder's t10k pair]
     #[arg(long, value_name = "DATA")]
     test: Option<PathBuf>,
@@ -53,12 +56,16 @@ impl Train {
         let trainer = self.settings.trainer()?.seed(self.running.seed).compute(&compute);
         let mut inputs = self.labelled.reader().files(&self.data);
         inputs.extend(self.test.iter().flat_map(|test| self.test_reader().files(test)));
+        inputs.extend(self.prior.clone());
         destination::check(&self.output, &inputs)?;
         destination::check_standard_output(&inputs)?;
 
         let start = Instant::now();
-        let data =
-            self.settings.requirement.reader(self.reader()).compute(&compute).read(&self.data)?;
+        let prior = self.prior.as_ref().map(Model::load).transpose()?;
+        let trainer = trainer.with(prior.as_ref(), Trainer::prior);
+        let layout = prior.map(|prior| prior.view().layout());
+        let reader = self.reader().with(layout.as_ref(), Reader::aligned_to);
+        let data = self.settings.requirement.reader(reader).compute(&compute).read(&self.data)?;
         let test = self.read_test(&data, &compute)?;
         if let Some(test) = &test {
             output.warn(trainer.test_set_warnings(&data, test)?);

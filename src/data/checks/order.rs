@@ -28,8 +28,9 @@ pub(crate) fn order(data: &Dataset, preprocess: &Preprocess, outcome: &Outcome) 
         return Vec::new();
     }
     let columns = preprocess.columns().map(|column| column.reading()).enumerate();
-    let columns: Vec<_> =
-        columns.filter(|(_, it)| matches!(it, Reading::Number | Reading::Date)).collect();
+    let columns: Vec<_> = columns
+        .filter(|(_, it)| matches!(it, Reading::Number | Reading::Linear | Reading::Date))
+        .collect();
     let class = |row| outcome.class_of(data.target(row)).filter(|_| outcome.classes() > 0);
     let classes: Vec<_> = (0..data.len()).map(class).collect();
     let series = (!data.has_groups()).then(|| time_series(data, &columns, &classes)).flatten();

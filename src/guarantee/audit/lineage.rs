@@ -2,14 +2,16 @@
 
 use super::{Finding, Topic, Verification};
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
 use crate::data::{Encoding, PriorRows, quoted};
-use crate::guarantee::certify::Provenance;
+use crate::guarantee::certify::{Adaptation, Provenance};
 use crate::guarantee::integers;
 use crate::learn::net::{Grid, Network};
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
 use crate::runtime::certificate::Method;
 use crate::runtime::format::{Distribution, ModelView, Parameters, tag};
+use crate::runtime::model::Model;
 use alloc::format;
 use alloc::string::ToString;
 
@@ -21,6 +23,8 @@ pub(crate) type Retrain = fn(&Lineage, &[u8], &Encoding) -> Result<Network>;
 pub(crate) struct Lineage<'a> {
     pub model: &'a ModelView<'a>,
     pub provenance: &'a Provenance,
+    /// The model that it was adapted from, if it was and that is at hand.
+    pub base: Option<&'a Model>,
     pub rows: &'a PriorRows<'a>,
     pub compute: &'a Compute,
 }
@@ -32,7 +36,17 @@ impl Lineage<'_> {
         retrain: Option<Retrain>,
         found: &mut Verification,
     ) -> Result<()> {
-        let encoding = Encoding::fit(self.rows, &self.provenance.encoding);
+        let encoding = match (self.provenance.adaptation, self.base) {
+            (None, _) => Encoding::fit(self.rows, &self.provenance.encoding),
+            (Some(recorded), Some(base)) if recorded == Adaptation::of(&base.view())? => {
+                Ok(Encoding::inherited(&base.view(), self.rows))
+            }
+            (Some(_), Some(_)) => {
+                found.record(Topic::Prior, Err("the model was not adapted from this prior".into()));
+                return Ok(());
+            }
+            (Some(_), None) => return self.trust_base(retrain.is_some(), found),
+        };
         found.record(Topic::Preprocessing, self.check_encoding(&encoding));
         let Ok(encoding) = &encoding else { return Ok(()) };
 
@@ -45,6 +59,15 @@ impl Lineage<'_> {
         let finding = match (self.provenance.training.as_deref(), retrain) {
             _ if self.provenance.inits.len() != stored.len() => {
                 Err(format!("the record of the {name} does not fit the layers"))
+            }
+            (None, Some(retrain)) if self.base.is_some() => {
+                match retrain(self, &[], encoding).is_ok_and(|network| self.gives(network, stored))
+                {
+                    true => Ok(format!(
+                        "the existing model gives exactly this {name}, without these rows"
+                    )),
+                    false => Err(format!("the existing model gives another {name}")),
+                }
             }
             (None, _) => {
                 let learns_spreads = stored.iter().any(|layer| layer.weight.spread.len() > 1);
@@ -95,6 +118,7 @@ impl Lineage<'_> {
         let (refitted, stored) =
             (refitted.as_ref().map_err(ToString::to_string)?, self.model.contents());
         let source = match self.rows.len() {
+            _ if self.base.is_some() => "the existing model".into(),
             0 => "fitting without data".into(),
             rows => format!("fitting on the {rows} rows that the bound does not count"),
         };
@@ -124,6 +148,24 @@ impl Lineage<'_> {
              the bound's rows and made all else agree, and only retraining can tell",
             self.rows.len()
         ));
+    }
+
+    /// Without the model that this one was adapted from, nothing of its start can be made again.
+    fn trust_base(&self, retrains: bool, found: &mut Verification) -> Result<()> {
+        if retrains {
+            bail!(
+                Settings,
+                "the model was adapted from another, so retraining needs that as {}",
+                Setting("prior")
+            );
+        }
+        found.trusts_prior = true;
+        found.unchecked.push(
+            "that it started from an existing model which never saw these rows: a forger could have \
+             made that up, and only verifying with that model as the prior can tell"
+                .into(),
+        );
+        Ok(())
     }
 
     pub(crate) fn seed(&self) -> Seed {

@@ -3,6 +3,7 @@
 use super::lineage::{self, Lineage, Retrain};
 use super::{Finding, Topic, Verification, arithmetic, overlap};
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
 use crate::base::warning::warning;
 use crate::data::{Copies, Dataset, Identity, Split, checks, quoted};
 use crate::guarantee::certify::{Digests, Measurement, Provenance, Recheck, Terms};
@@ -37,13 +38,20 @@ pub struct Verifier {
     seed: Seed,
     compute: Compute,
     retrain: bool,
+    prior: Option<Model>,
     draws: Option<u32>,
 }
 
 impl Verifier {
     /// The model's maker must not be able to foresee `seed`: take it from the operating system.
     pub fn new(seed: impl Into<Seed>) -> Self {
-        Self { seed: seed.into(), compute: Compute::default(), retrain: false, draws: None }
+        Self {
+            seed: seed.into(),
+            compute: Compute::default(),
+            retrain: false,
+            prior: None,
+            draws: None,
+        }
     }
 
     /// Where the work runs. What must be repeated bit for bit runs on the instruction set that the
@@ -56,6 +64,12 @@ impl Verifier {
     /// that it saw none of the bound's.
     pub fn retrain(self, retrain: bool) -> Self {
         Self { retrain, ..self }
+    }
+
+    /// The existing model that [`Trainer::prior`](crate::Trainer::prior) adapted. With it, the start
+    /// of that adaptation is made again, as with [`retrain`](Self::retrain).
+    pub fn prior(self, model: &Model) -> Self {
+        Self { prior: Some(model.clone()), ..self }
     }
 
     /// The draws a row with which a PAC-Bayes error is tested. More detect smaller edits. The
@@ -88,6 +102,13 @@ impl Verifier {
                 bail!(Settings, "a hold-out takes one prediction a row, so it has no draws to set");
             }
             Terms { draws: Some(draws), ..Terms::of(&first) }.check()?;
+        }
+        if self.prior.is_some() && provenance.adaptation.is_none() {
+            bail!(
+                Settings,
+                "the model was not adapted from another, so it has no {}",
+                Setting("prior")
+            );
         }
         let data = &*data.relabelled(&view.layout())?;
         if !data.has_targets() {
@@ -133,8 +154,17 @@ impl Verifier {
             }
         } else {
             let (rows, compute) = (&split.prior(), &self.compute);
-            let lineage = Lineage { model: view, provenance: &provenance, rows, compute };
-            lineage.check(first.method, self.retrain.then_some(retrain), &mut found)?;
+            let base = self.prior.as_ref();
+            if let Some(base) = base.map(Model::view).filter(|base| !base.is_export()) {
+                let record = Provenance::of(&base)?;
+                // A model that saw no recorded rows has none to compare.
+                if record.data.rows > 0 && base.layout() == view.layout() {
+                    found.record(Topic::Overlap, overlap::check(&base, &record, data));
+                }
+            }
+            let lineage = Lineage { model: view, provenance: &provenance, base, rows, compute };
+            let retrains = self.retrain || base.is_some();
+            lineage.check(first.method, retrains.then_some(retrain), &mut found)?;
         }
         let (rows, compute) = (&split.bound(), &self.compute);
         let recheck = Recheck { model: view, rows, measurement: &measurement, compute };
@@ -250,6 +280,9 @@ fn assumptions(certificate: &Certificate) -> Vec<String> {
              settings were chosen by more results on these rows",
             certificate.tries
         ));
+        all.extend(certificate.trained_elsewhere.then(|| {
+            "that the model which was adapted never saw them: it has no record of its rows".into()
+        }));
     }
     all
 }

@@ -30,7 +30,7 @@ pub(crate) use column_shares::ColumnShares;
 pub use column_shares::Drift;
 pub(crate) use divergence::of_node as kl_of_node;
 pub(crate) use observed::{Observed, stored_cut_offs};
-pub(crate) use provenance::{Digests, Measurement, Provenance};
+pub(crate) use provenance::{Adaptation, Digests, Measurement, Provenance};
 pub(crate) use recheck::{FALSE_ALARM, MOST_EXCUSED, Recheck, Refutation, Retest};
 pub(crate) use requirement::{Requirement, RequirementSettings, requirement_setters};
 pub(crate) use subgroups::SubgroupList;

@@ -64,8 +64,12 @@ fn table(source: &mut Source, lines: &mut Lines, preprocess: &Preprocess) -> Res
     let (mut scales, mut feature) = (Vec::new(), 0);
     // Numbers that each give one feature are read in one loop.
     let joins = |(_, before): &(usize, Column), (_, next): &(usize, Column)| {
-        let is_number = |column: &Column| matches!(column.rule, ColumnRule::Number(..));
-        is_number(before) && is_number(next) && before.width() == 1 && !before.marks_missing()
+        let is_number =
+            |column: &Column| matches!(column.rule, ColumnRule::Number(..) | ColumnRule::Linear(_));
+        is_number(before)
+            && before.reading() == next.reading()
+            && before.width() == 1
+            && !before.marks_missing()
     };
     for run in columns.chunk_by(joins) {
         let ((first, _), (slot, column)) = (run[0], run[run.len() - 1]);
@@ -78,6 +82,9 @@ fn table(source: &mut Source, lines: &mut Lines, preprocess: &Preprocess) -> Res
             ColumnRule::Skip => continue,
             ColumnRule::Number(..) => {
                 format!("$_numbers({}, {scale}, {}, {out})", place("inputs", first), run.len())
+            }
+            ColumnRule::Linear(_) => {
+                format!("$_linear({}, {scale}, {}, {out})", place("inputs", first), run.len())
             }
             ColumnRule::Date(..) => {
                 format!("$_date(inputs[{slot}], inputs[{}], {scale}, {out})", slot + 1)
@@ -117,7 +124,9 @@ fn table(source: &mut Source, lines: &mut Lines, preprocess: &Preprocess) -> Res
 /// The fields of the C type `scale`, if the column has one.
 fn scale_of(column: &Column) -> Result<Option<String>> {
     let scale = match column.rule {
-        ColumnRule::Number(scale, _) | ColumnRule::Time(scale, _) => scale,
+        ColumnRule::Number(scale, _) | ColumnRule::Linear(scale) | ColumnRule::Time(scale, _) => {
+            scale
+        }
         ColumnRule::Date(scale, _) => Standardiser { centre: scale.centre - EPOCH, ..scale },
         ColumnRule::Skip | ColumnRule::Category(_) => return Ok(None),
     };
@@ -136,6 +145,7 @@ fn scale_of(column: &Column) -> Result<Option<String>> {
 /// Whether a float's last digit is more than a hundredth of the column's spread.
 pub(super) fn is_too_fine(column: &Column) -> bool {
     matches!(column.rule, ColumnRule::Number(Standardiser { centre, factor }, _)
+        | ColumnRule::Linear(Standardiser { centre, factor })
         if (centre * factor).abs() * f64::from(f32::EPSILON) > 0.01)
 }
 

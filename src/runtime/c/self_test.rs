@@ -70,7 +70,7 @@ impl Example {
         let score = 3.0 * f64::from(share) - 1.5;
         match column.rule {
             ColumnRule::Skip => self.number(0.0),
-            ColumnRule::Number(scale, _) => {
+            ColumnRule::Number(scale, _) | ColumnRule::Linear(scale) => {
                 self.number((scale.centre + score / scale.factor).clamp(-3e38, 3e38) as f32)
             }
             ColumnRule::Category(list) => {

@@ -29,6 +29,9 @@ named! {
         AmbiguousDate = (5, "ambiguous-date"),
         /// A time of day: its standardised value, and its place in the day.
         Time = (6, "time"),
+        /// A number that is shifted and scaled, and no more. It may not be missing. Imported
+        /// networks read their columns so.
+        Linear = (7, "linear"),
     }
 }
 
@@ -55,6 +58,7 @@ pub struct Column<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ColumnRule<'a> {
     Skip,
+    Linear(Standardiser),
     Number(Standardiser, Ramps<'a>),
     Date(Standardiser, DateFormat<'a>),
     Time(Standardiser, DateFormat<'a>),
@@ -136,6 +140,7 @@ impl<'a> Column<'a> {
             Reading::Number => {
                 ColumnRule::Number(Standardiser::read(reader)?, Ramps::read(reader)?)
             }
+            Reading::Linear => ColumnRule::Linear(Standardiser::read(reader)?),
             Reading::Date => {
                 ColumnRule::Date(Standardiser::read(reader)?, DateFormat::read(reader)?)
             }
@@ -152,6 +157,7 @@ impl<'a> Column<'a> {
     pub(crate) fn width(&self) -> usize {
         match self.rule {
             ColumnRule::Skip => 0,
+            ColumnRule::Linear(_) => 1,
             ColumnRule::Number(_, ramps) => 1 + ramps.len(),
             ColumnRule::Date(..) => DATE_WIDTH,
             ColumnRule::Time(..) => TIME_WIDTH,
@@ -187,6 +193,13 @@ impl<'a> Column<'a> {
             (_, Field::Number(number)) if number.is_infinite() => {
                 return Err(InputError::NotFinite { column });
             }
+            (ColumnRule::Linear(_), _) if missing => return Err(InputError::NotFinite { column }),
+            (ColumnRule::Linear(scale), Field::Number(number)) => {
+                match ((number - scale.centre) * scale.factor) as f32 {
+                    score if score.is_finite() => set(0, score),
+                    _ => return Err(InputError::Overflow),
+                }
+            }
             (ColumnRule::Category(_), _) if missing && self.marks_missing => {}
             (ColumnRule::Category(list), _) => set(list.find(key).unwrap_or(list.len()), 1.0),
             (ColumnRule::Number(_, ramps), _) if missing => {
@@ -198,7 +211,9 @@ impl<'a> Column<'a> {
                 set(0, score);
                 (1..).zip(ramps.at(score)).for_each(|(at, ramp)| set(at, ramp));
             }
-            (ColumnRule::Number(..), _) => return Err(InputError::NotANumber { column }),
+            (ColumnRule::Number(..) | ColumnRule::Linear(_), _) => {
+                return Err(InputError::NotANumber { column });
+            }
             (ColumnRule::Date(scale, format) | ColumnRule::Time(scale, format), _) => {
                 let text = if let Field::Text(text) = field { text } else { "" };
                 let moment = format.parse(text).ok_or(InputError::NotADate { column })?;
@@ -227,7 +242,7 @@ fn wave(phase: f32) -> f32 {
 impl fmt::Display for Column<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.reading, self.categories().count()) {
-            (Reading::Number, _) => f.write_str("number"),
+            (Reading::Number | Reading::Linear, _) => f.write_str("number"),
             (Reading::Date, _) => f.write_str("date"),
             (Reading::Time, _) => f.write_str("time of day"),
             (Reading::Category, 1) => f.write_str("1 category"),

@@ -57,6 +57,12 @@ impl Outline {
         {
             bail!(Settings, "dct and gradient features are for images, and these rows are a table");
         }
+        // An existing model needs no rows, but to be fine-tuned for a hold-out.
+        let fraction = match (&trainer.prior, terms.method) {
+            (None, _) => fraction,
+            (Some(_), Method::Holdout) => 0.5,
+            (Some(_), Method::PacBayes) => 0.0,
+        };
         let (fraction, units) = (trainer.prior_fraction.unwrap_or(fraction), data.units());
         let encoding = EncodingOptions {
             features: trainer.features.unwrap_or(features),
@@ -78,7 +84,7 @@ impl Outline {
                     "the prior fraction must be at least 0 and less than 1, not {fraction}"
                 )
             }
-            0.0 if encoding.needs_rows(data.has_byte_images()) => {
+            0.0 if trainer.prior.is_none() && encoding.needs_rows(data.has_byte_images()) => {
                 (units / 30).clamp((units / 4).clamp(1, 100), MOST_SET_ASIDE)
             }
             0.0 => 0,

@@ -1,8 +1,10 @@
 //! Where a model came from: what certification and verification need beside its weights.
 
+mod adaptation;
 mod format_1;
 mod record;
 
+pub(crate) use adaptation::Adaptation;
 pub(crate) use record::{Digests, Measurement, Provenance};
 
 use crate::base::error::{Result, bail};
@@ -13,6 +15,14 @@ use crate::base::warning::WarningKind::{
 use crate::runtime::format::{Contents, ModelView};
 use crate::runtime::model::Model;
 use alloc::vec::Vec;
+
+impl Adaptation {
+    /// The record of an adaptation that starts from `base`. An export keeps no record of its rows.
+    pub(crate) fn of(base: &ModelView) -> Result<Self> {
+        let is_trained_elsewhere = base.is_export() || Provenance::of(base)?.is_trained_elsewhere();
+        Ok(Self { digest: Digests::of(base).predictor, is_trained_elsewhere })
+    }
+}
 
 impl Provenance {
     pub(crate) fn of(model: &ModelView) -> Result<Self> {

@@ -1,5 +1,6 @@
 //! The provenance, and its sections in the current format.
 
+use super::adaptation::Adaptation;
 use crate::base::bytes::{Reader, SectionWriter, Sections, Tag, Writer};
 use crate::base::error::ModelError;
 use crate::data::checks::Screening;
@@ -24,6 +25,7 @@ const GRID: Tag = Tag::required(7);
 const MEASUREMENT: Tag = Tag::required(8);
 const SCREENING: Tag = Tag::required(9);
 const NEW_ROWS_SCREENING: Tag = Tag::required(10);
+const ADAPTATION: Tag = Tag::required(11);
 const KNOWN: &[Tag] = &[
     RUN,
     DATA,
@@ -36,6 +38,7 @@ const KNOWN: &[Tag] = &[
     MEASUREMENT,
     SCREENING,
     NEW_ROWS_SCREENING,
+    ADAPTATION,
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,6 +71,8 @@ pub(crate) struct Provenance {
     pub training: Option<Vec<u8>>,
     /// Whether the prior was then put on a grid, by [`Grid::impose`](crate::learn::net::Grid::impose).
     pub is_quantized: bool,
+    /// The existing model that gave the preprocessing and the first weights, if one did.
+    pub adaptation: Option<Adaptation>,
     /// `None` until the model is certified.
     pub measurement: Option<Measurement>,
 }
@@ -114,13 +119,14 @@ impl Provenance {
             inits: Vec::new(),
             training: None,
             is_quantized: false,
+            adaptation: None,
             measurement: None,
         }
     }
 
     /// Whether the model learnt from rows of which there is no record.
     pub(crate) fn is_trained_elsewhere(&self) -> bool {
-        self.data.rows == 0
+        self.data.rows == 0 || self.adaptation.is_some_and(|base| base.is_trained_elsewhere)
     }
 
     /// The seed of one try's weights and noise. It is frozen with the file format.
@@ -148,6 +154,7 @@ impl Provenance {
             inits: sections.read(INITS, read_inits)?,
             training: sections.get(TRAINING).map(Vec::from),
             is_quantized: sections.get(GRID).is_some(),
+            adaptation: sections.optional(ADAPTATION, Adaptation::read)?,
             measurement: sections.optional(MEASUREMENT, Measurement::read)?,
         })
     }
@@ -169,6 +176,9 @@ impl Provenance {
         }
         if self.is_quantized {
             sections.start(GRID);
+        }
+        if let Some(adaptation) = self.adaptation {
+            adaptation.write(sections.start(ADAPTATION));
         }
         if let Some(measurement) = &self.measurement {
             measurement.write(sections.start(MEASUREMENT));

@@ -287,6 +287,31 @@ fn pooling() {
 }
 
 #[test]
+fn operations_that_only_imported_networks_have() {
+    use crate::runtime::graph::ops::{MaxPool, MeanPool, Pointwise, Rearrange};
+    use crate::runtime::graph::{Axis, Op, Window};
+    let padded = Window::square(Axis { size: 2, stride: 2, padding: [1, 1] });
+    let operations: [Op; 9] = [
+        Pointwise::LeakyRelu { slope: 0.3 }.into(),
+        Pointwise::Elu { alpha: 0.7 }.into(),
+        Pointwise::Clip { low: -0.2, high: 0.5 }.into(),
+        Pointwise::Erf.into(),
+        Pointwise::Softplus.into(),
+        Rearrange { shape: [2, 3, 2].into(), start: 0, strides: [1, 2, 6] }.into(),
+        Rearrange { shape: [2, 2, 2].into(), start: 3, strides: [0, 4, 1] }.into(),
+        MaxPool(padded).into(),
+        MeanPool(padded).into(),
+    ];
+    for op in operations {
+        let mut body = Body::new();
+        let image = body.layer(Body::INPUT, Layer::convolution(2, 2));
+        body.plain(op, [image; 2]);
+        Case { input: [3, 4, 1], activation: Tanh, weights: Weights::Fixed, ..Case::KINKED }
+            .check(&body);
+    }
+}
+
+#[test]
 fn aggregates() {
     for body in [Body::new(), Body::dense(&[3])] {
         for output in [Sign, Identity, Relu, Probit] {

@@ -22,6 +22,15 @@ static int $_numbers(const float *in, const $_scale *scales, int32_t count, floa
     return 1;
 }
 
+/* Shifts and scales columns of numbers, none of which may be missing. */
+static int $_linear(const float *in, const $_scale *scales, int32_t count, float *out) {
+    for (int32_t i = 0; i < count; i++) {
+        if (!$_is_finite(in[i])) return 0;
+        out[i] = ((in[i] - scales[i].centre) - scales[i].remainder) * scales[i].factor;
+    }
+    return 1;
+}
+
 /* Each ramp rises from -1/2 to 1/2 between two knots. */
 static void $_ramps(float score, const float *knots, int32_t count, float *out) {
     for (int32_t i = 0; i < count; i++) {

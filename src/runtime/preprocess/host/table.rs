@@ -56,9 +56,10 @@ impl Column<'_> {
         let (singles, long) = match self.rule {
             ColumnRule::Number(_, ramps) => (1, (ramps.len(), 0.5, -0.5)),
             ColumnRule::Category(_) => (0, (self.width(), 0.0, 0.0)),
-            ColumnRule::Skip | ColumnRule::Date(..) | ColumnRule::Time(..) => {
-                (self.width(), (0, 0.0, 0.0))
-            }
+            ColumnRule::Skip
+            | ColumnRule::Linear(_)
+            | ColumnRule::Date(..)
+            | ColumnRule::Time(..) => (self.width(), (0, 0.0, 0.0)),
         };
         let single = |count| core::iter::repeat_n((1, 0.0, 0.0), count);
         single(singles).chain((long.0 > 0).then_some(long)).chain(single(self.marks_missing.into()))

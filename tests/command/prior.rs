@@ -1,0 +1,97 @@
+//! `train --prior`.
+
+use crate::onnx::{NAMES, rule};
+use crate::support::{Folder, THOROUGH, number, prices, table};
+
+/// With `imported`, a network whose threshold is off.
+fn with_shifted_network() -> Folder {
+    let folder = Folder::new();
+    folder.write("net.onnx", rule(0.3));
+    folder.run(&format!("import net.onnx -o imported {NAMES}")).text();
+    folder
+}
+
+#[test]
+fn adapting_beats_the_unchanged_network_and_its_bound_holds_on_other_rows() {
+    let folder = with_shifted_network();
+    folder.write("test.csv", table(4000, 2));
+    let unchanged = folder.run("certify imported data.csv -o model --json").json();
+    for (flags, method, rows, tries) in [
+        ("", "pac-bayes", 400, 6),
+        ("--tries 3 --quantize int8", "pac-bayes", 400, 3),
+        ("--prior-fraction 0.25", "pac-bayes", 300, 6),
+        ("--method holdout", "holdout", 200, 1),
+    ] {
+        let command =
+            format!("train data.csv --prior imported --test test.csv -o model --json {flags}");
+        let run = folder.run(&command).json();
+        let (certificate, bound) = (&run["certificate"], number(&run["certificate"]["bound"]));
+        assert_eq!(certificate["method"], method);
+        assert_eq!((&certificate["rows"], &certificate["tries"]), (&rows.into(), &tries.into()));
+        assert_eq!(certificate["trained_elsewhere"], true);
+        assert!(bound < number(&unchanged["certificate"]["bound"]), "{flags}: {run}");
+        assert!(number(&run["test"]["error"]) < bound, "{run}");
+        for (flag, trusts) in [("", true), ("--prior imported", false)] {
+            let found = folder.run(&format!("verify model data.csv --json {flag}")).json();
+            assert_eq!(found["trusts_prior"], trusts);
+        }
+    }
+}
+
+#[test]
+fn verifying_with_another_prior_fails() {
+    let folder = with_shifted_network();
+    folder.run("train data.csv --prior imported --tries 1 --epochs 2 -o model").text();
+    folder.write("other.onnx", rule(0.1));
+    folder.run(&format!("import other.onnx -o other {NAMES}")).text();
+    let failed = folder.run("verify model data.csv --prior other");
+    assert!(failed.status == Some(1) && failed.stderr.contains("not adapted from"), "{failed:#?}");
+    folder.run("verify model data.csv --retrain").assert_refused("--prior");
+}
+
+#[test]
+fn rows_that_any_earlier_model_saw_are_refused() {
+    let folder = Folder::new();
+    folder.run(&format!("train data.csv -o first {THOROUGH}")).text();
+    let adapt = |data, prior| {
+        folder.run(&format!("train {data} --prior {prior} --epochs 2 -o second --json"))
+    };
+    folder.write("new.csv", table(300, 2));
+    let old = table(400, 1).lines().skip(300).map(|line| format!("{line}\n")).collect::<String>();
+    folder.write("mixed.csv", table(300, 3) + &old);
+    adapt("data.csv", "first").assert_refused("has seen");
+    adapt("mixed.csv", "first").assert_refused("has seen");
+
+    let certificate = &adapt("new.csv", "first").json()["certificate"];
+    assert!(certificate["rows"] == 300 && certificate["trained_elsewhere"].is_null());
+    folder.run("verify second new.csv --prior first").text();
+    for data in ["data.csv", "new.csv"] {
+        folder.run(&format!("train {data} --prior second -o third")).assert_refused("has seen");
+        folder.run(&format!("certify second {data} -o third")).assert_refused(data);
+    }
+}
+
+#[test]
+fn a_regression_model_and_a_requirement_are_fine_tuned_and_held_out() {
+    let folder = with_shifted_network();
+    let flags = "--prior imported --max-miss 0.1 --positive fault";
+    let run = folder.run(&format!("train data.csv {flags} -o model --json")).json();
+    assert!(number(&run["certificate"]["bound"]) <= 0.1, "{run}");
+
+    folder.write("old.csv", prices(400, 1));
+    folder.write("new.csv", prices(400, 2));
+    folder.train("old.csv --regress --drop-rate 0.1 --tau 0.001");
+    let run = folder.run("train new.csv --prior model -o adapted --json").json();
+    assert!(run["certificate"]["method"] == "holdout" && run["certificate"]["rows"] == 200);
+    folder.run("verify adapted new.csv --prior model").text();
+}
+
+#[test]
+fn settings_for_a_new_network_are_refused() {
+    let folder = with_shifted_network();
+    for flags in ["--layers 5", "--recipe paper", "--regress", "--positive worn", "--classes a,b"] {
+        let refused = folder.run(&format!("train data.csv --prior imported -o model {flags}"));
+        refused.assert_refused(flags.split(' ').next().unwrap());
+    }
+    folder.run("train data.csv --prior imported -o imported").assert_refused("would overwrite");
+}
