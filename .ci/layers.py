@@ -1,4 +1,5 @@
-"""Fails if a module uses one that comes after it in src/lib.rs, or if source files form a cycle.
+"""Fails if a module uses one that comes after it in src/lib.rs, if source files form a cycle,
+or if two types have one name.
 
 A name counts as coming from the file that defines it, whichever modules export it again.
 """
@@ -6,11 +7,13 @@ A name counts as coming from the file that defines it, whichever modules export 
 import graphlib
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
 USE = re.compile(r"^ *(pub(?:\([^)]*\))? )?use ([\w\s:{},*]+);", re.MULTILINE)
+TYPE = re.compile(r"^ *(?:pub(?:\([^)]*\))? )?(?:struct|enum|trait) ([A-Z]\w*)", re.MULTILINE)
 Name = tuple[str, ...]
 
 
@@ -68,7 +71,19 @@ def used_by(module: Name) -> set[Name]:
     return {other for other in found if other and other != module}
 
 
+def twins() -> dict[str, list[str]]:
+    """Types that share a name. A device's stands in for the host's, and each token has a vector."""
+    homes = defaultdict(list)
+    for module, text in MODULES.items():
+        if "device" not in module and module[:2] != ("math", "simd"):
+            for kind in TYPE.findall(text):
+                homes[kind].append("::".join(module))
+    return {kind: places for kind, places in homes.items() if len(places) > 1}
+
+
 def main() -> None:
+    if found := twins():
+        sys.exit("\n".join(f"{kind} is in {' and '.join(at)}" for kind, at in found.items()))
     layers = re.findall(r"mod (\w+);", code(SOURCE / "lib.rs"))
     graph = {module: used_by(module) for module in MODULES}
     for module, others in graph.items():
