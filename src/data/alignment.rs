@@ -2,7 +2,7 @@
 
 use super::cell::{Cell, label};
 use super::layout::Header;
-use super::values::Values;
+use super::values::Cells;
 use super::{Dataset, Layout};
 use crate::base::error::Result;
 use crate::runtime::preprocess::Field;
@@ -60,7 +60,7 @@ impl Dataset {
             Some(targets) if column == self.inputs() => targets[row],
             _ => self.values.get(row * self.inputs() + column),
         };
-        let (mut values, mut cells) = (Values::default(), Vec::new());
+        let (mut values, mut cells) = (Cells::default(), Vec::new());
         for row in 0..self.len() {
             cells.clear();
             cells
@@ -89,7 +89,7 @@ impl Dataset {
             let data = data.to_mut();
             // Only a header may declare images to be bytes.
             let becomes_image = layout.image.is_some() && data.layout.image.is_none();
-            if becomes_image && !matches!(data.values, Values::Numbers(_)) {
+            if becomes_image && !matches!(data.values, Cells::Numbers(_)) {
                 data.values = data.values.to_numbers()?;
             }
             data.layout = wanted;

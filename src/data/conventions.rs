@@ -2,7 +2,7 @@
 
 use super::quoted;
 use super::text::{label, spelling};
-use crate::base::bytes::{Reader, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::{Error, ModelError, Result, bail};
 use crate::runtime::preprocess::Field;
 use crate::runtime::preprocess::key::{Key, Matching, trim};
@@ -105,7 +105,7 @@ pub(crate) struct Conventions {
 
 impl Conventions {
     pub(super) fn of_model(preamble: &Preamble<'_>, is_quantity: bool) -> Self {
-        let read = |bytes| Self::read(&mut Reader::new(bytes)).unwrap_or_default();
+        let read = |bytes| Self::read(&mut ByteReader::new(bytes)).unwrap_or_default();
         Self {
             is_format_1: preamble.conventions.is_none(),
             is_quantity,
@@ -119,7 +119,7 @@ impl Conventions {
         if self.is_format_1 {
             return Vec::new();
         }
-        let mut writer = Writer::default();
+        let mut writer = ByteWriter::default();
         write_texts(&mut writer, &self.missing);
         write_texts(&mut writer, &self.labels);
         writer.count(self.kinds.len());
@@ -127,8 +127,8 @@ impl Conventions {
             writer.count(input).text(&kind.to_string());
         }
         writer.optional(self.decimal, |writer, mark| writer.flag(mark.is_comma).u8(mark.delimiter));
-        writer.optional(self.target_array.as_deref(), Writer::text);
-        writer.optional(self.sheet.as_deref(), Writer::text).flag(self.drops_unlabelled);
+        writer.optional(self.target_array.as_deref(), ByteWriter::text);
+        writer.optional(self.sheet.as_deref(), ByteWriter::text).flag(self.drops_unlabelled);
         self.singles.iter().fold(writer.count(self.singles.len()), |all, &input| all.count(input));
         Preamble::write(self.matching, &self.missing_keys(), &writer.finish())
     }
@@ -139,8 +139,8 @@ impl Conventions {
     }
 
     /// Bytes that follow these fields are a later release's.
-    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
-        let kind = |reader: &mut Reader| -> Result<_, ModelError> {
+    fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
+        let kind = |reader: &mut ByteReader| -> Result<_, ModelError> {
             Ok((reader.count()?, reader.text()?.parse().map_err(|_| ModelError::Malformed)?))
         };
         Ok(Self {
@@ -198,14 +198,14 @@ impl Conventions {
     }
 }
 
-pub(super) fn read_text(reader: &mut Reader) -> Result<String, ModelError> {
+pub(super) fn read_text(reader: &mut ByteReader) -> Result<String, ModelError> {
     reader.text().map(String::from)
 }
 
-pub(super) fn read_texts(reader: &mut Reader) -> Result<Vec<String>, ModelError> {
+pub(super) fn read_texts(reader: &mut ByteReader) -> Result<Vec<String>, ModelError> {
     (0..reader.count()?).map(|_| read_text(reader)).collect()
 }
 
-pub(super) fn write_texts(writer: &mut Writer, texts: &[String]) {
+pub(super) fn write_texts(writer: &mut ByteWriter, texts: &[String]) {
     texts.iter().fold(writer.count(texts.len()), |writer, text| writer.text(text));
 }

@@ -3,7 +3,7 @@
 use super::cell::{Cell, Interner, group_key};
 use super::origin::Origin;
 use super::subgroups::Subgroups;
-use super::values::Values;
+use super::values::Cells;
 use super::{Layout, limits};
 use crate::base::error::{Result, bail};
 use crate::base::warning::Warning;
@@ -30,7 +30,7 @@ use core::fmt::{self, Display};
 #[derive(Clone)]
 pub struct Dataset {
     pub(super) layout: Layout,
-    pub(super) values: Values,
+    pub(super) values: Cells,
     pub(super) targets: Option<Vec<Cell>>,
     pub(super) texts: Vec<Box<str>>,
     /// Numbered from 0 in order of first appearance.
@@ -56,12 +56,12 @@ impl Dataset {
 
     /// Images of one `[height, width, channels]`, the channel varying fastest, and their labels.
     pub fn images(pixels: &[u8], shape: [usize; 3], labels: &[impl Display]) -> Result<Self> {
-        Self::new(Layout::image(shape)?, Values::Bytes(pixels.into()))?.with_labels(labels)
+        Self::new(Layout::image(shape)?, Cells::Bytes(pixels.into()))?.with_labels(labels)
     }
 
     /// Rows of `inputs` numbers each, without targets.
     pub fn numbers(rows: &[f32], inputs: usize) -> Result<Self> {
-        Self::new(Layout::unnamed(inputs)?, Values::Numbers(rows.into()))?.finite()
+        Self::new(Layout::unnamed(inputs)?, Cells::Numbers(rows.into()))?.finite()
     }
 
     /// A table with these column names, row after row. `target` names the column to predict.
@@ -92,7 +92,7 @@ impl Dataset {
                 cells.push(texts.feature(field));
             }
         }
-        let table = Self::new(layout, Values::Cells(cells))?.with_texts(texts);
+        let table = Self::new(layout, Cells::Cells(cells))?.with_texts(texts);
         if target.is_some() { table.with_targets(targets)? } else { table }.finite()
     }
 
@@ -140,7 +140,7 @@ impl Dataset {
         }
         // Byte images get a fixed divisor. A table is stored as bytes when all its rows allow it,
         // and the divisor may not depend on that.
-        if self.image_shape().is_none() && !matches!(self.values, Values::Numbers(_)) {
+        if self.image_shape().is_none() && !matches!(self.values, Cells::Numbers(_)) {
             self.values = self.values.to_numbers()?;
         }
         let conventions = core::mem::take(&mut self.layout.conventions);
@@ -286,7 +286,7 @@ impl Dataset {
         self.values.get(row * self.inputs() + column).field(&self.texts)
     }
 
-    pub(super) fn new(layout: Layout, values: Values) -> Result<Self> {
+    pub(super) fn new(layout: Layout, values: Cells) -> Result<Self> {
         whole_rows(values.len(), layout.inputs)?;
         if values.len() / layout.inputs > limits::ROWS {
             bail!(Data, "there are more than {} rows, which is the limit", limits::ROWS);
@@ -339,9 +339,9 @@ impl Dataset {
         let is_image = self.image_shape().is_some();
         let is_bad = |value: f64| value.is_infinite() || is_image && value.is_nan();
         let found = match &self.values {
-            Values::Bytes(_) => None,
-            Values::Numbers(values) => values.iter().position(|&value| is_bad(value.into())),
-            Values::Cells(values) => values.iter().position(|cell| is_bad(cell.value())),
+            Cells::Bytes(_) => None,
+            Cells::Numbers(values) => values.iter().position(|&value| is_bad(value.into())),
+            Cells::Cells(values) => values.iter().position(|cell| is_bad(cell.value())),
         };
         if let Some(index) = found {
             let place = self.cell_place(index / self.inputs(), index % self.inputs());

@@ -2,8 +2,8 @@
 
 use super::conventions::Conventions;
 use super::encoding::listed_labels;
-use super::layout::{Header, Source};
-use super::values::Values;
+use super::layout::{Header, SourceColumn};
+use super::values::Cells;
 use super::{Dataset, Layout, limits};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
@@ -38,7 +38,7 @@ pub(crate) fn table(
     };
     let mut writer = Table::write(count, count + 1, count);
     for (input, scale) in scales.iter().enumerate() {
-        let Source { name, position, .. } = &*layout.source(input);
+        let SourceColumn { name, position, .. } = &*layout.source(input);
         Column::write(&mut writer, name, *position, Reading::Linear, false);
         scale.write(&mut writer);
     }
@@ -72,5 +72,5 @@ pub(crate) fn classes(target: &str, count: usize, labels: Option<&[String]>) -> 
 
 /// All the rows that such a network is known to have seen.
 pub(crate) fn no_rows() -> Result<Dataset> {
-    Dataset::new(Layout::unnamed(1)?, Values::default())
+    Dataset::new(Layout::unnamed(1)?, Cells::default())
 }

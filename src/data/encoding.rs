@@ -9,7 +9,7 @@ use super::conventions::{ColumnKind, Conventions};
 use super::dates::{self, Dates};
 use super::profile::{self, Tally, is_whole, names_an_id, tally_as};
 use super::{Layout, PriorRows, limits, quoted};
-use crate::base::bytes::Writer;
+use crate::base::bytes::ByteWriter;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::math::real::sqrt;
@@ -188,7 +188,7 @@ fn fit_table(rows: &PriorRows<'_>, ramps: u8) -> Result<Vec<u8>> {
         let source = layout.source(input);
         let mut fields: Vec<_> = rows.selection().column(input).collect();
         layout.conventions.blank_marks(input, &mut fields);
-        let mut rule = Writer::default();
+        let mut rule = ByteWriter::default();
         let reading = fit_column(layout, input, &fields, ramps, &mut rule)?;
         let has_missing = fields.contains(&Field::Missing);
         let marks_missing = has_missing && !reading.is_skipped();
@@ -214,7 +214,7 @@ fn fit_column(
     input: usize,
     fields: &[Field<'_>],
     ramps: u8,
-    rule: &mut Writer,
+    rule: &mut ByteWriter,
 ) -> Result<Reading> {
     let conventions = &layout.conventions;
     let (kind, matching) = (conventions.kinds.get(&input), conventions.matching);
@@ -275,7 +275,7 @@ fn fit_categories(
     tallies: &[Tally<'_>],
     is_declared: bool,
     matching: Matching,
-    rule: &mut Writer,
+    rule: &mut ByteWriter,
 ) -> Reading {
     let mut kept: Vec<usize> = (0..tallies.len()).filter(|&at| tallies[at].count > 1).collect();
     kept.sort_by_key(|&at| core::cmp::Reverse(tallies[at].count));

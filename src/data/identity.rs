@@ -3,7 +3,7 @@
 use super::Dataset;
 use super::conventions::{read_text, read_texts, write_texts};
 use super::origin::Hints;
-use crate::base::bytes::{Reader, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::ModelError;
 
 /// Which data set it was.
@@ -27,15 +27,15 @@ impl Identity {
         }
     }
 
-    pub(crate) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    pub(crate) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         let mut identity = Self::read_format_1(reader)?;
-        let lines = |reader: &mut Reader| Ok(reader.u64()?..=reader.u64()?);
+        let lines = |reader: &mut ByteReader| Ok(reader.u64()?..=reader.u64()?);
         identity.hints = Hints {
             subgroups: reader.optional(read_text)?,
             skip_lines: (0..reader.count()?)
                 .map(|_| lines(reader))
                 .collect::<Result<_, ModelError>>()?,
-            header: reader.optional(Reader::flag)?,
+            header: reader.optional(ByteReader::flag)?,
             sheet: reader.optional(read_text)?,
             missing: read_texts(reader)?,
             drop_unlabelled: reader.flag()?,
@@ -45,7 +45,7 @@ impl Identity {
     }
 
     /// The fields that format 1 has, with which later formats begin.
-    pub(crate) fn read_format_1(reader: &mut Reader) -> Result<Self, ModelError> {
+    pub(crate) fn read_format_1(reader: &mut ByteReader) -> Result<Self, ModelError> {
         Ok(Self {
             rows: reader.u64()?,
             units: reader.u64()?,
@@ -54,24 +54,24 @@ impl Identity {
             hints: Hints {
                 target: reader.optional(read_text)?,
                 group: reader.optional(read_text)?,
-                decimal_comma: reader.optional(Reader::flag)?,
+                decimal_comma: reader.optional(ByteReader::flag)?,
                 ..Hints::default()
             },
         })
     }
 
-    pub(crate) fn write(&self, writer: &mut Writer) {
+    pub(crate) fn write(&self, writer: &mut ByteWriter) {
         writer.u64(self.rows).u64(self.units).flag(self.is_grouped).u64(self.fingerprint);
-        writer.optional(self.hints.target.as_deref(), Writer::text);
-        writer.optional(self.hints.group.as_deref(), Writer::text);
-        writer.optional(self.hints.decimal_comma, Writer::flag);
-        writer.optional(self.hints.subgroups.as_deref(), Writer::text);
+        writer.optional(self.hints.target.as_deref(), ByteWriter::text);
+        writer.optional(self.hints.group.as_deref(), ByteWriter::text);
+        writer.optional(self.hints.decimal_comma, ByteWriter::flag);
+        writer.optional(self.hints.subgroups.as_deref(), ByteWriter::text);
         writer.count(self.hints.skip_lines.len());
         for lines in &self.hints.skip_lines {
             writer.u64(*lines.start()).u64(*lines.end());
         }
-        writer.optional(self.hints.header, Writer::flag);
-        writer.optional(self.hints.sheet.as_deref(), Writer::text);
+        writer.optional(self.hints.header, ByteWriter::flag);
+        writer.optional(self.hints.sheet.as_deref(), ByteWriter::text);
         write_texts(writer, &self.hints.missing);
         writer.flag(self.hints.drop_unlabelled);
     }

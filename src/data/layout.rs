@@ -20,9 +20,9 @@ pub struct Layout {
     pub(super) inputs: usize,
     pub(super) image: Option<[usize; 3]>,
     /// One for each input; empty for bare arrays.
-    pub(super) sources: Vec<Source>,
+    pub(super) sources: Vec<SourceColumn>,
     /// A table without a target is laid out as if it came last.
-    pub(super) target: Source,
+    pub(super) target: SourceColumn,
     /// How many columns the file had, with the target and those left out.
     pub(super) file_columns: usize,
     pub(crate) conventions: Conventions,
@@ -38,7 +38,7 @@ impl PartialEq for Layout {
 
 /// A column of the original file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Source {
+pub(super) struct SourceColumn {
     /// Empty if the file had no header.
     pub(super) name: String,
     pub(super) position: usize,
@@ -46,7 +46,7 @@ pub(super) struct Source {
     pub(super) optional: bool,
 }
 
-impl Source {
+impl SourceColumn {
     pub(super) fn describe(&self) -> String {
         match self.name.as_str() {
             "" => format!("column {}", self.position + 1),
@@ -74,7 +74,7 @@ impl Layout {
         if let Some(table) = preprocess.table() {
             layout.file_columns = table.file_columns;
             layout.target.position = table.target_position;
-            layout.sources.extend(preprocess.columns().map(|column| Source {
+            layout.sources.extend(preprocess.columns().map(|column| SourceColumn {
                 name: column.name().into(),
                 position: column.position(),
                 optional: column.reading().is_skipped(),
@@ -84,7 +84,7 @@ impl Layout {
     }
 
     fn bare(inputs: usize, image: Option<[usize; 3]>) -> Self {
-        let target = Source { position: inputs, ..Source::default() };
+        let target = SourceColumn { position: inputs, ..SourceColumn::default() };
         Self {
             inputs,
             image,
@@ -114,8 +114,8 @@ impl Layout {
         self.sources.iter().any(|source| !source.name.is_empty())
     }
 
-    pub(super) fn source(&self, input: usize) -> Cow<'_, Source> {
-        let bare = || Cow::Owned(Source { position: input, ..Source::default() });
+    pub(super) fn source(&self, input: usize) -> Cow<'_, SourceColumn> {
+        let bare = || Cow::Owned(SourceColumn { position: input, ..SourceColumn::default() });
         self.sources.get(input).map_or_else(bare, Cow::Borrowed)
     }
 
@@ -138,7 +138,7 @@ impl Layout {
         header: &Header,
         padding: &[usize],
         lacks_target: bool,
-    ) -> Result<Selection> {
+    ) -> Result<ColumnChoice> {
         if self.is_named() && header.is_named() {
             return self.locate_by_name(header);
         }
@@ -164,10 +164,10 @@ impl Layout {
             );
         };
         let inputs = inputs.into_iter().map(|input| columns.get(input).copied()).collect();
-        Ok(Selection { inputs, target: target.map(|target| columns[target]) })
+        Ok(ColumnChoice { inputs, target: target.map(|target| columns[target]) })
     }
 
-    pub(super) fn locate_by_name(&self, header: &Header) -> Result<Selection> {
+    pub(super) fn locate_by_name(&self, header: &Header) -> Result<ColumnChoice> {
         // A column that has exactly one of the model's names does not stand in for another.
         let names = || self.sources.iter().chain([&self.target]).map(|source| source.name.as_str());
         let own: BTreeSet<&str> = names().collect();
@@ -184,7 +184,7 @@ impl Layout {
             let (absent, present) = (listed(absent), listed(&header.names));
             bail!(Data, "the model needs {absent}, but the columns are {present}");
         }
-        Ok(Selection { inputs, target: find(&self.target.name)? })
+        Ok(ColumnChoice { inputs, target: find(&self.target.name)? })
     }
 
     /// Refuses rows that cannot be matched by position.
@@ -203,7 +203,7 @@ impl Layout {
 
 /// Which of a table's columns give each input, and the target.
 #[derive(Debug)]
-pub(super) struct Selection {
+pub(super) struct ColumnChoice {
     pub(super) inputs: Vec<Option<usize>>,
     pub(super) target: Option<usize>,
 }
@@ -278,9 +278,9 @@ impl Header {
         }
     }
 
-    pub(super) fn source(&self, position: usize) -> Source {
+    pub(super) fn source(&self, position: usize) -> SourceColumn {
         let name = self.names.get(position).cloned().unwrap_or_default();
-        Source { name, position, optional: false }
+        SourceColumn { name, position, optional: false }
     }
 
     /// The layout in which every used column but the target is an input.

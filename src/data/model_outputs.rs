@@ -4,7 +4,7 @@ use super::cell::label;
 use super::encoding::listed_labels;
 use super::layout::Header;
 use super::profile::{Tally, tally_as};
-use super::values::Values;
+use super::values::Cells;
 use super::{Dataset, EncodingOptions, Layout, checks, limits, listed, quoted};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
@@ -274,7 +274,7 @@ impl Dataset {
         } else if inputs.is_empty() || inputs.iter().copied().eq(0..self.inputs()) {
             return Ok(Cow::Borrowed(self));
         }
-        let (mut values, mut cells) = (Values::default(), Vec::new());
+        let (mut values, mut cells) = (Cells::default(), Vec::new());
         for row in 0..self.len() {
             cells.clear();
             cells.extend(inputs.iter().map(|input| self.values.get(row * self.inputs() + input)));

@@ -4,7 +4,7 @@
 
 use super::Dataset;
 use super::survey::{quantile, spaced};
-use crate::base::bytes::{Reader, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::{ModelError, Result};
 use crate::base::warning::{Warning, warning};
 use crate::math::{bound, real};
@@ -72,7 +72,7 @@ impl InputRanges {
     }
 
     fn record(data: &Dataset, preprocess: &Preprocess) -> Vec<u8> {
-        let mut writer = Writer::default();
+        let mut writer = ByteWriter::default();
         let readings: Vec<_> = match preprocess.image() {
             Some(_) => Vec::from([Reading::Number]),
             None => preprocess.columns().map(|column| column.reading()).collect(),
@@ -99,7 +99,7 @@ impl InputRanges {
 
     /// Ranges that cannot be read are no reason not to predict.
     pub(crate) fn of(model: &ModelView) -> Self {
-        let reader = &mut Reader::new(model.section(tag::RANGES).unwrap_or_default());
+        let reader = &mut ByteReader::new(model.section(tag::RANGES).unwrap_or_default());
         let inputs = if model.preprocess.image().is_some() { 1 } else { model.inputs() };
         let all = (0..inputs).map(|_| reader.optional(WatchedInput::read));
         Self(all.collect::<Result<_, _>>().unwrap_or_default())
@@ -198,7 +198,7 @@ impl ValueCounts {
 }
 
 impl WatchedInput {
-    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         let mut number = || reader.f64();
         let range =
             UsualRange { low: number()?, high: number()?, size: number()?, extent: number()? };

@@ -1,6 +1,6 @@
 //! A window on some of a data set's rows, through which no other row can be read.
 
-use super::values::Values;
+use super::values::Cells;
 use super::{Dataset, Layout};
 use crate::base::error::Result;
 use crate::runtime::preprocess::{Field, Preprocess};
@@ -89,7 +89,7 @@ impl<'d> Selection<'d> {
 impl Dataset {
     /// Images are stored as bytes only if their source declares that type, whatever they hold.
     pub(crate) fn has_byte_images(&self) -> bool {
-        self.image_shape().is_some() && matches!(self.values, Values::Bytes(_))
+        self.image_shape().is_some() && matches!(self.values, Cells::Bytes(_))
     }
 
     /// Where each unit lies in a list of rows that keeps every group together, as a split does.

@@ -8,19 +8,19 @@ use alloc::vec::Vec;
 
 /// Cells, row after row, in the narrowest type that holds them all exactly.
 #[derive(Clone, Debug)]
-pub(super) enum Values {
+pub(super) enum Cells {
     Bytes(Vec<u8>),
     Numbers(Vec<f32>),
     Cells(Vec<Cell>),
 }
 
-impl Default for Values {
+impl Default for Cells {
     fn default() -> Self {
         Self::Bytes(Vec::new())
     }
 }
 
-impl Values {
+impl Cells {
     pub(super) fn len(&self) -> usize {
         match self {
             Self::Bytes(values) => values.len(),

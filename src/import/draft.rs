@@ -1,7 +1,7 @@
 //! A network in certinet's own operations, while it is being built from terms.
 
 use super::limits::{self, Budget};
-use super::tensor::{Tensor, Term};
+use super::tensor::{OnnxTensor, Term};
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::runtime::graph::ops::{Concatenate, Dense, Misfit, Rearrange, Rescale};
 use crate::runtime::graph::{Activation, MAX_NODES, MAX_VALUES, MAX_WEIGHTS, Op, Shape, Weights};
@@ -169,8 +169,8 @@ impl Draft {
         &mut self,
         op: impl Into<Op>,
         activation: Activation,
-        operands: &[&Tensor],
-    ) -> Result<Tensor> {
+        operands: &[&OnnxTensor],
+    ) -> Result<OnnxTensor> {
         let dims = &operands[0].dims;
         let operands = operands.iter().map(|tensor| tensor.terms()).collect::<Result<Vec<_>>>()?;
         // Working in an operand's own order spares copying it.
@@ -187,7 +187,7 @@ impl Draft {
         let node = self.push(DraftNode { activation, operands, ..DraftNode::new(op, INPUT) })?;
         let mut terms = self.terms_of(node);
         order.iter().enumerate().for_each(|(index, &at)| terms[at] = Term::of(node, index));
-        Ok(Tensor::of_terms(&**dims, terms))
+        Ok(OnnxTensor::of_terms(&**dims, terms))
     }
 
     /// If `terms` are one node's elements, each once: its shape, and which term each element is.

@@ -14,7 +14,7 @@ use crate::base::warning::{Warning, warning};
 use crate::data::declared;
 use crate::guarantee::certify::Provenance;
 use crate::learn::net::{Grid, Network, Quantization};
-use crate::runtime::format::{Contents, Likelihood};
+use crate::runtime::format::{Contents, OutputMeaning};
 use crate::runtime::graph::{Activation, Distribution, Parameters, Shape, Values};
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::Outcome;
@@ -212,7 +212,7 @@ impl Importer {
         &self,
         logits: &Logits,
         draft: &mut Draft,
-    ) -> Result<(usize, Vec<u8>, Likelihood)> {
+    ) -> Result<(usize, Vec<u8>, OutputMeaning)> {
         let count = logits.terms.len();
         if self.regress {
             bail!(
@@ -233,17 +233,17 @@ impl Importer {
             )?,
         };
         draft.nodes[last].activation = Activation::Sign;
-        Ok((last, outcome, Likelihood::Softmax))
+        Ok((last, outcome, OutputMeaning::Softmax))
     }
 
     /// A final scaling stays the target's own, in `f64`.
-    fn regressor(&self, value: Term, draft: &mut Draft) -> Result<(usize, Vec<u8>, Likelihood)> {
+    fn regressor(&self, value: Term, draft: &mut Draft) -> Result<(usize, Vec<u8>, OutputMeaning)> {
         if !value.factor.is_normal() || !value.shift.is_finite() {
             bail!(Model, "the network's output is constant, or not finite");
         }
         let last = draft.dense(&[value.bare()], |_, _| value.factor.signum(), vec![0.0])?;
         let outcome = Outcome::write_quantity(&self.target, value.shift, value.factor.abs());
-        Ok((last, outcome, Likelihood::Gaussian))
+        Ok((last, outcome, OutputMeaning::Gaussian))
     }
 
     fn preprocess(&self, inputs: &Inputs, draft: &mut Draft, last: usize) -> Result<Vec<u8>> {

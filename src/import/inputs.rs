@@ -3,7 +3,7 @@
 use super::draft::INPUT;
 use super::limits::element_count;
 use super::proto::{GraphProto, ValueInfoProto, data_type};
-use super::tensor::{Tensor, Term};
+use super::tensor::{OnnxTensor, Term};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::data::{is_channels_first, listed, quoted};
@@ -28,7 +28,7 @@ pub(super) struct Inputs {
     pub names: Option<Vec<String>>,
     /// The number of rows that the graph is fixed to, or else 1.
     pub batch: usize,
-    pub tensors: Vec<(String, Tensor)>,
+    pub tensors: Vec<(String, OnnxTensor)>,
 }
 
 /// One input: the rows that it takes at once, and the shape of each.
@@ -65,8 +65,8 @@ impl Inputs {
         let mut terms = terms.into_iter();
         let tensor = |input: &Declared| {
             let terms = terms.by_ref().take(input.len()).collect();
-            let tensor = Tensor::of_terms([&[1], &input.row[..]].concat(), terms);
-            Tensor { is_integer: input.is_integer, ..tensor }
+            let tensor = OnnxTensor::of_terms([&[1], &input.row[..]].concat(), terms);
+            OnnxTensor { is_integer: input.is_integer, ..tensor }
         };
         Ok(Self {
             shape,

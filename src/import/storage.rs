@@ -2,7 +2,7 @@
 
 use super::limits::{self, element_count};
 use super::proto::{Census, GraphProto, ModelProto, TensorProto, data_type};
-use super::tensor::{Elements, Tensor};
+use super::tensor::{Elements, OnnxTensor};
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::data::quoted;
 use alloc::string::String;
@@ -85,7 +85,7 @@ impl Storage {
         Self { folder: path.parent().map(|folder| Path::new(".").join(folder)), ..Self::default() }
     }
 
-    pub(super) fn load(&mut self, stored: &TensorProto) -> Result<Tensor> {
+    pub(super) fn load(&mut self, stored: &TensorProto) -> Result<OnnxTensor> {
         let dims = stored.dims.iter().map(|&dim| usize::try_from(dim).unwrap_or(usize::MAX));
         let dims: Vec<usize> = dims.collect();
         let len = element_count(&dims)?;
@@ -101,7 +101,7 @@ impl Storage {
             bail!(Model, "its shape is {dims:?}, but it holds {} values", elements.len());
         }
         let is_integer = !matches!(stored.data_type, data_type::FLOAT | data_type::DOUBLE);
-        Ok(Tensor { dims, elements, is_integer })
+        Ok(OnnxTensor { dims, elements, is_integer })
     }
 
     fn numbers(&mut self, stored: &TensorProto, len: usize) -> Result<Vec<f64>> {

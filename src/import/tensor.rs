@@ -66,13 +66,13 @@ impl Elements {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Tensor {
+pub(super) struct OnnxTensor {
     pub dims: Vec<usize>,
     pub elements: Elements,
     pub is_integer: bool,
 }
 
-impl Tensor {
+impl OnnxTensor {
     pub(super) fn of_terms(dims: impl Into<Vec<usize>>, terms: Vec<Term>) -> Self {
         Self { dims: dims.into(), elements: Elements::Terms(terms), is_integer: false }
     }

@@ -1,6 +1,6 @@
 //! What the columns of an assessed model mean. They are the outputs of another tool's model.
 
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub(crate) enum Assessed {
 }
 
 impl Assessed {
-    pub(crate) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    pub(crate) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         Ok(match reader.u8()? {
             0 => {
                 let (positive, threshold) = (reader.count()?, reader.f64()?);

@@ -5,7 +5,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::data::Dataset;
 use crate::guarantee::certify::Provenance;
 use crate::learn::net::Network;
-use crate::runtime::format::{Contents, Likelihood, ModelView, tag};
+use crate::runtime::format::{Contents, ModelView, OutputMeaning, tag};
 use crate::runtime::graph::{Activation, Distribution, Parameters, Shape};
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::image::Image;
@@ -58,11 +58,11 @@ impl TryFrom<&Network> for Model {
         let (outputs, output) =
             (network.outputs(), network.nodes[network.nodes.len() - 1].activation);
         let (outcome, likelihood) = if outputs == 1 && output == Activation::Identity {
-            (Outcome::write_quantity("", 0.0, 1.0), Likelihood::Gaussian)
+            (Outcome::write_quantity("", 0.0, 1.0), OutputMeaning::Gaussian)
         } else {
             let label = |class: usize| (class.to_string(), Key::of(Field::Number(class as f64)));
             let labels = Vec::from_iter((0..outputs.max(2)).map(label));
-            (Outcome::write_labels("", &labels, false, Matching::Folded), Likelihood::Margin)
+            (Outcome::write_labels("", &labels, false, Matching::Folded), OutputMeaning::Margin)
         };
         check_fit(network, &Preprocess::parse(preprocess)?, &Outcome::parse(&outcome)?)?;
         Self::from_contents(&Contents {

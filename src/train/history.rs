@@ -1,13 +1,13 @@
 //! The course of training, as the model file keeps it.
 
 use super::Epoch;
-use crate::base::bytes::{Reader, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::ModelError;
 use crate::runtime::format::ModelView;
 use alloc::vec::Vec;
 
 pub(super) fn to_bytes(epochs: &[Epoch]) -> Vec<u8> {
-    let mut writer = Writer::default();
+    let mut writer = ByteWriter::default();
     writer.count(epochs.len());
     for epoch in epochs {
         writer.u8(epoch.stage as u8).f32(epoch.loss).f32(epoch.kl).f32(epoch.lambda);
@@ -16,7 +16,7 @@ pub(super) fn to_bytes(epochs: &[Epoch]) -> Vec<u8> {
     writer.finish()
 }
 
-fn read(reader: &mut Reader) -> Result<Epoch, ModelError> {
+fn read(reader: &mut ByteReader) -> Result<Epoch, ModelError> {
     Ok(Epoch {
         stage: reader.choice()?,
         loss: reader.f32()?,
@@ -29,7 +29,7 @@ fn read(reader: &mut Reader) -> Result<Epoch, ModelError> {
 impl ModelView<'_> {
     /// The epochs that trained the model. An export has none.
     pub fn epochs(&self) -> Vec<Epoch> {
-        let mut reader = Reader::new(self.history());
+        let mut reader = ByteReader::new(self.history());
         (0..reader.count().unwrap_or(0)).map_while(|_| read(&mut reader).ok()).collect()
     }
 }

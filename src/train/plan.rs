@@ -3,9 +3,9 @@
 use super::schedule::Schedule;
 use crate::guarantee::certify::Terms;
 use crate::learn::dropout::Noise;
-use crate::learn::net::{Body, Layer, Style};
+use crate::learn::net::{Body, Layer, LayerDefaults};
 use crate::learn::tape::StandardLoss;
-use crate::runtime::format::Likelihood;
+use crate::runtime::format::OutputMeaning;
 
 /// What a plan leaves to the trials.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,7 +19,7 @@ pub(super) struct Open {
 pub(super) struct Plan {
     pub body: Body,
     pub last: Layer,
-    pub style: Style,
+    pub style: LayerDefaults,
     /// Training on the prior's rows. For a hold-out certificate it is all the training there is.
     pub prior: Option<Schedule>,
     /// Training on the bound's rows.
@@ -39,13 +39,14 @@ impl Plan {
     }
 
     /// What the outputs mean after the last stage, and a Gaussian likelihood's deviation.
-    pub(super) fn likelihood(&self) -> (Likelihood, f32) {
+    pub(super) fn likelihood(&self) -> (OutputMeaning, f32) {
         match self.schedules().last().map(|schedule| schedule.loss) {
-            Some(StandardLoss::CrossEntropy) => (Likelihood::Softmax, 1.0),
-            Some(StandardLoss::Squared { precision }) => {
-                (Likelihood::Gaussian, crate::math::real::sqrt(1.0 / f64::from(precision)) as f32)
-            }
-            _ => (Likelihood::Margin, 1.0),
+            Some(StandardLoss::CrossEntropy) => (OutputMeaning::Softmax, 1.0),
+            Some(StandardLoss::Squared { precision }) => (
+                OutputMeaning::Gaussian,
+                crate::math::real::sqrt(1.0 / f64::from(precision)) as f32,
+            ),
+            _ => (OutputMeaning::Margin, 1.0),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::prior_training::PriorTraining;
 use super::schedule::Schedule;
 use super::stored::Stored;
-use crate::base::bytes::{Reader, SectionWriter, Sections, Tag};
+use crate::base::bytes::{ByteReader, SectionWriter, Sections, Tag};
 use crate::base::error::{ModelError, Result, bail};
 use crate::learn::tape::Rule;
 use crate::runtime::graph::Node;
@@ -43,7 +43,7 @@ impl PriorTraining {
 
     /// Format 1 has the first 13 settings in a row, without tags. That is frozen.
     pub(super) fn from_format_1(bytes: &[u8], nodes: &[Node]) -> Result<Self, ModelError> {
-        let (reader, mut schedule) = (&mut Reader::new(bytes), Schedule::PAPER);
+        let (reader, mut schedule) = (&mut ByteReader::new(bytes), Schedule::PAPER);
         macro_rules! read {
             ($($name:ident)*) => {$(schedule.$name = Stored::read(reader)?;)*};
         }
@@ -57,7 +57,7 @@ impl PriorTraining {
         reader.finish().map(|()| training)
     }
 
-    fn read_run(schedule: Schedule, reader: &mut Reader) -> Result<Self, ModelError> {
+    fn read_run(schedule: Schedule, reader: &mut ByteReader) -> Result<Self, ModelError> {
         Ok(Self {
             schedule,
             learns_spreads: reader.flag()?,

@@ -1,25 +1,25 @@
 //! The bytes of each type that a training setting can have. They are frozen once released.
 
 use super::objective::{Anchor, Annealing, Objective};
-use crate::base::bytes::{Reader, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::ModelError;
 use crate::learn::StandardLoss;
 use crate::learn::tape::{Rule, Scheme};
 
 pub(super) trait Stored: Copy {
-    fn read(reader: &mut Reader) -> Result<Self, ModelError>;
-    fn write(self, writer: &mut Writer) -> &mut Writer;
+    fn read(reader: &mut ByteReader) -> Result<Self, ModelError>;
+    fn write(self, writer: &mut ByteWriter) -> &mut ByteWriter;
 }
 
 /// `type: how to read it, |value, writer| how to write it;`
 macro_rules! stored {
     ($($type:ty: $read:expr, |$value:ident, $writer:ident| $write:expr;)*) => {$(
         impl Stored for $type {
-            fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+            fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
                 $read(reader)
             }
 
-            fn write(self, $writer: &mut Writer) -> &mut Writer {
+            fn write(self, $writer: &mut ByteWriter) -> &mut ByteWriter {
                 let $value = self;
                 $write
             }
@@ -28,30 +28,30 @@ macro_rules! stored {
 }
 
 stored! {
-    bool: Reader::flag, |value, writer| writer.flag(value);
-    f32: Reader::f32, |value, writer| writer.f32(value);
+    bool: ByteReader::flag, |value, writer| writer.flag(value);
+    f32: ByteReader::f32, |value, writer| writer.f32(value);
     usize: read_size, |value, writer| writer.u64(value as u64);
-    f64: Reader::f64, |value, writer| writer.f64(value);
-    Objective: Reader::choice, |value, writer| writer.u8(value as u8);
-    Annealing: Reader::choice, |value, writer| writer.u8(value as u8);
+    f64: ByteReader::f64, |value, writer| writer.f64(value);
+    Objective: ByteReader::choice, |value, writer| writer.u8(value as u8);
+    Annealing: ByteReader::choice, |value, writer| writer.u8(value as u8);
 }
 
-fn read_size(reader: &mut Reader) -> Result<usize, ModelError> {
+fn read_size(reader: &mut ByteReader) -> Result<usize, ModelError> {
     Ok(usize::try_from(reader.u64()?).unwrap_or(usize::MAX))
 }
 
 impl<T: Stored> Stored for Option<T> {
-    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         reader.optional(T::read)
     }
 
-    fn write(self, writer: &mut Writer) -> &mut Writer {
+    fn write(self, writer: &mut ByteWriter) -> &mut ByteWriter {
         writer.optional(self, |writer, value| value.write(writer))
     }
 }
 
 impl Stored for StandardLoss {
-    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         Ok(match reader.u8()? {
             0 => Self::ZeroOne,
             1 => Self::Linear,
@@ -61,7 +61,7 @@ impl Stored for StandardLoss {
         })
     }
 
-    fn write(self, writer: &mut Writer) -> &mut Writer {
+    fn write(self, writer: &mut ByteWriter) -> &mut ByteWriter {
         match self {
             Self::ZeroOne => writer.u8(0),
             Self::Linear => writer.u8(1),
@@ -72,7 +72,7 @@ impl Stored for StandardLoss {
 }
 
 impl Stored for Scheme {
-    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         Ok(Self {
             aggregates: reader.flag()?,
             sampling: reader.choice()?,
@@ -87,7 +87,7 @@ impl Stored for Scheme {
         })
     }
 
-    fn write(self, writer: &mut Writer) -> &mut Writer {
+    fn write(self, writer: &mut ByteWriter) -> &mut ByteWriter {
         writer.flag(self.aggregates).u8(self.sampling as u8);
         match self.rule {
             Rule::Pathwise => writer.u8(0),
@@ -100,7 +100,7 @@ impl Stored for Scheme {
 }
 
 impl Stored for Anchor {
-    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         Ok(match reader.u8()? {
             0 => Self::Start,
             1 => Self::LengthScale(reader.f32()?),
@@ -109,7 +109,7 @@ impl Stored for Anchor {
         })
     }
 
-    fn write(self, writer: &mut Writer) -> &mut Writer {
+    fn write(self, writer: &mut ByteWriter) -> &mut ByteWriter {
         match self {
             Self::Start => writer.u8(0),
             Self::LengthScale(scale) => writer.u8(1).f32(scale),

@@ -9,7 +9,7 @@ mod sections;
 mod writer;
 
 pub(crate) use crc::Crc64;
-pub(crate) use reader::{Code, Reader, well_formed};
+pub(crate) use reader::{ByteReader, Code, well_formed};
 pub(crate) use sections::{Sections, Tag};
 #[cfg(feature = "alloc")]
-pub(crate) use writer::{SectionWriter, Writer};
+pub(crate) use writer::{ByteWriter, SectionWriter};

@@ -4,14 +4,14 @@ use crate::base::error::ModelError;
 
 /// Takes fields off the front of a byte string. It needs no alignment and never panics.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reader<'a>(&'a [u8]);
+pub(crate) struct ByteReader<'a>(&'a [u8]);
 
 /// The byte that stands for one of an enum's choices.
 pub(crate) struct Code(pub u8);
 
 macro_rules! numbers {
     ($($number:ident)*) => {
-        impl Reader<'_> {
+        impl ByteReader<'_> {
             $(pub(crate) fn $number(&mut self) -> Result<$number, ModelError> {
                 let (field, rest) = self.0.split_first_chunk().ok_or(ModelError::Malformed)?;
                 self.0 = rest;
@@ -22,7 +22,7 @@ macro_rules! numbers {
 }
 numbers!(u8 u32 u64 f32 f64);
 
-impl<'a> Reader<'a> {
+impl<'a> ByteReader<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         Self(bytes)
     }

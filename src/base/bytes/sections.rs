@@ -1,6 +1,6 @@
 //! Tagged, length-prefixed sections: the part of a model file that can grow.
 
-use super::reader::{Reader, well_formed};
+use super::reader::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 
 /// Names a section, and says what a reader that does not know it may do.
@@ -42,7 +42,7 @@ pub(crate) struct Sections<'a>(&'a [u8]);
 impl<'a> Sections<'a> {
     /// Fails if a section is required and not among the `known`.
     pub(crate) fn new(bytes: &'a [u8], known: &[Tag]) -> Result<Self, ModelError> {
-        let (mut reader, mut previous) = (Reader::new(bytes), None);
+        let (mut reader, mut previous) = (ByteReader::new(bytes), None);
         while !reader.rest().is_empty() {
             let tag = Tag(reader.u8()?);
             reader.section()?;
@@ -55,7 +55,7 @@ impl<'a> Sections<'a> {
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = (Tag, &'a [u8])> {
-        let mut reader = Reader::new(self.0);
+        let mut reader = ByteReader::new(self.0);
         core::iter::from_fn(move || Some((Tag(reader.u8().ok()?), reader.section().ok()?)))
     }
 
@@ -68,16 +68,16 @@ impl<'a> Sections<'a> {
     pub(crate) fn optional<T>(
         self,
         tag: Tag,
-        read: impl FnOnce(&mut Reader<'a>) -> Result<T, ModelError>,
+        read: impl FnOnce(&mut ByteReader<'a>) -> Result<T, ModelError>,
     ) -> Result<Option<T>, ModelError> {
-        self.get(tag).map(|bytes| read(&mut Reader::new(bytes))).transpose()
+        self.get(tag).map(|bytes| read(&mut ByteReader::new(bytes))).transpose()
     }
 
     /// The same for a section that must be there.
     pub(crate) fn read<T>(
         self,
         tag: Tag,
-        read: impl FnOnce(&mut Reader<'a>) -> Result<T, ModelError>,
+        read: impl FnOnce(&mut ByteReader<'a>) -> Result<T, ModelError>,
     ) -> Result<T, ModelError> {
         self.optional(tag, read)?.ok_or(ModelError::Malformed)
     }

@@ -5,11 +5,11 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 #[derive(Default)]
-pub(crate) struct Writer(Vec<u8>);
+pub(crate) struct ByteWriter(Vec<u8>);
 
 macro_rules! numbers {
     ($($number:ident)*) => {
-        impl Writer {
+        impl ByteWriter {
             $(pub(crate) fn $number(&mut self, value: $number) -> &mut Self {
                 self.raw(&value.to_le_bytes())
             })*
@@ -18,7 +18,7 @@ macro_rules! numbers {
 }
 numbers!(u8 u32 u64 f32 f64);
 
-impl Writer {
+impl ByteWriter {
     /// The limits on data and models keep every count within 32 bits.
     pub(crate) fn count(&mut self, count: usize) -> &mut Self {
         self.u32(u32::try_from(count).unwrap_or(u32::MAX))
@@ -59,17 +59,17 @@ impl Writer {
 
 /// Collects tagged sections, in any order.
 #[derive(Default)]
-pub(crate) struct SectionWriter(BTreeMap<Tag, Writer>);
+pub(crate) struct SectionWriter(BTreeMap<Tag, ByteWriter>);
 
 impl SectionWriter {
     /// Starts a section, in place of any that has this tag.
-    pub(crate) fn start(&mut self, tag: Tag) -> &mut Writer {
+    pub(crate) fn start(&mut self, tag: Tag) -> &mut ByteWriter {
         self.0.remove(&tag);
         self.0.entry(tag).or_default()
     }
 
     pub(crate) fn finish(self) -> Vec<u8> {
-        let mut all = Writer::default();
+        let mut all = ByteWriter::default();
         for (tag, section) in self.0 {
             all.u8(tag.0).section(&section.0);
         }

@@ -6,7 +6,7 @@ use crate::base::message::Setting;
 use crate::base::warning::{Warning, warning};
 use crate::data::dates::{self, Dates};
 use crate::data::profile::{self, Tally, is_whole, names_an_id, tally_as};
-use crate::data::values::Values;
+use crate::data::values::Cells;
 use crate::data::{ColumnKind, Dataset, quoted};
 use crate::runtime::preprocess::date::Order;
 use crate::runtime::preprocess::{Column, Field, Preprocess, Reading};
@@ -89,7 +89,7 @@ pub(super) fn check_column(
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
     let fields = || (0..dataset.len()).map(|row| (row, dataset.field(row, column)));
-    let has_text = matches!(dataset.values, Values::Cells(_))
+    let has_text = matches!(dataset.values, Cells::Cells(_))
         && fields().any(|(_, field)| matches!(field, Field::Text(_)));
     let named_id = names_an_id(&dataset.layout.source(column).name);
     if !has_text && !named_id {

@@ -45,7 +45,7 @@ fn stamped(
 ) -> Option<Warning> {
     let (is_sorted, has_runs) = if classes.iter().all(Option::is_none) {
         let targets: Vec<_> = (0..data.len()).filter_map(|row| data.target(row).number()).collect();
-        (Steps::of(&targets).is_monotone(), false)
+        (RisesAndFalls::of(&targets).is_monotone(), false)
     } else {
         runs(classes)
     };
@@ -58,7 +58,7 @@ fn stamped(
         orders.take(if reading == Reading::Date { 2 } else { 1 }).map(of).any(|values| {
             // A file sorted by a telling measurement has runs too, and is honest.
             let is_stamp = reading == Reading::Date || is_evenly_spaced(&values);
-            Steps::of(&values).is_monotone() && (is_sorted || is_stamp)
+            RisesAndFalls::of(&values).is_monotone() && (is_sorted || is_stamp)
         })
     };
     let (column, _) = columns.iter().find(gives_order_away)?;
@@ -153,7 +153,7 @@ fn is_measurement(values: &[f64]) -> bool {
     let mut keys: Vec<_> = values.iter().map(|&value| Key::of_number(value)).collect();
     keys.sort_unstable();
     keys.dedup();
-    let Steps { up, down } = Steps::of(values);
+    let RisesAndFalls { up, down } = RisesAndFalls::of(values);
     keys.len() >= FEWEST_VALUES && 4 * up.min(down) >= up + down
 }
 
@@ -167,12 +167,12 @@ fn is_evenly_spaced(values: &[f64]) -> bool {
 }
 
 /// How often a column rises and falls from one row to the next.
-struct Steps {
+struct RisesAndFalls {
     up: usize,
     down: usize,
 }
 
-impl Steps {
+impl RisesAndFalls {
     fn of(values: &[f64]) -> Self {
         let count =
             |is: fn(&f64, &f64) -> bool| values.windows(2).filter(|x| is(&x[0], &x[1])).count();

@@ -1,6 +1,6 @@
 //! What the checks told of a data set, and did to it, as a model stores it for its reviewer.
 
-use crate::base::bytes::{Reader, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::{ModelError, Result};
 use crate::base::warning::Warning;
 use crate::data::Dataset;
@@ -34,7 +34,7 @@ impl Screening {
         }
     }
 
-    pub(crate) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    pub(crate) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         Ok(Self {
             warnings: (0..reader.count()?)
                 .map(|_| Warning::from_bytes(reader.section()?).ok_or(ModelError::Malformed))
@@ -44,7 +44,7 @@ impl Screening {
         })
     }
 
-    pub(crate) fn write(&self, writer: &mut Writer) {
+    pub(crate) fn write(&self, writer: &mut ByteWriter) {
         writer.count(self.warnings.len());
         self.warnings.iter().for_each(|warning| _ = writer.section(&warning.to_bytes()));
         writer.optional(self.copies_dropped_by.as_ref(), |writer, columns| {

@@ -4,7 +4,7 @@ use crate::base::message::Setting;
 use crate::base::warning::{Warning, warning};
 use crate::data::cell::{Cell, spelling};
 use crate::data::profile::{Tally, tally_as};
-use crate::data::values::Values;
+use crate::data::values::Cells;
 use crate::data::{Dataset, listed};
 use crate::runtime::preprocess::Field;
 use crate::runtime::preprocess::key::{Key, Matching};
@@ -50,7 +50,7 @@ pub(super) fn merged_labels(dataset: &Dataset) -> Option<Warning> {
 
 /// A warning if a column of categories has two common spellings that are read as one.
 pub(super) fn merged_categories(dataset: &Dataset, column: usize) -> Option<Warning> {
-    let Values::Cells(cells) = &dataset.values else { return None };
+    let Cells::Cells(cells) = &dataset.values else { return None };
     let cells = || cells[column..].iter().step_by(dataset.inputs());
     let fields = || cells().map(|cell| cell.field(&dataset.texts));
     let fewest = (dataset.len() / 100).max(2);
@@ -95,7 +95,7 @@ impl Least {
 /// A warning for each column of measurements in which one far-off value repeats, such as -9999.
 pub(super) fn sentinels(dataset: &Dataset, is_regression: bool) -> Vec<Warning> {
     const FEWEST_OTHER_VALUES: usize = 10;
-    let is_table = dataset.image_shape().is_none() && !matches!(dataset.values, Values::Bytes(_));
+    let is_table = dataset.image_shape().is_none() && !matches!(dataset.values, Cells::Bytes(_));
     let inputs = if is_table { dataset.inputs() } else { 0 };
     let number = |row, column| match column < inputs {
         true => dataset.values.get(row * inputs + column).value(),

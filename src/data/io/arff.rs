@@ -3,8 +3,8 @@
 use super::collector::RawValue;
 use super::limits;
 use super::lines::Lines;
-use super::options::{Options, Purpose};
-use super::plan::Plan;
+use super::options::{Options, ReadingFor};
+use super::plan::ColumnPlan;
 use super::rows::Rows;
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::data::layout::Header;
@@ -33,13 +33,17 @@ fn after<'l>(keyword: &str, line: &'l str) -> Option<&'l str> {
 
 pub(super) struct ArffRows<'a> {
     lines: Lines<'a>,
-    plan: Plan,
+    plan: ColumnPlan,
     /// What each column holds where a sparse row leaves it out: 0, or its first category.
     defaults: Vec<String>,
 }
 
 impl<'a> ArffRows<'a> {
-    pub(super) fn open(mut lines: Lines<'a>, options: &Options, purpose: Purpose) -> Result<Self> {
+    pub(super) fn open(
+        mut lines: Lines<'a>,
+        options: &Options,
+        purpose: ReadingFor,
+    ) -> Result<Self> {
         let (mut names, mut defaults, mut line) = (Vec::new(), Vec::new(), String::new());
         let (name, mut bytes) = (lines.source.name.clone(), 0);
         loop {
@@ -65,7 +69,7 @@ impl<'a> ArffRows<'a> {
                 bail!(Data, "{name}: more than {} columns, the limit", limits::COLUMNS);
             }
         }
-        let plan = Plan::new(&name, Header::named(names), &[], options, purpose)?.in_lines();
+        let plan = ColumnPlan::new(&name, Header::named(names), &[], options, purpose)?.in_lines();
         Ok(Self { lines, plan, defaults })
     }
 }

@@ -1,11 +1,11 @@
 //! The contents of IDX and NPY files: tables, images and labels.
 
 use super::collector::Collector;
-use super::element::{Description, Kind};
+use super::element::{ArrayHeader, Kind};
 use super::input::{Format, Input};
 use super::limits;
-use super::options::{Options, Purpose};
-use super::plan::Plan;
+use super::options::{Options, ReadingFor};
+use super::plan::ColumnPlan;
 use super::rows::{Labels, Rows};
 use super::{idx, npy};
 use crate::base::error::{Result, bail};
@@ -15,7 +15,7 @@ use crate::data::conventions::Conventions;
 use crate::data::layout::Header;
 use crate::data::origin::Origin;
 use crate::data::subgroups::Subgroups;
-use crate::data::values::Values;
+use crate::data::values::Cells;
 use crate::data::{Dataset, Layout, is_channels_first};
 use crate::runtime::preprocess::key::Key;
 use std::boxed::Box;
@@ -28,7 +28,7 @@ const BLOCK: usize = 1 << 16;
 /// An array whose rows are read in order, with an image's channel varying fastest.
 pub(super) struct Array<'a> {
     input: Input<'a>,
-    element: Description,
+    element: ArrayHeader,
     rows: usize,
     row_bytes: usize,
     rows_read: usize,
@@ -70,7 +70,7 @@ impl<'a> Array<'a> {
 
     /// Brings Fortran order and PyTorch's channels-first images into our order, in memory.
     fn reorder(&mut self) -> Result<()> {
-        let Description { fortran_order, size, ref shape, .. } = self.element;
+        let ArrayHeader { fortran_order, size, ref shape, .. } = self.element;
         let channels_first = matches!(shape[..], [_, a, b, c] if is_channels_first([a, b, c]));
         if !fortran_order && !channels_first {
             return Ok(());
@@ -145,7 +145,7 @@ impl<'a> Array<'a> {
         &mut self,
         count: usize,
         texts: &mut Interner,
-        convert: impl Fn(&Description, &[u8], &mut Interner) -> T,
+        convert: impl Fn(&ArrayHeader, &[u8], &mut Interner) -> T,
     ) -> Result<Vec<T>> {
         let mut all = Vec::new();
         self.for_each_block(count, |Self { element, input, .. }, _, block| {
@@ -167,7 +167,7 @@ impl<'a> Array<'a> {
     pub(super) fn labels(mut self, conventions: &Conventions) -> Result<Labels> {
         self.check_single_column()?;
         let mut texts = Interner::default();
-        let target = |element: &Description, bytes: &[u8], texts: &mut _| {
+        let target = |element: &ArrayHeader, bytes: &[u8], texts: &mut _| {
             element.target(bytes, texts, conventions)
         };
         let cells = self.elements(usize::MAX, &mut texts, target)?;
@@ -186,7 +186,7 @@ impl<'a> Array<'a> {
 
     pub(super) fn group_keys(mut self) -> Result<Vec<Key>> {
         self.check_single_column()?;
-        let key = |element: &Description, bytes: &[u8], _: &mut _| group_key(&element.text(bytes));
+        let key = |element: &ArrayHeader, bytes: &[u8], _: &mut _| group_key(&element.text(bytes));
         self.elements(usize::MAX, &mut Interner::default(), key)
     }
 }
@@ -194,16 +194,16 @@ impl<'a> Array<'a> {
 /// An array as a data set.
 pub(super) struct ArrayRows<'a> {
     array: Array<'a>,
-    contents: Contents,
+    contents: ArrayContents,
 }
 
-enum Contents {
+enum ArrayContents {
     Images(Box<Layout>),
-    Table(Box<Plan>),
+    Table(Box<ColumnPlan>),
 }
 
 impl<'a> ArrayRows<'a> {
-    pub(super) fn new(array: Array<'a>, options: &Options, purpose: Purpose) -> Result<Self> {
+    pub(super) fn new(array: Array<'a>, options: &Options, purpose: ReadingFor) -> Result<Self> {
         let name = &array.input.source.name;
         let images = |shape| Self::images(shape, options).map_err(|error| error.at(name));
         let contents = match array.element.shape[..] {
@@ -212,14 +212,14 @@ impl<'a> ArrayRows<'a> {
             _ => {
                 let header = Header::unnamed(array.row_bytes / array.element.size);
                 let header = header.map_err(|error| error.at(name))?;
-                let plan = Plan::new(name, header, &[], options, purpose)?;
-                Contents::Table(Box::new(Plan { marks: None, ..plan }))
+                let plan = ColumnPlan::new(name, header, &[], options, purpose)?;
+                ArrayContents::Table(Box::new(ColumnPlan { marks: None, ..plan }))
             }
         };
         Ok(Self { contents, array })
     }
 
-    fn images(shape: [usize; 3], options: &Options) -> Result<Contents> {
+    fn images(shape: [usize; 3], options: &Options) -> Result<ArrayContents> {
         let columns = [&options.hints.target, &options.hints.group, &options.hints.subgroups];
         if columns.iter().any(|column| column.is_some()) || !options.ignore.is_empty() {
             bail!(
@@ -237,7 +237,7 @@ impl<'a> ArrayRows<'a> {
         }
         let layout = Layout { conventions: options.conventions(), ..Layout::image(shape)? };
         options.layout.as_ref().map_or(Ok(()), |wanted| wanted.check_shape(&layout))?;
-        Ok(Contents::Images(Box::new(layout)))
+        Ok(ArrayContents::Images(Box::new(layout)))
     }
 }
 
@@ -247,7 +247,7 @@ impl Rows for ArrayRows<'_> {
         let mut origin =
             Origin { file: Some(array.input.source.name.clone()), ..Origin::default() };
         match &self.contents {
-            Contents::Images(layout) => {
+            ArrayContents::Images(layout) => {
                 let first = array.rows_read as u64 + 1;
                 let dataset = Dataset::new(Layout::clone(layout), pixels(array, count)?)?;
                 if first > 1 {
@@ -255,7 +255,7 @@ impl Rows for ArrayRows<'_> {
                 }
                 Dataset { origin, ..dataset }.finite()
             }
-            Contents::Table(plan) => {
+            ArrayContents::Table(plan) => {
                 let (mut table, mut rows) = (Collector::new(plan), Collector::new(plan));
                 array.for_each_block(
                     count,
@@ -278,12 +278,12 @@ impl Rows for ArrayRows<'_> {
 }
 
 /// Bytes only if the header says so: how pixels are scaled must not depend on their values.
-fn pixels(array: &mut Array<'_>, count: usize) -> Result<Values> {
+fn pixels(array: &mut Array<'_>, count: usize) -> Result<Cells> {
     if (array.element.kind, array.element.size) == (Kind::Unsigned, 1) {
         let mut bytes = Vec::new();
         array.read(count, &mut bytes)?;
-        return Ok(Values::Bytes(bytes));
+        return Ok(Cells::Bytes(bytes));
     }
-    let number = |element: &Description, bytes: &[u8], _: &mut _| element.number(bytes) as f32;
-    Ok(Values::Numbers(array.elements(count, &mut Interner::default(), number)?))
+    let number = |element: &ArrayHeader, bytes: &[u8], _: &mut _| element.number(bytes) as f32;
+    Ok(Cells::Numbers(array.elements(count, &mut Interner::default(), number)?))
 }

@@ -5,7 +5,7 @@
 
 use super::collector::Collector;
 use super::lines::Lines;
-use super::plan::Plan;
+use super::plan::ColumnPlan;
 use super::record::{Delimiter, Record};
 use crate::base::error::{Error, Result};
 use crate::math::compute::Compute;
@@ -24,7 +24,7 @@ const ROUND_BATCHES: usize = 16;
 pub(super) fn read<'p>(
     lines: &mut Lines<'_>,
     delimiter: Delimiter,
-    plan: &'p Plan,
+    plan: &'p ColumnPlan,
     count: usize,
     compute: &Compute,
     parse: impl Fn(&Record, &mut Collector<'p>) -> Result<()> + Sync,
@@ -62,7 +62,7 @@ struct Round<'p> {
 }
 
 impl<'p> Round<'p> {
-    fn new(plan: &'p Plan) -> Self {
+    fn new(plan: &'p ColumnPlan) -> Self {
         let batch = |_| Batch {
             text: String::new(),
             ends: Vec::new(),

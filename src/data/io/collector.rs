@@ -1,13 +1,13 @@
 //! Collects the rows of a table in any format, so that equal values give equal cells.
 
 use super::number::{Marks, Parsed, ambiguous};
-use super::plan::Plan;
+use super::plan::ColumnPlan;
 use super::source::Source;
 use crate::base::error::{Error, Result};
 use crate::data::cell::{Cell, Interner, append, group_key, label, spelling};
 use crate::data::origin::Origin;
 use crate::data::subgroups::Subgroups;
-use crate::data::values::Values;
+use crate::data::values::Cells;
 use crate::data::{ColumnKind, Dataset};
 use crate::runtime::preprocess::Field;
 use crate::runtime::preprocess::key::{Key, Matching};
@@ -46,7 +46,7 @@ impl<'a> RawValue<'a> {
     }
 }
 
-impl Plan {
+impl ColumnPlan {
     /// The cell of an input that has no declared kind.
     #[inline(always)]
     pub(super) fn feature(&self, value: RawValue<'_>, texts: &mut Interner) -> Result<Cell> {
@@ -120,10 +120,10 @@ pub(super) fn number(text: &str, marks: Option<Marks>) -> Result<Option<f64>> {
 
 /// The rows read so far.
 pub(super) struct Collector<'p> {
-    plan: &'p Plan,
+    plan: &'p ColumnPlan,
     /// Each row's number in its file.
     numbers: Vec<u64>,
-    values: Values,
+    values: Cells,
     targets: Vec<Cell>,
     groups: Vec<Key>,
     subgroups: Subgroups,
@@ -132,7 +132,7 @@ pub(super) struct Collector<'p> {
 }
 
 impl<'p> Collector<'p> {
-    pub(super) fn new(plan: &'p Plan) -> Self {
+    pub(super) fn new(plan: &'p ColumnPlan) -> Self {
         let (numbers, values, targets, groups, subgroups, texts, row) = Default::default();
         Self { plan, numbers, values, targets, groups, subgroups, texts, row }
     }
@@ -143,10 +143,10 @@ impl<'p> Collector<'p> {
 
     /// Roughly the memory in use.
     pub(super) fn bytes(&self) -> usize {
-        self.bytes_with(&Values::default())
+        self.bytes_with(&Cells::default())
     }
 
-    fn bytes_with(&self, later: &Values) -> usize {
+    fn bytes_with(&self, later: &Cells) -> usize {
         let words = self.numbers.len() + self.targets.len() + self.groups.len();
         self.values.bytes_with(later) + 8 * words + self.texts.bytes()
     }
@@ -234,7 +234,7 @@ impl<'p> Collector<'p> {
 /// Kept apart, so that the loop over quick cells has the registers to itself.
 #[inline(never)]
 fn slow_feature<'v>(
-    plan: &Plan,
+    plan: &ColumnPlan,
     number: u64,
     column: usize,
     value: &impl Fn(usize) -> RawValue<'v>,

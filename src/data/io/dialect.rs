@@ -3,7 +3,7 @@
 use super::lines::Lines;
 use super::number::{Marks, Parsed, shows_decimal_comma};
 use super::options::Options;
-use super::record::{Delimiter, Record, Split};
+use super::record::{Delimiter, Record, SplitOutcome};
 use crate::data::conventions::DecimalConvention;
 use crate::runtime::preprocess::date::{Moment, Order};
 use std::collections::BTreeMap;
@@ -59,7 +59,8 @@ impl Sample {
                 Ok(rest.next().map(|(_, next)| line.clone_from(next)).is_some())
             });
 
-            if matches!(split, Ok(Split::Done | Split::TooWide)) && !record.is_blank() {
+            if matches!(split, Ok(SplitOutcome::Done | SplitOutcome::TooWide)) && !record.is_blank()
+            {
                 records.push(record);
             }
         }

@@ -19,7 +19,7 @@ pub(super) enum Kind {
 
 /// What a header says.
 #[derive(Clone, Debug)]
-pub(super) struct Description {
+pub(super) struct ArrayHeader {
     pub(super) kind: Kind,
     /// Bytes for each element.
     pub(super) size: usize,
@@ -28,7 +28,7 @@ pub(super) struct Description {
     pub(super) shape: Vec<usize>,
 }
 
-impl Description {
+impl ArrayHeader {
     fn word(&self, bytes: &[u8]) -> u64 {
         let push = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
         if self.big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) }

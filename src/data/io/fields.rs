@@ -2,7 +2,7 @@
 
 use super::collector::{Collector, RawValue};
 use super::decoding::composed;
-use super::plan::Plan;
+use super::plan::ColumnPlan;
 use super::rows::Rows;
 use crate::base::error::Result;
 use crate::data::Dataset;
@@ -10,7 +10,7 @@ use crate::runtime::preprocess::Field;
 use std::ops::Range;
 
 pub(super) struct FieldRows<'a, 'f> {
-    pub(super) plan: Plan,
+    pub(super) plan: ColumnPlan,
     /// Those that are left.
     pub(super) rows: Range<usize>,
     pub(super) field: &'a dyn Fn(usize, usize) -> Field<'f>,

@@ -3,7 +3,7 @@
 use super::array::{Array, ArrayRows};
 use super::input::{Format, Input, name_of};
 use super::lines::Lines;
-use super::options::{Options, Purpose};
+use super::options::{Options, ReadingFor};
 use super::rows::Rows;
 use super::text::TextRows;
 use super::{arff, libsvm, npz};
@@ -13,7 +13,11 @@ use std::boxed::Box;
 use std::path::Path;
 
 /// Opens a file, a folder of Parquet files, or standard input for `-`.
-pub(super) fn open_path(path: &Path, options: &Options, purpose: Purpose) -> Result<Box<dyn Rows>> {
+pub(super) fn open_path(
+    path: &Path,
+    options: &Options,
+    purpose: ReadingFor,
+) -> Result<Box<dyn Rows>> {
     if !path.is_dir() {
         let input = Input::open(path)?;
         // A Parquet file on disk is read where it lies.
@@ -31,7 +35,7 @@ pub(super) fn open_path(path: &Path, options: &Options, purpose: Purpose) -> Res
 pub(super) fn open<'a>(
     input: Input<'a>,
     options: &Options,
-    purpose: Purpose,
+    purpose: ReadingFor,
 ) -> Result<Box<dyn Rows + 'a>> {
     let name = input.source.name.clone();
     if !matches!(input.format, Format::Zip | Format::Xls) {

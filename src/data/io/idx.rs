@@ -1,10 +1,10 @@
 //! The header of an IDX file, the format of MNIST.
 
-use super::element::{Description, Kind};
+use super::element::{ArrayHeader, Kind};
 use super::input::Input;
 use crate::base::error::{Result, bail};
 
-pub(super) fn describe(input: &mut Input<'_>) -> Result<Description> {
+pub(super) fn describe(input: &mut Input<'_>) -> Result<ArrayHeader> {
     let magic = input.header(4)?;
     let (kind, size) = match magic[2] {
         0x08 => (Kind::Unsigned, 1),
@@ -17,5 +17,5 @@ pub(super) fn describe(input: &mut Input<'_>) -> Result<Description> {
     };
     let sides = input.header(4 * usize::from(magic[3]))?;
     let shape = sides.as_chunks().0.iter().map(|&side| u32::from_be_bytes(side) as usize).collect();
-    Ok(Description { kind, size, big_endian: true, fortran_order: false, shape })
+    Ok(ArrayHeader { kind, size, big_endian: true, fortran_order: false, shape })
 }

@@ -4,8 +4,8 @@ use super::collector::RawValue;
 use super::decoding::composed;
 use super::input::Input;
 use super::limits;
-use super::options::{Options, Purpose};
-use super::plan::Plan;
+use super::options::{Options, ReadingFor};
+use super::plan::ColumnPlan;
 use super::rows::Rows;
 use super::source::Source;
 use crate::base::error::{Result, bail};
@@ -22,18 +22,18 @@ const TREE_BYTES: usize = 8;
 
 /// The last record may have a member that no other has, so all are seen before the first is given.
 pub(super) struct JsonRows {
-    records: Records,
-    plan: Plan,
+    records: JsonValues,
+    plan: ColumnPlan,
     /// Each member's column, by its path.
     columns: HashMap<String, usize>,
 }
 
 impl JsonRows {
-    pub(super) fn open(input: Input<'_>, options: &Options, purpose: Purpose) -> Result<Self> {
+    pub(super) fn open(input: Input<'_>, options: &Options, purpose: ReadingFor) -> Result<Self> {
         let (source, mut bytes) = input.decoded().into_bytes()?;
         blank_nans(&mut bytes);
         source.afford(bytes.len().saturating_mul(TREE_BYTES))?;
-        let mut records = Records::new(source, bytes);
+        let mut records = JsonValues::new(source, bytes);
         let (mut order, mut count, mut has_names) = (ColumnOrder::default(), 0, false);
         let mut only = None;
         while let Some((_, record)) = records.next()? {
@@ -46,7 +46,7 @@ impl JsonRows {
             }
             only = (count == 1).then_some(record);
         }
-        records = Records::new(records.source, records.bytes);
+        records = JsonValues::new(records.source, records.bytes);
         // One object is one row to predict, if it has the model's inputs as plain values.
         let mut names = options.layout.iter().flat_map(|layout| layout.names());
         let is_row = names.any(|name| order.positions.contains_key(name));
@@ -66,7 +66,7 @@ impl JsonRows {
         }
         let header =
             if has_names { Header::named(paths.clone()) } else { Header::unnamed(paths.len())? };
-        let mut plan = Plan::new(name, header, &[], options, purpose)?;
+        let mut plan = ColumnPlan::new(name, header, &[], options, purpose)?;
         plan.origin.in_lines = !records.is_array && records.parsed.is_none();
         Ok(Self { records, plan, columns: paths.into_iter().zip(0..).collect() })
     }
@@ -95,7 +95,7 @@ impl Rows for JsonRows {
 }
 
 /// The values of a text that follow each other, or the elements of its one array.
-struct Records {
+struct JsonValues {
     source: Source,
     bytes: Vec<u8>,
     is_array: bool,
@@ -107,7 +107,7 @@ struct Records {
     parsed: Option<std::vec::IntoIter<Value>>,
 }
 
-impl Records {
+impl JsonValues {
     fn new(source: Source, bytes: Vec<u8>) -> Self {
         let is_array = bytes.trim_ascii_start().starts_with(b"[");
         Self { source, bytes, is_array, at: 0, line: 1, count: 0, parsed: None }

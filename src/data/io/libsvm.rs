@@ -3,8 +3,8 @@
 use super::collector::RawValue;
 use super::limits;
 use super::lines::Lines;
-use super::options::{Options, Purpose};
-use super::plan::Plan;
+use super::options::{Options, ReadingFor};
+use super::plan::ColumnPlan;
 use super::rows::Rows;
 use super::source::Source;
 use crate::base::error::{Result, bail};
@@ -54,7 +54,7 @@ struct SparseRow {
 /// The last line may have the highest index, so all are read before the first row is given.
 pub(super) struct LibsvmRows {
     source: Source,
-    plan: Plan,
+    plan: ColumnPlan,
     rows: std::vec::IntoIter<SparseRow>,
     pairs: std::vec::IntoIter<(u32, f64)>,
     /// The index of the first feature, which is 0 or 1.
@@ -64,7 +64,11 @@ pub(super) struct LibsvmRows {
 }
 
 impl LibsvmRows {
-    pub(super) fn open(mut lines: Lines<'_>, options: &Options, purpose: Purpose) -> Result<Self> {
+    pub(super) fn open(
+        mut lines: Lines<'_>,
+        options: &Options,
+        purpose: ReadingFor,
+    ) -> Result<Self> {
         let (mut rows, mut pairs, mut line, mut bytes) = (Vec::new(), Vec::new(), String::new(), 0);
         while lines.next(&mut line)? {
             let place = || format!("{}, line {}", lines.source.name, lines.number);
@@ -103,15 +107,15 @@ impl LibsvmRows {
                 Header::named(names)
             }
         };
-        if purpose == Purpose::Features {
+        if purpose == ReadingFor::Features {
             padding.insert(0, label_column);
         } else if options.layout.is_none() {
             options.hints.target.get_or_insert_with(|| LABEL.into());
         }
-        if purpose != Purpose::Stream {
+        if purpose != ReadingFor::Stream {
             source.afford(rows.len().saturating_mul(features))?;
         }
-        let plan = Plan::new(&source.name, header, &padding, &options, purpose)?.in_lines();
+        let plan = ColumnPlan::new(&source.name, header, &padding, &options, purpose)?.in_lines();
         let (rows, pairs) = (rows.into_iter(), pairs.into_iter());
         Ok(Self { source, plan, rows, pairs, first_index, features, label_column })
     }

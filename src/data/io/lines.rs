@@ -2,7 +2,7 @@
 
 use super::input::{Input, failure};
 use super::options::Options;
-use super::record::{Delimiter, Record, Split};
+use super::record::{Delimiter, Record, SplitOutcome};
 use super::source::Source;
 use super::{decoding, limits, totals};
 use crate::base::error::{Result, bail};
@@ -115,17 +115,17 @@ impl<'a> Lines<'a> {
         let outcome = record.split(delimiter, |line| self.next(line))?;
         let (name, line, column) = (&self.source.name, record.line, record.len() + 1);
         match outcome {
-            Split::Done => Ok(true),
-            Split::OpenQuote => {
+            SplitOutcome::Done => Ok(true),
+            SplitOutcome::OpenQuote => {
                 bail!(Data, "{name}, line {line}, column {column}: the quote is never closed")
             }
-            Split::TextAfterQuote => bail!(
+            SplitOutcome::TextAfterQuote => bail!(
                 Data,
                 "{name}, line {line}, column {column}: a quote opens here, and text follows the next \
                  quote, in line {}; close it, or double the quotes inside it",
                 self.number
             ),
-            Split::TooWide => {
+            SplitOutcome::TooWide => {
                 bail!(Data, "{name}, line {line}: more than {} columns, the limit", limits::COLUMNS)
             }
         }

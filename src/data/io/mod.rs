@@ -47,8 +47,8 @@ use crate::runtime::preprocess::Field;
 use array::Array;
 use fields::FieldRows;
 use input::{Format, Input};
-use options::{Options, Part, Purpose};
-use plan::Plan;
+use options::{Options, Part, ReadingFor};
+use plan::ColumnPlan;
 use rows::Rows;
 use std::boxed::Box;
 use std::fmt;
@@ -265,7 +265,7 @@ impl Reader {
     ) -> Result<Dataset> {
         let header = Header::named(names.iter().map(|name| name.as_ref().into()));
         self.read_rows(|purpose| {
-            let plan = Plan::new(name, header, &[], &self.options, purpose)?;
+            let plan = ColumnPlan::new(name, header, &[], &self.options, purpose)?;
             Ok(Box::new(FieldRows { plan, rows: 0..rows, field: &field }))
         })
     }
@@ -299,7 +299,7 @@ impl Reader {
         if folder::may_hold_images(path) {
             bail!(Data, "{} is a folder; name one of its files", input::name_of(path));
         }
-        Ok(Chunks::new(formats::open_path(path, &self.options, Purpose::Stream)?, rows))
+        Ok(Chunks::new(formats::open_path(path, &self.options, ReadingFor::Stream)?, rows))
     }
 
     /// As [`chunks`](Self::chunks), from memory or any other source.
@@ -310,7 +310,7 @@ impl Reader {
         rows: usize,
     ) -> Result<Chunks<'a>> {
         let input = Input::new(name.into(), source)?;
-        Ok(Chunks::new(formats::open(input, &self.options, Purpose::Stream)?, rows))
+        Ok(Chunks::new(formats::open(input, &self.options, ReadingFor::Stream)?, rows))
     }
 
     /// Every file that reading `path` may open, so that an output can avoid them.
@@ -340,13 +340,13 @@ impl Reader {
 
     fn read_rows<'a>(
         &self,
-        open: impl FnOnce(Purpose) -> Result<Box<dyn Rows + 'a>>,
+        open: impl FnOnce(ReadingFor) -> Result<Box<dyn Rows + 'a>>,
     ) -> Result<Dataset> {
         let has_labels = self.options.labels.is_some() || self.options.given.labels.is_some();
         let purpose = match (has_labels, self.options.keeps_every_row) {
-            (true, _) => Purpose::Features,
-            (false, true) => Purpose::Stream,
-            (false, false) => Purpose::Table,
+            (true, _) => ReadingFor::Features,
+            (false, true) => ReadingFor::Stream,
+            (false, false) => ReadingFor::Table,
         };
         if has_labels && self.options.hints.target.is_some() {
             bail!(

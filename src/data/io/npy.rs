@@ -1,6 +1,6 @@
 //! The header of a NumPy file.
 
-use super::element::{Description, Kind};
+use super::element::{ArrayHeader, Kind};
 use super::input::Input;
 use crate::base::error::{Result, bail};
 use crate::data::quoted;
@@ -38,7 +38,7 @@ fn bounded_header(input: &mut Input<'_>) -> Result<std::vec::Vec<u8>> {
     Ok([&magic, &stored, text.as_bytes()].concat())
 }
 
-pub(super) fn describe(input: &mut Input<'_>) -> Result<Description> {
+pub(super) fn describe(input: &mut Input<'_>) -> Result<ArrayHeader> {
     let header = NpyHeader::from_reader(&bounded_header(input)?[..]);
     let name = &input.source.name;
     let Ok((DType::Plain(code), header)) = header.map(|header| (header.dtype(), header)) else {
@@ -61,7 +61,7 @@ pub(super) fn describe(input: &mut Input<'_>) -> Result<Description> {
             quoted(&code.to_string())
         ),
     };
-    Ok(Description {
+    Ok(ArrayHeader {
         kind,
         size,
         big_endian: code.endianness() == Endianness::Big,

@@ -2,7 +2,7 @@
 
 use super::array::{Array, ArrayRows};
 use super::input::{Capped, Input};
-use super::options::{Options, Part, Purpose};
+use super::options::{Options, Part, ReadingFor};
 use super::rows::Rows;
 use super::source::Source;
 use crate::base::error::{Error, ErrorKind, Result, bail};
@@ -153,7 +153,7 @@ pub(super) fn read(mut archive: Archive, options: &Options, part: Part) -> Resul
             target = Setting("target")
         );
     }
-    let purpose = if has_labels { Purpose::Features } else { Purpose::Table };
+    let purpose = if has_labels { ReadingFor::Features } else { ReadingFor::Table };
     let mut dataset = ArrayRows::new(archive.array(&rows)?, &options, purpose)?.take(usize::MAX)?;
     if let Some(labels) = labels {
         dataset = archive.array(&labels)?.labels(&dataset.layout.conventions)?.attach(dataset)?;

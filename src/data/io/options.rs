@@ -67,7 +67,7 @@ pub(super) enum Part {
 
 /// What a file is read for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(super) enum ReadingFor {
     /// All rows, with the target in one of the columns.
     Table,
     /// All rows, with the targets in another file or array.

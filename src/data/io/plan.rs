@@ -1,17 +1,17 @@
 //! Gives a table's columns their roles.
 
 use super::number::Marks;
-use super::options::{Options, Purpose};
+use super::options::{Options, ReadingFor};
 use crate::base::error::{Result, bail};
 use crate::data::Layout;
-use crate::data::layout::{Header, Selection};
+use crate::data::layout::{ColumnChoice, Header};
 use crate::data::origin::Origin;
 use std::string::String;
 use std::vec::Vec;
 
 /// Which of a file's columns give the inputs, the target and the group, and how they are read.
 #[derive(Clone)]
-pub(super) struct Plan {
+pub(super) struct ColumnPlan {
     pub(super) header: Header,
     pub(super) layout: Layout,
     /// The column of each input, unless the file lacks it or it is one of the `declared`.
@@ -26,14 +26,14 @@ pub(super) struct Plan {
     pub(super) origin: Origin,
 }
 
-impl Plan {
+impl ColumnPlan {
     /// `padding` lists, in order, the columns that hold no data: empty ones, and a row index.
     pub(super) fn new(
         file: &str,
         header: Header,
         padding: &[usize],
         options: &Options,
-        purpose: Purpose,
+        purpose: ReadingFor,
     ) -> Result<Self> {
         let plan =
             Self::of_columns(header, padding, options, purpose).map_err(|error| error.at(file))?;
@@ -50,7 +50,7 @@ impl Plan {
         header: Header,
         padding: &[usize],
         options: &Options,
-        purpose: Purpose,
+        purpose: ReadingFor,
     ) -> Result<Self> {
         let find_given =
             |column: &Option<String>| column.as_deref().map(|name| find(&header, name)).transpose();
@@ -64,15 +64,15 @@ impl Plan {
         if target.is_some() && target == group {
             bail!(Settings, "the target cannot also be the group");
         }
-        let (layout, Selection { mut inputs, target }) = match &options.layout {
+        let (layout, ColumnChoice { mut inputs, target }) = match &options.layout {
             Some(layout) => {
                 let mut selection =
-                    layout.locate(&header, padding, purpose == Purpose::Features)?;
+                    layout.locate(&header, padding, purpose == ReadingFor::Features)?;
                 if target.is_some() && selection.inputs.contains(&target) {
                     bail!(Settings, "the column given as the target is one of the model's inputs");
                 }
                 selection.target =
-                    target.or(selection.target).filter(|_| purpose == Purpose::Table);
+                    target.or(selection.target).filter(|_| purpose == ReadingFor::Table);
                 (Layout { conventions: options.conventions(), ..layout.clone() }, selection)
             }
             None => {
@@ -97,8 +97,8 @@ fn choose_columns(
     target: Option<usize>,
     unused: impl Iterator<Item = usize>,
     options: &Options,
-    purpose: Purpose,
-) -> Result<(Layout, Selection)> {
+    purpose: ReadingFor,
+) -> Result<(Layout, ColumnChoice)> {
     let mut used = std::vec![true; header.len()];
     unused.for_each(|column| used[column] = false);
     let describe = |column| header.source(column).describe();
@@ -109,7 +109,7 @@ fn choose_columns(
         }
         used[column] = false;
     }
-    let last = used.iter().rposition(|&used| used).filter(|_| purpose == Purpose::Table);
+    let last = used.iter().rposition(|&used| used).filter(|_| purpose == ReadingFor::Table);
     let target = target.or(last);
     let mut layout = header.layout(target, |column| used[column])?;
     layout.conventions = options.conventions();
@@ -131,7 +131,7 @@ fn choose_columns(
             .extend(input.or((Some(column) == target).then_some(layout.inputs)));
     }
     let inputs = layout.sources.iter().map(|source| Some(source.position)).collect();
-    Ok((layout, Selection { inputs, target }))
+    Ok((layout, ColumnChoice { inputs, target }))
 }
 
 /// A column by its name, or else by its position from 1.

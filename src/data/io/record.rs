@@ -60,7 +60,7 @@ impl Delimiter {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Split {
+pub(super) enum SplitOutcome {
     Done,
     OpenQuote,
     TextAfterQuote,
@@ -137,18 +137,19 @@ impl Record {
         &mut self,
         delimiter: Delimiter,
         mut next_line: impl FnMut(&mut String) -> Result<bool>,
-    ) -> Result<Split> {
+    ) -> Result<SplitOutcome> {
         if self.is_plain() {
             self.cells.clear();
             self.split_plain(delimiter);
-            return Ok(Split::Done);
+            return Ok(SplitOutcome::Done);
         }
         // R writes a quote in a cell as \", but to others a backslash is just a character.
         if self.text.contains("\\\"") {
             for has_backslashes in [false, true] {
-                if self.split_quoted(delimiter, has_backslashes, &mut |_| Ok(false))? == Split::Done
+                if self.split_quoted(delimiter, has_backslashes, &mut |_| Ok(false))?
+                    == SplitOutcome::Done
                 {
-                    return Ok(Split::Done);
+                    return Ok(SplitOutcome::Done);
                 }
             }
         }
@@ -160,7 +161,7 @@ impl Record {
         delimiter: Delimiter,
         has_backslashes: bool,
         next_line: &mut dyn FnMut(&mut String) -> Result<bool>,
-    ) -> Result<Split> {
+    ) -> Result<SplitOutcome> {
         self.cells.clear();
         self.unquoted.clear();
         let mut at = 0;
@@ -168,13 +169,13 @@ impl Record {
             let bytes = self.text.as_bytes();
             at = delimiter.skip_spaces(bytes, at);
             let cell = match bytes[at..] {
-                [] if delimiter == Delimiter::Blanks => return Ok(Split::Done),
+                [] if delimiter == Delimiter::Blanks => return Ok(SplitOutcome::Done),
                 // Excel's way to keep leading zeros is ="007".
                 [b'"', ..] | [b'=', b'"', ..] => {
                     let inside = at + 1 + usize::from(bytes[at] == b'=');
                     let Some((cell, after)) = self.unquote(inside, has_backslashes, next_line)?
                     else {
-                        return Ok(Split::OpenQuote);
+                        return Ok(SplitOutcome::OpenQuote);
                     };
                     let bytes = self.text.as_bytes();
                     at = if delimiter == Delimiter::Blanks {
@@ -183,7 +184,7 @@ impl Record {
                         delimiter.skip_spaces(bytes, after)
                     };
                     if bytes.get(at).is_some_and(|&byte| !delimiter.ends_cell(byte)) {
-                        return Ok(Split::TextAfterQuote);
+                        return Ok(SplitOutcome::TextAfterQuote);
                     }
                     cell
                 }
@@ -196,11 +197,11 @@ impl Record {
             };
             self.cells.push(cell);
             if at == self.text.len() {
-                return Ok(Split::Done);
+                return Ok(SplitOutcome::Done);
             }
             at += 1;
         }
-        Ok(Split::TooWide)
+        Ok(SplitOutcome::TooWide)
     }
 
     /// The usual case. A bit mask of the delimiters avoids a hard-to-predict branch for each byte.

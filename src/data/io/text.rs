@@ -7,8 +7,8 @@ use super::header::Top;
 use super::input::Input;
 use super::lines::Lines;
 use super::number::Marks;
-use super::options::{Options, Purpose};
-use super::plan::Plan;
+use super::options::{Options, ReadingFor};
+use super::plan::ColumnPlan;
 use super::record::{Delimiter, Record};
 use super::rows::{Labels, Rows};
 use crate::base::error::{Error, ErrorKind, Result, bail};
@@ -25,12 +25,12 @@ use std::vec::Vec;
 pub(super) struct TextRows<'a> {
     lines: Lines<'a>,
     rules: Rules,
-    pub(super) plan: Plan,
+    pub(super) plan: ColumnPlan,
     compute: Compute,
 }
 
 impl<'a> TextRows<'a> {
-    pub(super) fn open(lines: Lines<'a>, options: &Options, purpose: Purpose) -> Result<Self> {
+    pub(super) fn open(lines: Lines<'a>, options: &Options, purpose: ReadingFor) -> Result<Self> {
         let sample = if has_one_column(&lines, options) {
             Sample::cut(&lines, Delimiter::None)
         } else {
@@ -50,14 +50,17 @@ impl<'a> TextRows<'a> {
         sample: &Sample,
         marks: Marks,
         options: &Options,
-        purpose: Purpose,
+        purpose: ReadingFor,
     ) -> Result<Self> {
         let name = lines.source.name.clone();
         let prepare = || {
             let top = Top::find(sample, options).map_err(|error| error.at(&name))?;
             let mut padding = [&top.index[..], &top.empty].concat();
             padding.sort_unstable();
-            Ok((Plan::new(&name, top.header.clone(), &padding, options, purpose)?.in_lines(), top))
+            Ok((
+                ColumnPlan::new(&name, top.header.clone(), &padding, options, purpose)?.in_lines(),
+                top,
+            ))
         };
         let (mut plan, mut top) = match prepare() {
             Ok(prepared) => prepared,
@@ -93,7 +96,7 @@ struct Rules {
     delimiter: Delimiter,
     marks: Marks,
     top: Top,
-    purpose: Purpose,
+    purpose: ReadingFor,
 }
 
 impl Rules {
@@ -117,8 +120,8 @@ impl Rules {
         }
         match self.purpose {
             // With one column, a blank line is how a spreadsheet writes a missing value.
-            Purpose::Stream => !record.is_blank() || width == 1,
-            Purpose::Table | Purpose::Features => record.cells().any(|cell| !cell.is_empty()),
+            ReadingFor::Stream => !record.is_blank() || width == 1,
+            ReadingFor::Table | ReadingFor::Features => record.cells().any(|cell| !cell.is_empty()),
         }
     }
 

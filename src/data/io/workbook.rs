@@ -5,7 +5,7 @@ use super::dialect::Sample;
 use super::input::{Input, guarded};
 use super::lines::Lines;
 use super::number::Marks;
-use super::options::{Options, Purpose};
+use super::options::{Options, ReadingFor};
 use super::record::Delimiter;
 use super::source::Source;
 use super::text::TextRows;
@@ -29,7 +29,7 @@ type Visit<'v> = &'v mut dyn FnMut((u32, u32), &Data) -> Result<bool>;
 pub(super) fn open_xlsx(
     (source, bytes): (Source, Vec<u8>),
     options: &Options,
-    purpose: Purpose,
+    purpose: ReadingFor,
 ) -> Result<TextRows<'static>> {
     let name = &source.name;
     guarded(name, || {
@@ -51,7 +51,7 @@ pub(super) fn open_xlsx(
 pub(super) fn open_xls(
     (source, bytes): (Source, Vec<u8>),
     options: &Options,
-    purpose: Purpose,
+    purpose: ReadingFor,
 ) -> Result<TextRows<'static>> {
     let name = &source.name;
     guarded(name, || {
@@ -78,7 +78,7 @@ fn open(
     source: &Source,
     sheets: &[Sheet],
     options: &Options,
-    purpose: Purpose,
+    purpose: ReadingFor,
     for_each_cell: &mut dyn FnMut(&str, Visit<'_>) -> Result<()>,
 ) -> Result<TextRows<'static>> {
     let sheets: Vec<_> = sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).collect();

@@ -1,7 +1,7 @@
 //! What a model of format 1 keeps of its training rows: exact digests of up to 1,024.
 
 use super::shared::{FALSE_RECOGNITION, SharedRows};
-use crate::base::bytes::{Reader, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::ModelError;
 use crate::data::Dataset;
 use crate::math::bound;
@@ -52,7 +52,7 @@ impl RowSample {
         (rows * repeats / others.max(1.0), !is_chance)
     }
 
-    pub(super) fn read(reader: &mut Reader, rows_per_unit: f64) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader, rows_per_unit: f64) -> Result<Self, ModelError> {
         let mut set = || (0..reader.count()?).map(|_| reader.u64()).collect::<Result<_, _>>();
         Ok(Self {
             digests: set()?,
@@ -65,7 +65,7 @@ impl RowSample {
     }
 
     /// For such a model that is certified again, and so written in the current format.
-    pub(super) fn write(&self, writer: &mut Writer) {
+    pub(super) fn write(&self, writer: &mut ByteWriter) {
         writer.f64(self.rows_per_unit);
         for set in [&self.digests, &self.group_names] {
             set.iter().fold(writer.count(set.len()), |writer, &digest| writer.u64(digest));

@@ -1,6 +1,6 @@
 //! Grids that put each row in a cell. Rounding a row seldom moves it out of a coarse cell.
 
-use crate::base::bytes::{Reader, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::ModelError;
 use crate::data::Dataset;
 use crate::data::fingerprint::mix;
@@ -24,25 +24,25 @@ const HALVINGS: usize = 48;
 const OFFSET: f64 = 0.381_966;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Grid {
-    axes: Vec<Axis>,
+pub(super) struct CellGrid {
+    axes: Vec<GridAxis>,
     /// Minus log₂ of the chance that two rows share a cell, were the columns independent.
     pub entropy: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Axis {
+struct GridAxis {
     column: usize,
     /// The width of a cell, or 0 for exact values.
     step: f64,
 }
 
-impl Grid {
+impl CellGrid {
     /// An exact grid, and a coarse one if saving the rows again could change their values.
     pub(super) fn fit(data: &Dataset, columns: &[usize], preprocess: &Preprocess) -> Vec<Self> {
         let columns: Vec<_> =
             spaced(columns.len(), SURVEYED_COLUMNS).map(|at| columns[at]).collect();
-        let axes = columns.iter().map(|&column| Axis { column, step: 0.0 });
+        let axes = columns.iter().map(|&column| GridAxis { column, step: 0.0 });
         let mut grids = Vec::from([Self::most_telling(data, axes, MOST_EXACT_COLUMNS)]);
 
         // A spreadsheet respells dates, so the coarse grid does without them.
@@ -56,14 +56,16 @@ impl Grid {
         if !others.is_empty() && (others.len() < columns.len() || others.iter().any(may_be_rounded))
         {
             let halvings = HALVINGS.div_ceil(others.len()).clamp(2, 8);
-            let axis =
-                |&column| Axis { column, step: spread(data, column) / f64::from(1 << halvings) };
+            let axis = |&column| GridAxis {
+                column,
+                step: spread(data, column) / f64::from(1 << halvings),
+            };
             grids.push(Self::most_telling(data, others.iter().map(axis), MOST_COARSE_COLUMNS));
         }
         grids
     }
 
-    fn most_telling(data: &Dataset, axes: impl Iterator<Item = Axis>, most: usize) -> Self {
+    fn most_telling(data: &Dataset, axes: impl Iterator<Item = GridAxis>, most: usize) -> Self {
         let mut ranked: Vec<_> = axes.map(|axis| (axis.entropy(data), axis)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.truncate(most);
@@ -75,25 +77,27 @@ impl Grid {
     /// A digest of each row's cell.
     pub(super) fn cells(&self, data: &Dataset) -> Vec<u64> {
         let cell = |row| {
-            let add = |digest, axis: &Axis| mix(digest ^ axis.place(data.field(row, axis.column)));
+            let add =
+                |digest, axis: &GridAxis| mix(digest ^ axis.place(data.field(row, axis.column)));
             self.axes.iter().filter(|axis| axis.column < data.inputs()).fold(1, add)
         };
         (0..data.len()).map(cell).collect()
     }
 
-    pub(super) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
-        let axes =
-            (0..reader.count()?).map(|_| Ok(Axis { column: reader.count()?, step: reader.f64()? }));
+    pub(super) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
+        let axes = (0..reader.count()?)
+            .map(|_| Ok(GridAxis { column: reader.count()?, step: reader.f64()? }));
         Ok(Self { axes: axes.collect::<Result<_, ModelError>>()?, entropy: reader.f64()? })
     }
 
-    pub(super) fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        let axis = |writer: &'w mut Writer, axis: &Axis| writer.count(axis.column).f64(axis.step);
+    pub(super) fn write<'w>(&self, writer: &'w mut ByteWriter) -> &'w mut ByteWriter {
+        let axis =
+            |writer: &'w mut ByteWriter, axis: &GridAxis| writer.count(axis.column).f64(axis.step);
         self.axes.iter().fold(writer.count(self.axes.len()), axis).f64(self.entropy)
     }
 }
 
-impl Axis {
+impl GridAxis {
     fn place(self, field: Field<'_>) -> u64 {
         match field {
             Field::Number(x) if self.step > 0.0 => Key::of_number(ceil(x / self.step + OFFSET)).0,

@@ -13,7 +13,7 @@ pub(crate) use shared::SharedRows;
 use super::fingerprint::mix;
 use super::survey::{spaced, used_columns};
 use super::{Dataset, Identity};
-use crate::base::bytes::{Reader, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::ModelError;
 use crate::math::real::ln;
 use crate::runtime::format::ModelView;
@@ -22,7 +22,7 @@ use crate::runtime::preprocess::{Outcome, Preprocess};
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use format_1::RowSample;
-use grid::Grid;
+use grid::CellGrid;
 use shared::FALSE_RECOGNITION;
 use sketch::Sketch;
 
@@ -55,20 +55,23 @@ impl SeenRows {
         each.max_by_key(gravity).unwrap_or_default()
     }
 
-    pub(crate) fn read_format_1(reader: &mut Reader, data: &Identity) -> Result<Self, ModelError> {
+    pub(crate) fn read_format_1(
+        reader: &mut ByteReader,
+        data: &Identity,
+    ) -> Result<Self, ModelError> {
         let rows_per_unit = data.rows as f64 / data.units.max(1) as f64;
         Ok(Self(Vec::from([SeenSet::Sampled(RowSample::read(reader, rows_per_unit)?)])))
     }
 
-    pub(crate) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
-        let sets = (0..reader.count()?).map(|_| match reader.optional(Reader::f64)? {
+    pub(crate) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
+        let sets = (0..reader.count()?).map(|_| match reader.optional(ByteReader::f64)? {
             Some(rows_per_unit) => RowSample::read(reader, rows_per_unit).map(SeenSet::Sampled),
             None => RowSketches::read(reader).map(SeenSet::Sketched),
         });
         sets.collect::<Result<_, _>>().map(Self)
     }
 
-    pub(crate) fn write(&self, writer: &mut Writer) {
+    pub(crate) fn write(&self, writer: &mut ByteWriter) {
         writer.count(self.0.len());
         for set in &self.0 {
             match set {
@@ -99,10 +102,10 @@ struct RowSketches {
 
 impl RowSketches {
     fn of(data: &Dataset, preprocess: &Preprocess, outcome: &Outcome) -> Self {
-        let grids = Grid::fit(data, &used_columns(data, preprocess), preprocess);
+        let grids = CellGrid::fit(data, &used_columns(data, preprocess), preprocess);
         let cells: Vec<_> = grids.iter().map(|grid| grid.cells(data)).collect();
         let whole = with_targets(data, &cells[0]);
-        let sketch = |(grid, cells): (Grid, &Vec<u64>)| Sketch::new(grid, cells, data, outcome);
+        let sketch = |(grid, cells): (CellGrid, &Vec<u64>)| Sketch::new(grid, cells, data, outcome);
         let names = &data.origin.group_names;
         Self {
             sketches: grids.into_iter().zip(&cells).map(sketch).collect(),
@@ -156,7 +159,7 @@ impl RowSketches {
         })
     }
 
-    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         let mut sketches = Vec::from([Sketch::read(reader)?]);
         sketches.extend(reader.optional(Sketch::read)?);
         Ok(Self {
@@ -168,7 +171,7 @@ impl RowSketches {
         })
     }
 
-    fn write(&self, writer: &mut Writer) {
+    fn write(&self, writer: &mut ByteWriter) {
         self.sketches[0].write(writer);
         writer.optional(self.sketches.get(1), |writer, sketch| sketch.write(writer));
         writer.count(self.rows).u64(self.sum).u64(self.sequence).count(self.group_names.len());

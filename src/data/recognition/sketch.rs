@@ -5,8 +5,8 @@
 //! holds however coarse the table is, and whether rows are equal or only their digests are.
 
 use super::chance::log_tail;
-use super::grid::Grid;
-use crate::base::bytes::{Reader, Writer, well_formed};
+use super::grid::CellGrid;
+use crate::base::bytes::{ByteReader, ByteWriter, well_formed};
 use crate::base::error::ModelError;
 use crate::data::Dataset;
 use crate::data::survey::{RowDigest, multiplicities};
@@ -23,7 +23,7 @@ const FULLEST_CELL: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Sketch {
-    pub grid: Grid,
+    pub grid: CellGrid,
     /// The length of a digest. Where few rows are possible, it is so short that many share each.
     bits: u8,
     /// Cells with a higher digest are left out.
@@ -45,7 +45,7 @@ pub(super) struct Matches {
 type Entry = RowDigest<u32>;
 
 impl Sketch {
-    pub(super) fn new(grid: Grid, cells: &[u64], data: &Dataset, outcome: &Outcome) -> Self {
+    pub(super) fn new(grid: CellGrid, cells: &[u64], data: &Dataset, outcome: &Outcome) -> Self {
         let least = data.len().max(1).ilog2() + 5;
         let bits = ((grid.entropy - 4.0) as u32).max(least).min(32) as u8;
         let mut entries = entries(cells, data, bits, u32::MAX);
@@ -136,9 +136,9 @@ impl Sketch {
         (1.0 / kept + exp(-self.grid.entropy / 2.0 * LN_2) * possible / kept).min(1.0)
     }
 
-    pub(super) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         let sketch = Self {
-            grid: Grid::read(reader)?,
+            grid: CellGrid::read(reader)?,
             bits: reader.u8()?,
             highest: reader.u32()?,
             digests: (0..reader.count()?).map(|_| reader.u32()).collect::<Result<_, _>>()?,
@@ -150,7 +150,7 @@ impl Sketch {
         well_formed((1..=32).contains(&sketch.bits) && sketch.digests.is_sorted()).map(|()| sketch)
     }
 
-    pub(super) fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
+    pub(super) fn write<'w>(&self, writer: &'w mut ByteWriter) -> &'w mut ByteWriter {
         self.grid.write(writer).u8(self.bits).u32(self.highest).count(self.digests.len());
         self.digests.iter().for_each(|&digest| _ = writer.u32(digest));
         writer.count(self.classes.len());

@@ -7,7 +7,7 @@ use crate::data::{Dataset, ModelOutputs, OutputSettings};
 use crate::guarantee::certify::{Provenance, RequirementSettings, requirement_setters};
 use crate::math::compute::Compute;
 use crate::runtime::assessed::Assessed;
-use crate::runtime::format::{Contents, Likelihood, tag};
+use crate::runtime::format::{Contents, OutputMeaning, tag};
 use crate::runtime::model::Model;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -131,9 +131,9 @@ impl Assessor {
             preprocess: &outputs.preprocess,
             outcome: &outputs.outcome,
             likelihood: if outputs.meaning == Assessed::Value {
-                Likelihood::Gaussian
+                OutputMeaning::Gaussian
             } else {
-                Likelihood::Softmax
+                OutputMeaning::Softmax
             },
             noise_deviation: 1.0,
             nodes: Vec::new(),

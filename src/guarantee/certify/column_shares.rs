@@ -4,7 +4,7 @@
 //! the share of the certified rows in each. A column has drifted when, for one event, the confidence
 //! limits of that share and of the later rows' do not meet.
 
-use crate::base::bytes::{Reader, Writer, well_formed};
+use crate::base::bytes::{ByteReader, ByteWriter, well_formed};
 use crate::base::error::{ModelError, Result};
 use crate::data::{BoundRows, Selection, quoted, spelling};
 use crate::math::{bound, real};
@@ -128,11 +128,11 @@ impl ColumnShares {
 
     /// The model's record, if it has one.
     pub(crate) fn of(model: &ModelView) -> Result<Option<Self>> {
-        let read = |bytes| Self::read(&mut Reader::new(bytes), &watched(model));
+        let read = |bytes| Self::read(&mut ByteReader::new(bytes), &watched(model));
         Ok(model.section(tag::COLUMN_SHARES).map(read).transpose()?)
     }
 
-    fn read(reader: &mut Reader, watched: &[usize]) -> Result<Self, ModelError> {
+    fn read(reader: &mut ByteReader, watched: &[usize]) -> Result<Self, ModelError> {
         let units = reader.u64()?;
         let column = |&column: &usize| {
             let edges = (0..reader.u8()?).map(|_| reader.f64()).collect::<Result<_, _>>()?;
@@ -148,7 +148,7 @@ impl ColumnShares {
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
-        let mut writer = Writer::default();
+        let mut writer = ByteWriter::default();
         writer.u64(self.units);
         for (Events { edges, categories, .. }, shares) in &self.columns {
             edges.iter().fold(writer.u8(edges.len() as u8), |writer, &edge| writer.f64(edge));

@@ -1,6 +1,6 @@
 //! The values of a column that each get a claim of their own.
 
-use crate::base::bytes::Writer;
+use crate::base::bytes::ByteWriter;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::base::warning::{Warning, warning};
@@ -93,7 +93,7 @@ impl SubgroupList {
 
     /// The model file's section, if there is anything to store.
     pub(super) fn to_bytes(&self) -> Option<Vec<u8>> {
-        let mut writer = Writer::default();
+        let mut writer = ByteWriter::default();
         writer.text(&self.column).count(self.len());
         self.names.iter().fold(&mut writer, |writer, name| writer.text(name));
         (!self.names.is_empty()).then(|| writer.finish())

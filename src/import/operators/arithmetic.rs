@@ -3,11 +3,11 @@
 use super::onnx_node::OnnxNode;
 use crate::base::error::{Result, bail};
 use crate::import::draft::Draft;
-use crate::import::tensor::{Elements, Tensor, Term, common_dims};
+use crate::import::tensor::{Elements, OnnxTensor, Term, common_dims};
 use crate::runtime::graph::Activation;
 use crate::runtime::graph::ops::{Add, Multiply};
 
-pub(super) fn add(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn add(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let mut total = node.tensor(0)?.clone();
     for position in 1..node.operands.len() {
         total = sum(&total, node.tensor(position)?, node.draft)?;
@@ -15,19 +15,19 @@ pub(super) fn add(node: &mut OnnxNode) -> Result<Tensor> {
     Ok(total)
 }
 
-pub(super) fn sub(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn sub(node: &mut OnnxNode) -> Result<OnnxTensor> {
     sum(node.tensor(0)?, &negated(node.tensor(1)?)?, node.draft)
 }
 
-pub(super) fn neg(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn neg(node: &mut OnnxNode) -> Result<OnnxTensor> {
     negated(node.tensor(0)?)
 }
 
-pub(super) fn mul(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn mul(node: &mut OnnxNode) -> Result<OnnxTensor> {
     product(node.tensor(0)?, node.tensor(1)?, node.draft)
 }
 
-pub(super) fn div(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn div(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let [left, right] = broadcast(node.tensor(0)?, node.tensor(1)?, node.draft)?;
     match (left.is_constant(), right.is_constant()) {
         (_, false) => bail!(Model, "it may divide only by a constant"),
@@ -38,7 +38,7 @@ pub(super) fn div(node: &mut OnnxNode) -> Result<Tensor> {
 }
 
 /// The powers that spelt-out activations use.
-pub(super) fn pow(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn pow(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let (base, exponent) = (node.tensor(0)?, node.tensor(1)?);
     match exponent.numbers() {
         Ok(&[power @ (2.0 | 3.0)]) if exponent.dims.len() <= base.dims.len() => (1..power as usize)
@@ -47,7 +47,7 @@ pub(super) fn pow(node: &mut OnnxNode) -> Result<Tensor> {
     }
 }
 
-pub(super) fn batch_normalization(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn batch_normalization(node: &mut OnnxNode) -> Result<OnnxTensor> {
     if node.int("training_mode", 0) != 0 || node.int("spatial", 1) == 0 {
         bail!(Model, "it must use stored statistics for each channel; export in evaluation mode");
     }
@@ -65,17 +65,18 @@ pub(super) fn batch_normalization(node: &mut OnnxNode) -> Result<Tensor> {
         let factor = scale[channel] / (variance[channel] + epsilon).sqrt();
         term.scaled(1.0, -mean[channel]).scaled(factor, bias[channel])
     };
-    Ok(Tensor::of_terms(&*input.dims, terms.iter().enumerate().map(normalised).collect()))
+    Ok(OnnxTensor::of_terms(&*input.dims, terms.iter().enumerate().map(normalised).collect()))
 }
 
 /// `(x − offset) · scale`, which also takes whole numbers.
-pub(super) fn scaler(node: &mut OnnxNode) -> Result<Tensor> {
-    let input = Tensor { is_integer: false, ..node.tensor(0)?.clone() };
-    let [offset, scale] = ["offset", "scale"].map(|name| Tensor::list(node.floats(name), false));
+pub(super) fn scaler(node: &mut OnnxNode) -> Result<OnnxTensor> {
+    let input = OnnxTensor { is_integer: false, ..node.tensor(0)?.clone() };
+    let [offset, scale] =
+        ["offset", "scale"].map(|name| OnnxTensor::list(node.floats(name), false));
     product(&sum(&input, &negated(&offset)?, node.draft)?, &scale, node.draft)
 }
 
-fn negated(tensor: &Tensor) -> Result<Tensor> {
+fn negated(tensor: &OnnxTensor) -> Result<OnnxTensor> {
     if tensor.is_constant() {
         of_constants(tensor, tensor, |x, _| -x)
     } else {
@@ -83,7 +84,7 @@ fn negated(tensor: &Tensor) -> Result<Tensor> {
     }
 }
 
-pub(super) fn sum(left: &Tensor, right: &Tensor, draft: &mut Draft) -> Result<Tensor> {
+pub(super) fn sum(left: &OnnxTensor, right: &OnnxTensor, draft: &mut Draft) -> Result<OnnxTensor> {
     let [left, right] = broadcast(left, right, draft)?;
     match (left.is_constant(), right.is_constant()) {
         (true, true) => of_constants(&left, &right, |a, b| a + b),
@@ -93,7 +94,11 @@ pub(super) fn sum(left: &Tensor, right: &Tensor, draft: &mut Draft) -> Result<Te
     }
 }
 
-pub(super) fn product(left: &Tensor, right: &Tensor, draft: &mut Draft) -> Result<Tensor> {
+pub(super) fn product(
+    left: &OnnxTensor,
+    right: &OnnxTensor,
+    draft: &mut Draft,
+) -> Result<OnnxTensor> {
     let [left, right] = broadcast(left, right, draft)?;
     match (left.is_constant(), right.is_constant()) {
         (true, true) => of_constants(&left, &right, |a, b| a * b),
@@ -103,22 +108,26 @@ pub(super) fn product(left: &Tensor, right: &Tensor, draft: &mut Draft) -> Resul
     }
 }
 
-fn broadcast(left: &Tensor, right: &Tensor, draft: &mut Draft) -> Result<[Tensor; 2]> {
+fn broadcast(left: &OnnxTensor, right: &OnnxTensor, draft: &mut Draft) -> Result<[OnnxTensor; 2]> {
     let dims = common_dims(&left.dims, &right.dims)?;
     Ok([left.broadcast(&dims, &mut draft.budget)?, right.broadcast(&dims, &mut draft.budget)?])
 }
 
-fn of_constants(left: &Tensor, right: &Tensor, combine: fn(f64, f64) -> f64) -> Result<Tensor> {
+fn of_constants(
+    left: &OnnxTensor,
+    right: &OnnxTensor,
+    combine: fn(f64, f64) -> f64,
+) -> Result<OnnxTensor> {
     let pairs = left.numbers()?.iter().zip(right.numbers()?);
     let elements = Elements::Numbers(pairs.map(|(&a, &b)| combine(a, b)).collect());
-    Ok(Tensor { dims: left.dims.clone(), elements, is_integer: left.is_integer })
+    Ok(OnnxTensor { dims: left.dims.clone(), elements, is_integer: left.is_integer })
 }
 
 fn with_constant(
-    tensor: &Tensor,
-    constant: &Tensor,
+    tensor: &OnnxTensor,
+    constant: &OnnxTensor,
     combine: fn(Term, f64) -> Term,
-) -> Result<Tensor> {
+) -> Result<OnnxTensor> {
     let pairs = tensor.terms()?.iter().zip(constant.numbers()?);
-    Ok(Tensor::of_terms(&*tensor.dims, pairs.map(|(&term, &x)| combine(term, x)).collect()))
+    Ok(OnnxTensor::of_terms(&*tensor.dims, pairs.map(|(&term, &x)| combine(term, x)).collect()))
 }

@@ -6,7 +6,7 @@ use super::selecting::gather_along;
 use crate::base::error::{Result, bail};
 use crate::data::quoted;
 use crate::import::logits::Logits;
-use crate::import::tensor::{Elements, Tensor};
+use crate::import::tensor::{Elements, OnnxTensor};
 use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
@@ -16,7 +16,8 @@ pub(super) fn softmax(node: &mut OnnxNode) -> Result<Vec<Item>> {
     let scores = node.tensor(0)?;
     // Before operator set 13 it spans all the axes from the given one on.
     let is_early = node.opset < 13;
-    let axis = Tensor::axis(node.int("axis", if is_early { 1 } else { -1 }), scores.dims.len())?;
+    let axis =
+        OnnxTensor::axis(node.int("axis", if is_early { 1 } else { -1 }), scores.dims.len())?;
     let span = if is_early { scores.dims[axis..].iter().product() } else { scores.dims[axis] };
     if span != scores.len() || span < 2 {
         bail!(Model, "it must span all of a row's scores, of which there must be two or more");
@@ -27,7 +28,9 @@ pub(super) fn softmax(node: &mut OnnxNode) -> Result<Vec<Item>> {
 pub(super) fn arg_max(node: &mut OnnxNode) -> Result<Vec<Item>> {
     let axis = node.int("axis", 0);
     let spans_classes = match node.item(0)? {
-        Item::Tensor(scores) => scores.dims[Tensor::axis(axis, scores.dims.len())?] == scores.len(),
+        Item::OnnxTensor(scores) => {
+            scores.dims[OnnxTensor::axis(axis, scores.dims.len())?] == scores.len()
+        }
         _ => axis == 1 || axis == -1,
     };
     if !spans_classes || node.int("select_last_index", 0) != 0 {
@@ -40,7 +43,7 @@ pub(super) fn arg_max(node: &mut OnnxNode) -> Result<Vec<Item>> {
 fn class_figures(node: &OnnxNode) -> Result<Logits> {
     let logits = match node.item(0)? {
         Item::Logits(logits) => Some(logits.clone()).filter(|logits| !logits.is_class),
-        Item::Tensor(scores) if scores.len() > 1 => Logits::behind(scores.terms()?, node.draft),
+        Item::OnnxTensor(scores) if scores.len() > 1 => Logits::behind(scores.terms()?, node.draft),
         _ => None,
     };
     let Some(logits) = logits else { bail!(Model, "its input must have a score for each class") };

@@ -4,14 +4,14 @@ use super::onnx_node::OnnxNode;
 use super::sliding::Sliding;
 use crate::base::error::{Result, bail};
 use crate::import::draft::{DraftNode, fixed_layer, is_scaled_by_channel};
-use crate::import::tensor::{Tensor, Term};
+use crate::import::tensor::{OnnxTensor, Term};
 use crate::runtime::graph::ops::Convolution;
 use crate::runtime::graph::{Axis, Shape, Window};
 use alloc::vec;
 use alloc::vec::Vec;
 
 /// `α·A·B + β·C`
-pub(super) fn gemm(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn gemm(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let (input, matrix) = (node.tensor(0)?, node.tensor(1)?);
     let (terms, weights) = (input.terms()?, matrix.numbers()?);
     let (units, [by_unit, by_input]) = match (&matrix.dims[..], node.int("transB", 0) != 0) {
@@ -32,10 +32,10 @@ pub(super) fn gemm(node: &mut OnnxNode) -> Result<Tensor> {
     };
     let weight = |unit, input| alpha * weights[unit * by_unit + input * by_input];
     let layer = node.draft.dense(terms, weight, biases)?;
-    Ok(Tensor::of_terms([1, units], node.draft.terms_of(layer)))
+    Ok(OnnxTensor::of_terms([1, units], node.draft.terms_of(layer)))
 }
 
-pub(super) fn mat_mul(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn mat_mul(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let (input, matrix) = (node.tensor(0)?, node.tensor(1)?);
     let (terms, weights) = (input.terms()?, matrix.numbers()?);
     let (outer, inputs, last) = match (input.dims.split_last(), matrix.dims.split_first()) {
@@ -55,11 +55,11 @@ pub(super) fn mat_mul(node: &mut OnnxNode) -> Result<Tensor> {
         let weights = (0..weights.len()).map(|at| weight(at / inputs, at % inputs)).collect();
         convolve(node, (terms, shape), Window::square(Axis::of(1)), weights, vec![0.0; units])?
     };
-    Ok(Tensor::of_terms([outer, last].concat(), node.draft.terms_of(layer)))
+    Ok(OnnxTensor::of_terms([outer, last].concat(), node.draft.terms_of(layer)))
 }
 
 /// Groups and dilations become ordinary filters with zeros in them.
-pub(super) fn conv(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn conv(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let (filters, groups) = (node.tensor(1)?, node.int("group", 1));
     let (given, &[units, depth, ref kernel @ ..]) = (filters.numbers()?, &filters.dims[..]) else {
         bail!(Model, "its filters have the shape {:?}", filters.dims)
@@ -67,7 +67,7 @@ pub(super) fn conv(node: &mut OnnxNode) -> Result<Tensor> {
     let sizes: Vec<i64> = kernel.iter().map(|&size| size as i64).collect();
     let sliding = Sliding::of(node, &sizes)?;
     let (channels, groups) = (sliding.shape.channels, usize::try_from(groups).unwrap_or(0));
-    let biases = node.optional(2)?.map(Tensor::numbers).transpose()?;
+    let biases = node.optional(2)?.map(OnnxTensor::numbers).transpose()?;
     if depth.saturating_mul(groups) != channels
         || units % groups != 0
         || biases.is_some_and(|biases| biases.len() != units)
@@ -122,17 +122,17 @@ fn convolve(
     node.draft.push(DraftNode { weights, biases, ..layer })
 }
 
-pub(super) fn linear_regressor(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn linear_regressor(node: &mut OnnxNode) -> Result<OnnxTensor> {
     if node.text("post_transform", "NONE") != "NONE" {
         bail!(Model, "a post_transform is not supported here");
     }
     let values = linear_model(node)?;
-    Ok(Tensor::of_terms([1, values.len()], values))
+    Ok(OnnxTensor::of_terms([1, values.len()], values))
 }
 
 /// The layer that the attributes `coefficients` and `intercepts` describe.
 pub(super) fn linear_model(node: &mut OnnxNode) -> Result<Vec<Term>> {
-    let input = Tensor { is_integer: false, ..node.tensor(0)?.clone() };
+    let input = OnnxTensor { is_integer: false, ..node.tensor(0)?.clone() };
     let (terms, weights) = (input.terms()?, node.floats("coefficients"));
     let (units, mut biases) = (weights.len() / terms.len(), node.floats("intercepts"));
     if biases.is_empty() {

@@ -8,7 +8,7 @@ use crate::import::limits;
 use crate::import::logits::Logits;
 use crate::import::proto::{AttributeProto, GraphProto, NodeProto};
 use crate::import::storage::decode;
-use crate::import::tensor::Tensor;
+use crate::import::tensor::OnnxTensor;
 use crate::runtime::graph::Pooling;
 use alloc::collections::BTreeSet;
 use alloc::string::String;
@@ -17,9 +17,9 @@ use alloc::{format, vec};
 
 enum Translator {
     /// Gives a tensor.
-    Plain(fn(&mut OnnxNode) -> Result<Tensor>),
+    Plain(fn(&mut OnnxNode) -> Result<OnnxTensor>),
     /// Keeps the elements in their order, so logits pass through it unchanged.
-    Transparent(fn(&mut OnnxNode) -> Result<Tensor>),
+    Transparent(fn(&mut OnnxNode) -> Result<OnnxTensor>),
     /// May give logits, or several results.
     Items(fn(&mut OnnxNode) -> Result<Vec<Item>>),
 }
@@ -156,7 +156,7 @@ pub(in crate::import) fn translate(proto: &NodeProto, mut node: OnnxNode) -> Res
     }
     for item in node.operands.iter().flatten() {
         let len = match item {
-            Item::Tensor(tensor) => tensor.len(),
+            Item::OnnxTensor(tensor) => tensor.len(),
             Item::Logits(Logits { terms, .. }) | Item::Above(terms, _) => terms.len(),
         };
         node.draft.budget.spend(&[len])?;

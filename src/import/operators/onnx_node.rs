@@ -5,21 +5,21 @@ use crate::import::draft::Draft;
 use crate::import::logits::Logits;
 use crate::import::proto::AttributeProto;
 use crate::import::storage::Storage;
-use crate::import::tensor::{Tensor, Term};
+use crate::import::tensor::{OnnxTensor, Term};
 use alloc::vec::Vec;
 
 /// What a name in the graph stands for.
 #[derive(Clone, Debug)]
 pub(in crate::import) enum Item {
-    Tensor(Tensor),
+    OnnxTensor(OnnxTensor),
     Logits(Logits),
     /// Whether each of these terms is above the limit.
     Above(Vec<Term>, f64),
 }
 
-impl From<Tensor> for Item {
-    fn from(tensor: Tensor) -> Self {
-        Self::Tensor(tensor)
+impl From<OnnxTensor> for Item {
+    fn from(tensor: OnnxTensor) -> Self {
+        Self::OnnxTensor(tensor)
     }
 }
 
@@ -42,15 +42,15 @@ impl<'a> OnnxNode<'a> {
         }
     }
 
-    pub(super) fn tensor(&self, position: usize) -> Result<&'a Tensor> {
+    pub(super) fn tensor(&self, position: usize) -> Result<&'a OnnxTensor> {
         match self.item(position)? {
-            Item::Tensor(tensor) => Ok(tensor),
+            Item::OnnxTensor(tensor) => Ok(tensor),
             Item::Logits(_) => bail!(Model, "a softmax or a choice of class must end the network"),
             Item::Above(..) => bail!(Model, "a comparison is supported only as part of a softplus"),
         }
     }
 
-    pub(super) fn optional(&self, position: usize) -> Result<Option<&'a Tensor>> {
+    pub(super) fn optional(&self, position: usize) -> Result<Option<&'a OnnxTensor>> {
         self.item(position).ok().map(|_| self.tensor(position)).transpose()
     }
 
@@ -84,7 +84,7 @@ impl<'a> OnnxNode<'a> {
 
     /// The same for one number.
     pub(super) fn number(&self, name: &str, position: usize, default: f32) -> Result<f64> {
-        match self.optional(position)?.map(Tensor::numbers).transpose()? {
+        match self.optional(position)?.map(OnnxTensor::numbers).transpose()? {
             Some(&[number]) => Ok(number),
             Some(_) => bail!(Model, "its {name} must be one number"),
             None => Ok(self.float(name, default)),
@@ -96,7 +96,7 @@ impl<'a> OnnxNode<'a> {
         let Some(given) = self.ints("axes", position)? else { return Ok(None) };
         let mut axes = Vec::new();
         for axis in given {
-            let axis = Tensor::axis(axis, rank)?;
+            let axis = OnnxTensor::axis(axis, rank)?;
             if axes.contains(&axis) {
                 bail!(Model, "it names axis {axis} twice");
             }

@@ -4,12 +4,12 @@ use super::onnx_node::OnnxNode;
 use super::sliding::Sliding;
 use crate::base::error::{Result, bail};
 use crate::import::draft::{Draft, DraftNode};
-use crate::import::tensor::{Tensor, Term};
+use crate::import::tensor::{OnnxTensor, Term};
 use crate::runtime::graph::ops::{GlobalMeanPool, MaxPool, MeanPool};
 use crate::runtime::graph::{Activation, Axis, Op, Pooling, Shape, Window};
 use alloc::vec::Vec;
 
-pub(super) fn pool(node: &mut OnnxNode, pooling: Pooling) -> Result<Tensor> {
+pub(super) fn pool(node: &mut OnnxNode, pooling: Pooling) -> Result<OnnxTensor> {
     let kernel = node.attribute("kernel_shape").map_or(&[][..], |kernel| &kernel.ints);
     let sliding = Sliding::of(node, kernel)?;
     let [down, across] = &sliding.sweeps;
@@ -35,15 +35,18 @@ pub(super) fn pool(node: &mut OnnxNode, pooling: Pooling) -> Result<Tensor> {
             * across.counted_places(at % across.stops, counts_pads);
         term.scaled(window.pixels() as f64 / count as f64, 0.0)
     };
-    Ok(Tensor::of_terms(&*means.dims, means.terms()?.iter().enumerate().map(corrected).collect()))
+    Ok(OnnxTensor::of_terms(
+        &*means.dims,
+        means.terms()?.iter().enumerate().map(corrected).collect(),
+    ))
 }
 
-pub(super) fn global(node: &mut OnnxNode, pooling: Pooling) -> Result<Tensor> {
+pub(super) fn global(node: &mut OnnxNode, pooling: Pooling) -> Result<OnnxTensor> {
     let input = node.tensor(0)?;
     pool_axes(input, &(2..input.dims.len()).collect::<Vec<_>>(), pooling, node.draft)
 }
 
-pub(super) fn reduce(node: &mut OnnxNode, pooling: Pooling) -> Result<Tensor> {
+pub(super) fn reduce(node: &mut OnnxNode, pooling: Pooling) -> Result<OnnxTensor> {
     let input = node.tensor(0)?;
     let mut axes = node.axes(1, input.dims.len())?.unwrap_or_default();
     if axes.is_empty() && node.int("noop_with_empty_axes", 0) != 0 {
@@ -61,11 +64,11 @@ pub(super) fn reduce(node: &mut OnnxNode, pooling: Pooling) -> Result<Tensor> {
 
 /// Lays the tensor out as an image in which `axes` come first, and pools over those.
 fn pool_axes(
-    input: &Tensor,
+    input: &OnnxTensor,
     axes: &[usize],
     pooling: Pooling,
     draft: &mut Draft,
-) -> Result<Tensor> {
+) -> Result<OnnxTensor> {
     let kept = (0..input.dims.len()).filter(|axis| !axes.contains(axis));
     let order: Vec<usize> = axes.iter().copied().chain(kept).collect();
     let image = input.transposed(&order, &mut draft.budget)?;
@@ -88,5 +91,5 @@ fn pool_axes(
     let pooled = draft.push(DraftNode::new(op, image))?;
     let size = |(axis, &dim)| if axes.contains(&axis) { 1 } else { dim };
     let dims: Vec<usize> = input.dims.iter().enumerate().map(size).collect();
-    Ok(Tensor::of_terms(dims, draft.terms_of(pooled)))
+    Ok(OnnxTensor::of_terms(dims, draft.terms_of(pooled)))
 }

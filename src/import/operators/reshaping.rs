@@ -4,25 +4,25 @@ use super::onnx_node::{Item, OnnxNode};
 use crate::base::error::{Result, bail};
 use crate::import::limits::{RANK, element_count};
 use crate::import::proto::data_type::{DOUBLE, FLOAT, INT32, INT64};
-use crate::import::tensor::{Elements, Tensor};
+use crate::import::tensor::{Elements, OnnxTensor};
 use alloc::vec;
 use alloc::vec::Vec;
 
 /// A tensor of sizes as a shape.
-pub(super) fn sizes(tensor: &Tensor) -> Result<Vec<usize>> {
+pub(super) fn sizes(tensor: &OnnxTensor) -> Result<Vec<usize>> {
     let size = |&size: &f64| if size < 0.0 { usize::MAX } else { size as usize };
     let dims: Vec<usize> = tensor.numbers()?.iter().map(size).collect();
     element_count(&dims).map(|_| dims)
 }
 
-fn with_dims(tensor: &Tensor, dims: Vec<usize>) -> Result<Tensor> {
+fn with_dims(tensor: &OnnxTensor, dims: Vec<usize>) -> Result<OnnxTensor> {
     if element_count(&dims)? != tensor.len() {
         bail!(Model, "one row's tensor of shape {:?} cannot become {dims:?}", tensor.dims);
     }
-    Ok(Tensor { dims, ..tensor.clone() })
+    Ok(OnnxTensor { dims, ..tensor.clone() })
 }
 
-pub(super) fn dropout(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn dropout(node: &mut OnnxNode) -> Result<OnnxTensor> {
     if node.number("training_mode", 2, 0.0)? != 0.0 {
         bail!(Model, "it is in training mode; export the network in evaluation mode");
     }
@@ -35,10 +35,10 @@ pub(super) fn cast(node: &mut OnnxNode) -> Result<Vec<Item>> {
     let mut item = node.item(0)?.clone();
     match &mut item {
         Item::Logits(logits) if logits.is_class || to_float => {}
-        Item::Tensor(tensor) if to_float => tensor.is_integer = false,
-        Item::Tensor(Tensor { elements: Elements::Numbers(numbers), is_integer, .. })
-            if to_integer =>
-        {
+        Item::OnnxTensor(tensor) if to_float => tensor.is_integer = false,
+        Item::OnnxTensor(OnnxTensor {
+            elements: Elements::Numbers(numbers), is_integer, ..
+        }) if to_integer => {
             numbers.iter_mut().for_each(|number| *number = number.trunc());
             *is_integer = true;
         }
@@ -47,7 +47,7 @@ pub(super) fn cast(node: &mut OnnxNode) -> Result<Vec<Item>> {
     Ok(vec![item])
 }
 
-pub(super) fn reshape(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn reshape(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let (tensor, wanted) = (node.tensor(0)?, node.tensor(1)?.numbers()?);
     let copies_zeros = node.int("allowzero", 0) == 0;
     let size = |(axis, &size): (usize, &f64)| match size as i64 {
@@ -64,15 +64,15 @@ pub(super) fn reshape(node: &mut OnnxNode) -> Result<Tensor> {
     with_dims(tensor, dims)
 }
 
-pub(super) fn flatten(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn flatten(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let (tensor, axis) = (node.tensor(0)?, node.int("axis", 1));
     let rank = tensor.dims.len();
-    let axis = if axis == rank as i64 { rank } else { Tensor::axis(axis, rank)? };
+    let axis = if axis == rank as i64 { rank } else { OnnxTensor::axis(axis, rank)? };
     let (outer, inner) = tensor.dims.split_at(axis);
     with_dims(tensor, vec![outer.iter().product(), inner.iter().product()])
 }
 
-pub(super) fn squeeze(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn squeeze(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let tensor = node.tensor(0)?;
     let axes = node.axes(1, tensor.dims.len())?.filter(|axes| !axes.is_empty());
     // Where any number of rows may come, their axis is not one of those that are always 1 long.
@@ -82,7 +82,7 @@ pub(super) fn squeeze(node: &mut OnnxNode) -> Result<Tensor> {
     with_dims(tensor, dims.collect())
 }
 
-pub(super) fn unsqueeze(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn unsqueeze(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let tensor = node.tensor(0)?;
     let rank = tensor.dims.len() + node.ints("axes", 1)?.unwrap_or_default().len().min(RANK);
     let mut axes = node.axes(1, rank)?.unwrap_or_default();

@@ -5,28 +5,28 @@ use super::reshaping::sizes;
 use crate::base::error::{Result, bail};
 use crate::data::quoted;
 use crate::import::limits::element_count;
-use crate::import::tensor::{Elements, Tensor, Term, common_dims};
+use crate::import::tensor::{Elements, OnnxTensor, Term, common_dims};
 use alloc::vec::Vec;
 
-pub(super) fn transpose(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn transpose(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let tensor = node.tensor(0)?;
     let rank = tensor.dims.len();
     let order: Vec<usize> = match node.attribute("perm") {
         Some(perm) => {
-            perm.ints.iter().map(|&axis| Tensor::axis(axis, rank)).collect::<Result<_>>()?
+            perm.ints.iter().map(|&axis| OnnxTensor::axis(axis, rank)).collect::<Result<_>>()?
         }
         None => (0..rank).rev().collect(),
     };
     tensor.transposed(&order, &mut node.draft.budget)
 }
 
-pub(super) fn expand(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn expand(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let tensor = node.tensor(0)?;
     let dims = common_dims(&tensor.dims, &sizes(node.tensor(1)?)?)?;
     tensor.broadcast(&dims, &mut node.draft.budget)
 }
 
-pub(super) fn slice(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn slice(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let tensor = node.tensor(0)?;
     let (mut dims, mut strides, mut first) = (tensor.dims.clone(), tensor.strides(), 0);
     let starts = node.ints("starts", 1)?.unwrap_or_default();
@@ -56,18 +56,18 @@ pub(super) fn slice(node: &mut OnnxNode) -> Result<Tensor> {
     tensor.strided(&dims, (first, &strides), &mut node.draft.budget)
 }
 
-pub(super) fn gather(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn gather(node: &mut OnnxNode) -> Result<OnnxTensor> {
     gather_along(node, node.int("axis", 0))
 }
 
 /// Of the first input, the slices along `axis` that the second lists.
-pub(super) fn gather_along(node: &mut OnnxNode, axis: i64) -> Result<Tensor> {
+pub(super) fn gather_along(node: &mut OnnxNode, axis: i64) -> Result<OnnxTensor> {
     let (tensor, indices) = (node.tensor(0)?, node.tensor(1)?);
-    let axis = Tensor::axis(axis, tensor.dims.len())?;
+    let axis = OnnxTensor::axis(axis, tensor.dims.len())?;
     let (outer, size, inner) = (&tensor.dims[..axis], tensor.dims[axis], &tensor.dims[axis + 1..]);
     let dims = [outer, &indices.dims, inner].concat();
     let (len, run) = (element_count(&dims)?, inner.iter().product::<usize>());
-    let indices = indices.numbers()?.iter().map(|&index| Tensor::axis(index as i64, size));
+    let indices = indices.numbers()?.iter().map(|&index| OnnxTensor::axis(index as i64, size));
     let indices = indices.collect::<Result<Vec<_>>>()?;
     let place = |at: usize| {
         let (block, index) = (at / run / indices.len(), indices[at / run % indices.len()]);
@@ -76,10 +76,10 @@ pub(super) fn gather_along(node: &mut OnnxNode, axis: i64) -> Result<Tensor> {
     tensor.select(dims, (0..len).map(place), &mut node.draft.budget)
 }
 
-pub(super) fn concat(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn concat(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let parts = (0..node.operands.len()).map(|at| node.tensor(at)).collect::<Result<Vec<_>>>()?;
     let first = node.tensor(0)?;
-    let axis = Tensor::axis(node.int("axis", 0), first.dims.len())?;
+    let axis = OnnxTensor::axis(node.int("axis", 0), first.dims.len())?;
     let mut dims = first.dims.clone();
     dims[axis] = 0;
     for part in &parts {
@@ -99,11 +99,11 @@ pub(super) fn concat(node: &mut OnnxNode) -> Result<Tensor> {
         let terms = parts.iter().map(|part| part.to_terms()).collect::<Result<Vec<_>>>()?;
         Elements::Terms(interleave(&terms, blocks))
     };
-    Ok(Tensor { dims, elements, is_integer: first.is_integer })
+    Ok(OnnxTensor { dims, elements, is_integer: first.is_integer })
 }
 
 /// All the inputs side by side, as floats.
-pub(super) fn feature_vectorizer(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn feature_vectorizer(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let widths = node.attribute("inputdimensions").map_or(&[][..], |widths| &widths.ints);
     let mut terms = Vec::new();
     for position in 0..node.operands.len() {
@@ -113,7 +113,7 @@ pub(super) fn feature_vectorizer(node: &mut OnnxNode) -> Result<Tensor> {
         }
         terms.extend(part.to_terms()?);
     }
-    Ok(Tensor::of_terms([1, terms.len()], terms))
+    Ok(OnnxTensor::of_terms([1, terms.len()], terms))
 }
 
 /// Cuts each part into so many blocks, and takes one of each part in turn.
@@ -128,7 +128,7 @@ fn interleave<T: Copy>(parts: &[impl AsRef<[T]>], blocks: usize) -> Vec<T> {
     all
 }
 
-pub(super) fn pad(node: &mut OnnxNode) -> Result<Tensor> {
+pub(super) fn pad(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let tensor = node.tensor(0)?;
     let (terms, rank) = (tensor.terms()?, tensor.dims.len());
     let pads = node.ints("pads", 1)?.unwrap_or_default();
@@ -154,5 +154,5 @@ pub(super) fn pad(node: &mut OnnxNode) -> Result<Tensor> {
         }
         padded[place] = term;
     }
-    Ok(Tensor::of_terms(dims, padded))
+    Ok(OnnxTensor::of_terms(dims, padded))
 }

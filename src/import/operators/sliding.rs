@@ -4,7 +4,7 @@ use super::onnx_node::OnnxNode;
 use crate::base::error::{Result, bail};
 use crate::data::quoted;
 use crate::import::draft::Draft;
-use crate::import::tensor::{Tensor, Term};
+use crate::import::tensor::{OnnxTensor, Term};
 use crate::runtime::graph::{Axis, Shape, Window};
 use alloc::vec;
 use alloc::vec::Vec;
@@ -15,7 +15,7 @@ const LARGEST_ATTRIBUTE: i64 = 1 << 14;
 
 /// A window's way along one axis of the file's tensor.
 #[derive(Clone, Debug)]
-pub(super) struct Sweep {
+pub(super) struct WindowPath {
     /// The window's span, with the gaps of its dilation.
     pub size: usize,
     pub dilation: usize,
@@ -29,7 +29,7 @@ pub(super) struct Sweep {
 
 /// A window over a tensor `[1, channels, height, width]`. A signal has a height of 1.
 pub(super) struct Sliding {
-    pub sweeps: [Sweep; 2],
+    pub sweeps: [WindowPath; 2],
     /// The tensor without its border of zeros, channel varying fastest.
     pub pixels: Vec<Term>,
     pub shape: Shape,
@@ -67,7 +67,7 @@ impl Sliding {
         let sweep = |at: usize| {
             let (size, dilation) = ((sizes[at] - 1) * dilations[at] + 1, dilations[at]);
             let (stride, pads, inner) = (strides[at], [before[at], after[at]], inner[at].clone());
-            Sweep { size, dilation, stride, pads, stops: 0, extent: extents[at], inner }
+            WindowPath { size, dilation, stride, pads, stops: 0, extent: extents[at], inner }
                 .counted(node)
         };
         let shape = Shape { height: inner[0].len(), width: inner[1].len(), channels };
@@ -79,7 +79,7 @@ impl Sliding {
     }
 
     /// The result of a node with this window, as the file lays it out.
-    pub(super) fn result(&self, node: usize, draft: &Draft) -> Result<Tensor> {
+    pub(super) fn result(&self, node: usize, draft: &Draft) -> Result<OnnxTensor> {
         let Shape { height, width, channels } = draft.nodes[node].shape;
         if [height, width] != self.sweeps.each_ref().map(|sweep| sweep.stops) {
             bail!(Model, "its window does not fit its input");
@@ -92,11 +92,11 @@ impl Sliding {
         } else {
             vec![1, channels, height, width]
         };
-        Ok(Tensor::of_terms(dims, terms.collect()))
+        Ok(OnnxTensor::of_terms(dims, terms.collect()))
     }
 }
 
-impl Sweep {
+impl WindowPath {
     /// Settles the pads and the number of stops, by the node's `auto_pad` and `ceil_mode`.
     fn counted(mut self, node: &OnnxNode) -> Result<Self> {
         let Self { size, stride, extent, .. } = self;

@@ -3,7 +3,7 @@
 use super::decay::positive;
 use crate::base::error::Result;
 use crate::learn::estimator::{Estimator, MonteCarlo};
-use crate::learn::net::{Body, Layer, Network, Scale, Style};
+use crate::learn::net::{Body, Layer, LayerDefaults, Network, Scale};
 use crate::math::noise::Seed;
 use crate::math::real;
 use crate::runtime::graph::{Activation, Weights};
@@ -101,6 +101,6 @@ fn untruncated(
     weights: Weights,
     seed: Seed,
 ) -> Result<Network> {
-    let style = Style { weights, scale: Scale::Ordinary, ..Style::PAPER };
+    let style = LayerDefaults { weights, scale: Scale::Ordinary, ..LayerDefaults::PAPER };
     Network::styled(body, [1, 1, inputs].into(), last, &style, seed)
 }

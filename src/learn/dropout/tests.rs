@@ -1,6 +1,6 @@
 use super::{Likelihood, Noise, weight_decay};
 use crate::learn::estimator::MonteCarlo;
-use crate::learn::net::{Body, Layer, Network, Style, decay_prior, divergence};
+use crate::learn::net::{Body, Layer, LayerDefaults, Network, decay_prior, divergence};
 use crate::learn::tape::loss::{AnyLoss, Cost};
 use crate::learn::tape::{BlockTape, StandardLoss, Streams};
 use crate::math::noise::Purpose;
@@ -38,7 +38,7 @@ fn the_l2_gradient_is_the_elbos_over_tau() {
     ];
     for noise in [Noise::Dropout, Noise::DropConnect, Noise::GaussianNoise] {
         for (likelihood, outputs, [l2_loss, elbo_loss], tau) in cases {
-            let style = Style { weights: noise.at(0.3), ..Style::PAPER };
+            let style = LayerDefaults { weights: noise.at(0.3), ..LayerDefaults::PAPER };
             let last = Layer::dense(outputs).activation(Activation::Identity);
             let network = Network::styled(&body, [3, 3, 1].into(), last, &style, 2.into()).unwrap();
 

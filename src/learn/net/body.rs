@@ -1,6 +1,6 @@
 //! The builder of a network's graph.
 
-use super::{Init, Layer, Style};
+use super::{Init, Layer, LayerDefaults};
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::runtime::graph::ops::{self, Convolution, Dense, Misfit};
 use crate::runtime::graph::{
@@ -43,11 +43,11 @@ impl Handle {
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body {
-    parts: Vec<(Operation, [Handle; 2])>,
+    parts: Vec<(BodyOperation, [Handle; 2])>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Operation {
+enum BodyOperation {
     Layer(Layer),
     Other(Op, Activation),
 }
@@ -70,7 +70,7 @@ impl Body {
 
     /// Adds a dense or convolutional layer.
     pub fn layer(&mut self, input: Handle, layer: Layer) -> Handle {
-        self.push(Operation::Layer(layer), [input; 2])
+        self.push(BodyOperation::Layer(layer), [input; 2])
     }
 
     /// Pools each channel of an image over tiles of `size × size` pixels.
@@ -101,7 +101,7 @@ impl Body {
 
     /// Applies an activation on its own.
     pub fn activate(&mut self, input: Handle, activation: Activation) -> Handle {
-        self.push(Operation::Other(ops::Activate.into(), activation), [input; 2])
+        self.push(BodyOperation::Other(ops::Activate.into(), activation), [input; 2])
     }
 
     /// Adds two values of one shape.
@@ -134,11 +134,11 @@ impl Body {
 
     fn layers(&self) -> impl Iterator<Item = &Layer> {
         self.parts.iter().filter_map(|(part, _)| {
-            if let Operation::Layer(layer) = part { Some(layer) } else { None }
+            if let BodyOperation::Layer(layer) = part { Some(layer) } else { None }
         })
     }
 
-    pub(crate) fn has_activation(&self, activation: Activation, style: &Style) -> bool {
+    pub(crate) fn has_activation(&self, activation: Activation, style: &LayerDefaults) -> bool {
         self.layers().any(|layer| layer.activation.unwrap_or(style.activation) == activation)
     }
 
@@ -147,10 +147,10 @@ impl Body {
     }
 
     pub(crate) fn plain(&mut self, op: impl Into<Op>, operands: [Handle; 2]) -> Handle {
-        self.push(Operation::Other(op.into(), Activation::Identity), operands)
+        self.push(BodyOperation::Other(op.into(), Activation::Identity), operands)
     }
 
-    fn push(&mut self, part: Operation, operands: [Handle; 2]) -> Handle {
+    fn push(&mut self, part: BodyOperation, operands: [Handle; 2]) -> Handle {
         self.parts.push((part, operands));
         self.output()
     }
@@ -160,9 +160,9 @@ impl Body {
         &self,
         input: Shape,
         head: Layer,
-        style: &Style,
+        style: &LayerDefaults,
     ) -> Result<(Vec<Node>, Vec<Init>)> {
-        let head = (Operation::Layer(head), [self.output(); 2]);
+        let head = (BodyOperation::Layer(head), [self.output(); 2]);
         let (mut values, mut is_read) =
             (vec![Value::input(input)], vec![false; self.parts.len() + 1]);
         let (mut nodes, mut inits, mut weights) = (Vec::new(), Vec::new(), 0);
@@ -172,7 +172,7 @@ impl Body {
                 bail!(Settings, "operation {number} reads a value of another body");
             }
             handles.iter().for_each(|handle| is_read[handle.0] = true);
-            if matches!(part, Operation::Layer(Layer { window: Some(window), .. }) if window.pixels() == 0)
+            if matches!(part, BodyOperation::Layer(Layer { window: Some(window), .. }) if window.pixels() == 0)
             {
                 bail!(
                     Settings,
@@ -181,10 +181,10 @@ impl Body {
             }
             let operands = handles.map(|handle| values[handle.0]);
             let (op, activation) = match part {
-                Operation::Layer(layer) => {
+                BodyOperation::Layer(layer) => {
                     (linear(layer, operands[0].shape, style), layer.activation)
                 }
-                Operation::Other(op, activation) => (op, Some(activation)),
+                BodyOperation::Other(op, activation) => (op, Some(activation)),
             };
             let activation =
                 activation.unwrap_or(if is_head { Activation::Sign } else { style.activation });
@@ -204,13 +204,13 @@ impl Body {
                 return Err(explain(Misfit::TooLarge, operands));
             }
             inits.push(match part {
-                Operation::Layer(layer) => style.scale.init(&node, is_head, layer)?,
-                Operation::Other(..) if node.parameters().is_some() => style.scale.init(
+                BodyOperation::Layer(layer) => style.scale.init(&node, is_head, layer)?,
+                BodyOperation::Other(..) if node.parameters().is_some() => style.scale.init(
                     &node,
                     is_head,
                     Layer::shape_keeping().initial_deviation(0.0),
                 )?,
-                Operation::Other(..) => Init::default(),
+                BodyOperation::Other(..) => Init::default(),
             });
             values.push(node.output);
             nodes.push(node);
@@ -222,7 +222,7 @@ impl Body {
     }
 }
 
-fn linear(layer: Layer, input: Shape, style: &Style) -> Op {
+fn linear(layer: Layer, input: Shape, style: &LayerDefaults) -> Op {
     let same = Window::square(Axis { padding: [1; 2], ..Axis::of(3) });
     let keeps_image = layer.units.is_none() && input.positions() > 1;
     let dense = Dense {

@@ -1,7 +1,7 @@
 //! Where the weights start, which is also the prior that has seen no data.
 
 use super::Layer;
-use crate::base::bytes::{Reader, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::{ModelError, Result, bail};
 use crate::learn::tape::Variables;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
@@ -12,14 +12,14 @@ use crate::runtime::graph::{Activation, Node, Weights};
 
 /// What a layer is when it does not say.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Style {
+pub(crate) struct LayerDefaults {
     pub activation: Activation,
     pub weights: Weights,
     pub scale: Scale,
     pub learns_spreads: bool,
 }
 
-impl Style {
+impl LayerDefaults {
     /// Section 6 of Biggs and Guedj.
     pub(crate) const PAPER: Self = Self {
         activation: Activation::Relu,
@@ -120,14 +120,14 @@ impl Init {
         }
     }
 
-    pub(crate) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    pub(crate) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         let mut start = || {
             Ok(TensorInit { deviation: reader.f32()?, spread: reader.f32()?, step: reader.f32()? })
         };
         Ok(Self { weight: start()?, bias: start()?, is_truncated: reader.flag()? })
     }
 
-    pub(crate) fn write(&self, writer: &mut Writer) {
+    pub(crate) fn write(&self, writer: &mut ByteWriter) {
         for start in [self.weight, self.bias] {
             writer.f32(start.deviation).f32(start.spread).f32(start.step);
         }

@@ -11,7 +11,7 @@ mod quantize;
 mod spelling;
 
 pub use body::{Body, Handle};
-pub(crate) use init::{Init, Scale, Style};
+pub(crate) use init::{Init, LayerDefaults, Scale};
 pub use layer::Layer;
 pub use network::Network;
 pub use parameters::ParameterGroup;

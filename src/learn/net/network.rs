@@ -1,6 +1,6 @@
 //! A graph with a distribution over its weights.
 
-use super::{Body, Init, Layer, Style};
+use super::{Body, Init, Layer, LayerDefaults};
 use crate::base::error::{Result, bail};
 use crate::learn::tape::Variables;
 use crate::math::noise::Seed;
@@ -47,7 +47,7 @@ impl Network {
         last: Layer,
         seed: impl Into<Seed>,
     ) -> Result<Self> {
-        let style = Style { learns_spreads: true, ..Style::PAPER };
+        let style = LayerDefaults { learns_spreads: true, ..LayerDefaults::PAPER };
         Self::styled(body, shape.into(), last, &style, seed.into())
     }
 
@@ -55,7 +55,7 @@ impl Network {
         body: &Body,
         input: Shape,
         last: Layer,
-        style: &Style,
+        style: &LayerDefaults,
         seed: Seed,
     ) -> Result<Self> {
         let (nodes, inits) = body.resolve(input, last, style)?;

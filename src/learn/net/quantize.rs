@@ -94,19 +94,22 @@ struct RoundedLayer {
 }
 
 /// A network's weights in the form that its file has them.
-pub(crate) struct Stored<'a> {
+pub(crate) struct StoredWeights<'a> {
     network: &'a Network,
     rounded: Vec<RoundedLayer>,
 }
 
 impl Network {
     /// The weights as they are, or at the nearest points of `grid`.
-    pub(crate) fn stored(&self, grid: Option<&Grid>) -> Stored<'_> {
-        Stored { network: self, rounded: grid.map(|grid| grid.round(self)).unwrap_or_default() }
+    pub(crate) fn stored(&self, grid: Option<&Grid>) -> StoredWeights<'_> {
+        StoredWeights {
+            network: self,
+            rounded: grid.map(|grid| grid.round(self)).unwrap_or_default(),
+        }
     }
 }
 
-impl Stored<'_> {
+impl StoredWeights<'_> {
     pub(crate) fn parameters(&self) -> Vec<Parameters<'_>> {
         let mut all = self.network.layers();
         for (parameters, RoundedLayer { steps, means, spreads }) in

@@ -15,7 +15,7 @@ use crate::math::tensor::Buffer;
 use crate::runtime::graph::{Activation, Node, Value, Weights};
 use crate::runtime::infer::Lanes;
 use crate::runtime::infer::affine::WeightCache;
-use crate::runtime::infer::layer::{Draw, Layer};
+use crate::runtime::infer::layer::{Draw, LayerPass};
 use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -80,14 +80,14 @@ impl DrawRecord {
 }
 
 impl PlannedNode {
-    pub(super) fn layer<'a>(&'a self, isa: Isa, variables: &'a Variables) -> Option<Layer<'a>> {
+    pub(super) fn layer<'a>(&'a self, isa: Isa, variables: &'a Variables) -> Option<LayerPass<'a>> {
         let draw = match self.route {
             Route::Row(draw) => draw,
             Route::Batch { .. } => Draw::None,
         };
         let (lanes, node, linear) = (Lanes::block(isa), &self.node, self.node.linear()?);
         let index = node.output.id - 1;
-        Some(Layer {
+        Some(LayerPass {
             lanes,
             node,
             linear,
@@ -104,7 +104,7 @@ impl PlannedNode {
         isa: Isa,
         variables: &'a Variables,
         by_input: &'a [f32],
-    ) -> Option<Layer<'a>> {
+    ) -> Option<LayerPass<'a>> {
         let mut layer = self.layer(isa, variables)?;
         let own = Some(&by_input[self.by_input.clone()]);
         layer.cache.by_input = own.filter(|own| !own.is_empty());
@@ -230,7 +230,7 @@ impl BlockTape {
 }
 
 /// Room for the gradient at a local layer's deviations and, summed over draws, at its means.
-fn sums_len(layer: &Layer) -> usize {
+fn sums_len(layer: &LayerPass) -> usize {
     match (layer.draw, layer.node.input.is_learnt) {
         (Draw::Outputs, true) => layer.deviation_len(),
         (Draw::Outputs, false) => layer.deviation_len() + layer.node.output.len() * BLOCK,
@@ -240,7 +240,7 @@ fn sums_len(layer: &Layer) -> usize {
 
 /// Which of a layer's kept values differ between draws, and are read in the backward pass. A first
 /// layer's moments do not differ, and nothing reads the noise of signs.
-fn recalled(layer: &Layer, kept_len: usize) -> Range<usize> {
+fn recalled(layer: &LayerPass, kept_len: usize) -> Range<usize> {
     if layer.draw != Draw::Outputs {
         return 0..kept_len;
     }

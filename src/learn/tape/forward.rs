@@ -10,7 +10,7 @@ use crate::math::kernel::{BLOCK, Line};
 use crate::math::noise::NoiseStream;
 use crate::runtime::graph::Activation;
 use crate::runtime::infer::Lanes;
-use crate::runtime::infer::layer::{Draw, Layer, Moments};
+use crate::runtime::infer::layer::{Draw, LayerPass, Moments};
 use crate::runtime::infer::operation::{self, Operands};
 
 impl BlockTape {
@@ -43,12 +43,13 @@ impl BlockTape {
                         replays[index] = Some(streams.rows.clone());
                     }
                     let narrow = NarrowWeights::read(&layer, &self.narrow[step.narrow.clone()]);
-                    let means = |layer: &Layer, a: &[f32], out: &mut [f32], room: &mut [f32]| {
-                        match narrow {
-                            Some(weights) => weights.apply(layer, a, out, room),
-                            None => layer.apply_means(a, out, room),
-                        }
-                    };
+                    let means =
+                        |layer: &LayerPass, a: &[f32], out: &mut [f32], room: &mut [f32]| {
+                            match narrow {
+                                Some(weights) => weights.apply(layer, a, out, room),
+                                None => layer.apply_means(a, out, room),
+                            }
+                        };
                     let buffers = [&mut *output, kept, scratch];
                     layer.forward_by(means, input, buffers, &mut streams.rows, is_first_draw);
                     if is_head && self.scheme.aggregates {

@@ -10,11 +10,11 @@ use crate::math::noise::NoiseStream;
 use crate::math::simd::{Isa, Simd};
 use crate::runtime::graph::Weights;
 use crate::runtime::infer::activation::sign;
-use crate::runtime::infer::layer::{Draw, Filter, Layer};
+use crate::runtime::infer::layer::{Draw, Filter, LayerPass};
 
 /// A layer in the backward pass.
 pub(super) struct Backward<'a> {
-    pub layer: Layer<'a>,
+    pub layer: LayerPass<'a>,
     /// The means of its weights, without the biases.
     pub weights: &'a [f32],
     /// The spreads of its weights, then of its biases.
@@ -28,7 +28,7 @@ pub(super) struct Backward<'a> {
     pub scratch: &'a mut [f32],
 }
 
-pub(super) fn scratch_len(layer: &Layer) -> usize {
+pub(super) fn scratch_len(layer: &LayerPass) -> usize {
     let own = match layer.draw {
         Draw::Weights => Filter::len(layer) + (layer.node.patches().len() + 1) * (BLOCK + 1),
         _ => layer.node.input.len() * BLOCK,
@@ -48,7 +48,7 @@ pub(super) enum Signal<'a> {
 impl<'a> Backward<'a> {
     /// `values` are all those of the draw, and `gradient` is that of the whole network.
     pub(super) fn new(
-        layer: Layer<'a>,
+        layer: LayerPass<'a>,
         variables: &'a Variables,
         values: &'a [f32],
         into: Option<InputGradient<'a>>,
@@ -211,7 +211,7 @@ impl<'a> Backward<'a> {
 
 /// Adds `Wᵀ · gradient`, with the means for `W`.
 fn pull_through(
-    layer: &Layer,
+    layer: &LayerPass,
     (weights, narrow): (&[f32], Option<NarrowWeights>),
     gradient: &[f32],
     into: &mut InputGradient,

@@ -6,7 +6,7 @@ use crate::math::kernel::tuning::{FEWEST_NARROW, SPARSE_AGAINST_NARROW};
 use crate::math::kernel::{BLOCK, Line};
 use crate::math::simd::Isa;
 use crate::runtime::graph::Values;
-use crate::runtime::infer::layer::Layer;
+use crate::runtime::infer::layer::LayerPass;
 use crate::runtime::infer::{by_input, convolve};
 
 /// A layer's means, rounded once a step.
@@ -22,32 +22,32 @@ pub(super) struct NarrowWeights<'a> {
 }
 
 /// Whether a layer's products are large enough, and all with its means.
-pub(super) fn is_large(layer: &Layer) -> bool {
+pub(super) fn is_large(layer: &LayerPass) -> bool {
     layer.uses_means() && layer.linear.units.min(layer.node.patches().len()) >= FEWEST_NARROW
 }
 
-fn terms(layer: &Layer) -> usize {
+fn terms(layer: &LayerPass) -> usize {
     layer.linear.units.max(layer.node.patches().len()).next_multiple_of(2)
 }
 
 /// Of the step and the two matrices.
-fn lengths(layer: &Layer) -> [usize; 3] {
+fn lengths(layer: &LayerPass) -> [usize; 3] {
     let (units, fan_in) = (layer.linear.units, layer.node.patches().len());
     let down = if layer.node.input.is_learnt { units.div_ceil(2) * fan_in } else { 0 };
     [1, units * fan_in.div_ceil(2), down]
 }
 
 /// The room that [`write`] fills: none if the layer is better off with floats.
-pub(super) fn len(layer: &Layer) -> usize {
+pub(super) fn len(layer: &LayerPass) -> usize {
     let pays = is_large(layer) && terms(layer) <= MOST_TERMS && narrow::is_fast(layer.lanes.isa);
     if pays { lengths(layer).iter().sum() } else { 0 }
 }
 
-pub(super) fn scratch_len(layer: &Layer) -> usize {
+pub(super) fn scratch_len(layer: &LayerPass) -> usize {
     layer.node.input.len().max(layer.linear.units).div_ceil(2) * BLOCK
 }
 
-pub(super) fn write(layer: &Layer, weights: &[f32], mut room: &mut [f32]) {
+pub(super) fn write(layer: &LayerPass, weights: &[f32], mut room: &mut [f32]) {
     let (isa, fan_in) = (layer.lanes.isa, layer.node.patches().len());
     let [step, across, down] = lengths(layer).map(|len| take(&mut room, len));
     step[0] = narrow::step(narrow::peak(isa, weights), terms(layer));
@@ -56,14 +56,14 @@ pub(super) fn write(layer: &Layer, weights: &[f32], mut room: &mut [f32]) {
 }
 
 /// Whether skipping the input's zeros is faster still.
-pub(super) fn is_sparse(layer: &Layer, input: &[f32]) -> bool {
+pub(super) fn is_sparse(layer: &LayerPass, input: &[f32]) -> bool {
     layer.goes_by_input()
         && by_input::share_not_zero(layer.lanes.isa, input) < SPARSE_AGAINST_NARROW
 }
 
 impl<'a> NarrowWeights<'a> {
     /// What [`write`] left in `room`, unless that is empty.
-    pub(super) fn read(layer: &Layer, room: &'a [f32]) -> Option<Self> {
+    pub(super) fn read(layer: &LayerPass, room: &'a [f32]) -> Option<Self> {
         let (&step, matrices) = room.split_first()?;
         let (across, down) = matrices.split_at(lengths(layer)[1]);
         Some(Self { step, terms: terms(layer), across, down })
@@ -76,8 +76,14 @@ impl<'a> NarrowWeights<'a> {
         [steps, steps.map(|step| step * self.step)]
     }
 
-    /// As [`Layer::apply_means`].
-    pub(super) fn apply(&self, layer: &Layer, input: &[f32], out: &mut [f32], scratch: &mut [f32]) {
+    /// As [`LayerPass::apply_means`].
+    pub(super) fn apply(
+        &self,
+        layer: &LayerPass,
+        input: &[f32],
+        out: &mut [f32],
+        scratch: &mut [f32],
+    ) {
         let (isa, patches) = (layer.lanes.isa, layer.node.patches());
         // A pair must not reach from one pixel into the next.
         let has_pairs =

@@ -12,7 +12,7 @@ use crate::math::noise::{NoiseStream, Purpose, Seed};
 use crate::math::simd::{Isa, Simd};
 use crate::runtime::format::Values;
 use crate::runtime::infer::affine::Affine;
-use crate::runtime::infer::layer::{Layer, draw_standard};
+use crate::runtime::infer::layer::{LayerPass, draw_standard};
 
 /// What a draw leaves for the backward pass.
 struct Kept<'a> {
@@ -24,25 +24,25 @@ struct Kept<'a> {
 }
 
 impl<'a> Kept<'a> {
-    fn lengths(layer: &Layer) -> [usize; 5] {
+    fn lengths(layer: &LayerPass) -> [usize; 5] {
         let (input, units) = (layer.node.input, layer.linear.units);
         let channels = if layer.node.is_dense() { input.len() } else { input.shape.channels };
         let weights = layer.parameters.weight.mean.len() + layer.parameters.bias.mean.len();
         [channels * BLOCK, units * BLOCK, input.len() * BLOCK, weights, weights]
     }
 
-    fn new(layer: &Layer, mut kept: &'a mut [f32]) -> Self {
+    fn new(layer: &LayerPass, mut kept: &'a mut [f32]) -> Self {
         let [input_signs, output_signs, flipped_input, noise, perturbation] =
             Self::lengths(layer).map(|len| take(&mut kept, len));
         Self { input_signs, output_signs, flipped_input, noise, perturbation }
     }
 }
 
-pub(super) fn kept_len(layer: &Layer) -> usize {
+pub(super) fn kept_len(layer: &LayerPass) -> usize {
     Kept::lengths(layer).iter().sum()
 }
 
-pub(super) fn scratch_len(layer: &Layer) -> usize {
+pub(super) fn scratch_len(layer: &LayerPass) -> usize {
     let values = (layer.node.input.len() + layer.node.output.len()) * BLOCK;
     let products =
         weight_gradient::scratch_len(layer).max(Affine::scratch_len(layer.lanes, layer.node));
@@ -71,7 +71,7 @@ impl Streams {
 
 /// The layer, the spreads of its weights and biases, and whether it flips signs.
 pub(super) fn forward(
-    (layer, spreads, flips): (&Layer, &[f32], bool),
+    (layer, spreads, flips): (&LayerPass, &[f32], bool),
     input: &[f32],
     output: &mut [f32],
     kept: &mut [f32],

@@ -10,17 +10,17 @@ use crate::math::kernel::{
 };
 use crate::runtime::infer::affine::gather;
 use crate::runtime::infer::by_input::stride;
-use crate::runtime::infer::layer::Layer;
+use crate::runtime::infer::layer::LayerPass;
 
 /// The most positions that one product sums over.
 const POSITIONS: usize = 16;
 
 /// Whether the layer keeps that gradient as `[input][unit]`. The tape turns it round once a step.
-pub(super) fn is_transposed(layer: &Layer) -> bool {
+pub(super) fn is_transposed(layer: &LayerPass) -> bool {
     is_large(layer)
 }
 
-pub(super) fn scratch_len(layer: &Layer) -> usize {
+pub(super) fn scratch_len(layer: &LayerPass) -> usize {
     let (isa, patches, units) = (layer.lanes.isa, layer.node.patches(), layer.linear.units);
     if is_transposed(layer) {
         (patches.with_border().1 + units + stride(isa, units)) * BLOCK + CACHED
@@ -32,7 +32,7 @@ pub(super) fn scratch_len(layer: &Layer) -> usize {
 /// Given `gradient` at the outputs, adds the gradient in `W` to `gradients`, and that in `b` to
 /// whatever follows it there.
 pub(super) fn add_weight_gradient(
-    (layer, is_narrow): (&Layer, bool),
+    (layer, is_narrow): (&LayerPass, bool),
     input: &[f32],
     gradient: &[f32],
     gradients: &mut [f32],
@@ -58,7 +58,7 @@ pub(super) fn add_weight_gradient(
     }
 }
 
-fn add_bias_gradient(layer: &Layer, gradient: &[f32], biases: &mut [f32], scratch: &mut [f32]) {
+fn add_bias_gradient(layer: &LayerPass, gradient: &[f32], biases: &mut [f32], scratch: &mut [f32]) {
     let (isa, len) = (layer.lanes.isa, layer.linear.units * BLOCK);
     if biases.is_empty() || gradient.len() == len {
         return add_feature_dots(isa, gradient, &[1.0; BLOCK], biases);
@@ -73,7 +73,7 @@ fn add_bias_gradient(layer: &Layer, gradient: &[f32], biases: &mut [f32], scratc
 
 /// One product for each patch, which may skip the zeros of its left factor.
 fn by_patches(
-    layer: &Layer,
+    layer: &LayerPass,
     [input, gradient]: [&[f32]; 2],
     weights: &mut [f32],
     mut scratch: &mut [f32],
@@ -103,7 +103,7 @@ fn by_patches(
 }
 
 /// As many as keep their transposed gradients in cache, if a line of the block is `depth` elements.
-fn positions_at_once(layer: &Layer, depth: usize) -> usize {
+fn positions_at_once(layer: &LayerPass, depth: usize) -> usize {
     let each = depth * stride(layer.lanes.isa, layer.linear.units);
     (CACHED / each).clamp(1, POSITIONS.min(layer.node.patches().count()))
 }
@@ -111,7 +111,7 @@ fn positions_at_once(layer: &Layer, depth: usize) -> usize {
 /// One product for each line of the window and several positions, on a copy of the image with its
 /// border. `pack` turns each line of either operand into `depth` elements.
 fn by_positions<E: Element>(
-    layer: &Layer,
+    layer: &LayerPass,
     (element, depth): (E, usize),
     pack: impl Fn(usize, &[f32], &mut [f32]),
     [input, gradient]: [&[f32]; 2],

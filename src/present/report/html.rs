@@ -119,7 +119,7 @@ impl Add for Html {
 }
 
 impl FromIterator<Self> for Html {
-    fn from_iter<Parts: IntoIterator<Item = Self>>(parts: Parts) -> Self {
+    fn from_iter<InputSets: IntoIterator<Item = Self>>(parts: InputSets) -> Self {
         parts.into_iter().fold(Self::default(), Self::add)
     }
 }

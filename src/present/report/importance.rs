@@ -2,7 +2,7 @@
 
 use super::chart::{self, Ink};
 use super::html::{Html, element, note, scaled, text};
-use super::measure::{Importance, Parts};
+use super::measure::{Importance, InputSets};
 use crate::present::figures::{quantity, share};
 use crate::runtime::format::ModelView;
 use alloc::string::String;
@@ -17,12 +17,14 @@ pub fn figure(model: &ModelView, Importance { parts, effects, swaps }: &Importan
         _ => ("How often the answer changes", share),
     };
     let (figure, part, rest) = match parts {
-        Parts::Columns(names) => {
+        InputSets::Columns(names) => {
             let rest = names.len().saturating_sub(MOST_BARS);
             let rest = (rest > 0).then(|| format!(" The other {rest} matter less."));
             (bars(names, effects, show), "a column's value", rest)
         }
-        &Parts::Regions { across } => (map(across, effects, show), "a region of the image", None),
+        &InputSets::Regions { across } => {
+            (map(across, effects, show), "a region of the image", None)
+        }
     };
     figure
         + note(format!(

@@ -1,6 +1,6 @@
 //! The report's measurements as JSON.
 
-use super::measure::{ClassRates, Measurements, Parts, Rate, Rates, SubgroupRates};
+use super::measure::{ClassRates, InputSets, Measurements, Rate, Rates, SubgroupRates};
 use crate::present::figures::label;
 use crate::runtime::format::ModelView;
 use alloc::format;
@@ -29,7 +29,7 @@ pub fn measurements(model: &ModelView, found: &Measurements) -> Value {
         object
     };
     let importance = found.importance.as_ref().and_then(|it| {
-        let Parts::Columns(names) = &it.parts else { return None };
+        let InputSets::Columns(names) = &it.parts else { return None };
         let column = |(name, effect)| json!({ "name": name, "effect": effect });
         Some(names.iter().zip(&it.effects).map(column).collect::<Value>())
     });

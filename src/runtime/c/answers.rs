@@ -2,10 +2,10 @@
 
 use super::arena::each;
 use super::network;
-use super::source::{FLOAT, Lines, Source};
+use super::source::{CSource, FLOAT, FunctionBody};
 use super::text::{comment, float};
 use crate::runtime::certificate::{Predictor, RuleKind};
-use crate::runtime::format::{Likelihood, ModelView};
+use crate::runtime::format::{ModelView, OutputMeaning};
 use crate::runtime::graph::Weights;
 use alloc::format;
 use alloc::string::String;
@@ -101,8 +101,8 @@ pub(super) fn gives_sets(model: &ModelView) -> bool {
 }
 
 /// Defines `outputs`, and a function for each [`Entry`].
-pub(super) fn define(source: &mut Source, model: &ModelView) {
-    let mut lines = Lines::default();
+pub(super) fn define(source: &mut CSource, model: &ModelView) {
+    let mut lines = FunctionBody::default();
     preprocess(lines.declare(FLOAT, "features", model.preprocess.width()));
     lines.push("$_mean_pass(features, outputs);\nreturn $_all_finite(outputs, $$_OUTPUTS) ? 0 : $$_OVERFLOW;");
     let head = "/* Writes the last layer's outputs, with each weight at its mean. Returns 0, or a negative code. */\n\
@@ -119,7 +119,7 @@ pub(super) fn define(source: &mut Source, model: &ModelView) {
     }
 }
 
-fn preprocess(lines: &mut Lines) -> &mut Lines {
+fn preprocess(lines: &mut FunctionBody) -> &mut FunctionBody {
     lines.push("int32_t code = $_preprocess(inputs, features);\nif (code < 0) return code;")
 }
 
@@ -129,7 +129,7 @@ const NOISE_BYTES: usize = 440 + 192 + 64;
 /// Runs the passes that `entry` takes, each followed by `tally`. They write to `outputs`, and a
 /// Gaussian last layer also to `means` and `variances`.
 fn passes(
-    lines: &mut Lines,
+    lines: &mut FunctionBody,
     model: &ModelView,
     entry: &Entry,
     [outputs, means]: [&str; 2],
@@ -157,8 +157,8 @@ fn passes(
     ));
 }
 
-fn class(source: &mut Source, model: &ModelView, entry: &Entry) -> Lines {
-    let (mut lines, classes, mut tally) = (Lines::default(), model.classes(), String::new());
+fn class(source: &mut CSource, model: &ModelView, entry: &Entry) -> FunctionBody {
+    let (mut lines, classes, mut tally) = (FunctionBody::default(), model.classes(), String::new());
     let is_gaussian = entry.is_seeded() && network::has_gaussian_outputs(model);
     let averages = matches!(entry.predictor, Predictor::Average { .. });
     let votes = !averages && entry.predictor.draws() > 1;
@@ -173,7 +173,7 @@ fn class(source: &mut Source, model: &ModelView, entry: &Entry) -> Lines {
     if votes {
         tally += "votes[$_largest(logits, $$_CLASSES)] += 1.0f;\n";
     }
-    if sums && is_gaussian && model.likelihood == Likelihood::Margin {
+    if sums && is_gaussian && model.likelihood == OutputMeaning::Margin {
         // A margin has no scale of its own, so it is measured against the last layer's noise.
         let share = float(if classes == 2 { 1.0 } else { 2.0 / classes as f32 });
         tally += &format!(
@@ -209,8 +209,8 @@ fn class(source: &mut Source, model: &ModelView, entry: &Entry) -> Lines {
 
 /// Returns the largest of `scores`, or what the model's rule makes of each class's `score`.
 pub(super) fn decide(
-    source: &mut Source,
-    lines: &mut Lines,
+    source: &mut CSource,
+    lines: &mut FunctionBody,
     model: &ModelView,
     scores: &str,
     score: &dyn Fn(&str) -> String,
@@ -252,8 +252,8 @@ pub(super) fn decide(
     });
 }
 
-fn estimate(model: &ModelView, entry: &Entry) -> Lines {
-    let mut lines = Lines::default();
+fn estimate(model: &ModelView, entry: &Entry) -> FunctionBody {
+    let mut lines = FunctionBody::default();
     let is_gaussian = entry.is_seeded() && network::has_gaussian_outputs(model);
     lines.declare(FLOAT, "output", 1).declare(FLOAT, "means", is_gaussian.into());
     let noise = float(model.noise_deviation);

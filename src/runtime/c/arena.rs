@@ -1,6 +1,6 @@
 //! Places a network's values in one array, each where an earlier one is no longer needed.
 
-use super::source::{Source, place};
+use super::source::{CSource, place};
 use crate::runtime::graph::ops::Rearrange;
 use crate::runtime::graph::{Node, Op, Value, Window};
 use alloc::format;
@@ -65,7 +65,7 @@ impl Arena {
     /// `lowest` is the border for a maximum.
     pub(super) fn on_patches(
         &self,
-        source: &mut Source,
+        source: &mut CSource,
         node: &Node,
         [input, lowest]: [&str; 2],
         step: impl Fn(&str, &str) -> String,

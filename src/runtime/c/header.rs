@@ -1,7 +1,7 @@
 //! Putting a header together.
 
 use super::answers::{self, Entry};
-use super::source::{Footprint, Source};
+use super::source::{CSource, Footprint};
 use super::{inputs, integer, preface, self_test, text};
 use crate::base::error::{Result, bail};
 use crate::runtime::format::ModelView;
@@ -86,7 +86,7 @@ impl Model {
                 "the model has {weights} weights, and C is written for at most {MOST_WEIGHTS}"
             );
         }
-        let mut source = Source::new(if model.is_integer() { "int16_t" } else { "float" });
+        let mut source = CSource::new(if model.is_integer() { "int16_t" } else { "float" });
         inputs::define_missing(&mut source, &model.preprocess);
         if let Some(network) = &model.integer {
             integer::define(&mut source, model, network);
@@ -115,7 +115,7 @@ impl Model {
 }
 
 /// A classifier's labels, and for one that gives sets, its likeliest class alone.
-fn define_extras(source: &mut Source, model: &ModelView) {
+fn define_extras(source: &mut CSource, model: &ModelView) {
     if answers::gives_sets(model) {
         let likeliest = "/* Returns the likeliest class, or a negative code. It is NOT certified: the sets are. */\n\
             $$_API int32_t $_predict(const float *inputs) {\n    uint8_t set[$$_CLASSES];\n    return $_predict_set(inputs, set);\n}";

@@ -1,7 +1,7 @@
 //! A model's preprocessing in C, from a row of floats.
 
 use super::arena::each;
-use super::source::{Lines, Source, place};
+use super::source::{CSource, FunctionBody, place};
 use super::text::float;
 use crate::base::error::{Result, bail};
 use crate::runtime::preprocess::column::ColumnRule;
@@ -33,8 +33,8 @@ fn is_date(column: &Column) -> bool {
 }
 
 /// Defines `preprocess`, which returns 0 or a code.
-pub(super) fn define(source: &mut Source, preprocess: &Preprocess) -> Result<()> {
-    let mut lines = Lines::default();
+pub(super) fn define(source: &mut CSource, preprocess: &Preprocess) -> Result<()> {
+    let mut lines = FunctionBody::default();
     match preprocess.kind {
         InputKind::Table(_) => table(source, &mut lines, preprocess)?,
         InputKind::Image(stored) => image(source, &mut lines, preprocess, &stored),
@@ -45,7 +45,7 @@ pub(super) fn define(source: &mut Source, preprocess: &Preprocess) -> Result<()>
 }
 
 /// Defines `is_missing`: a NaN, or a number that training was told stands for no value.
-pub(super) fn define_missing(source: &mut Source, preprocess: &Preprocess) {
+pub(super) fn define_missing(source: &mut CSource, preprocess: &Preprocess) {
     // The keys of words are digests, which do not spell short numbers.
     let is_number = |key: &f64| {
         let is_whole = (*key as i64) as f64 == *key && key.abs() < 1e15;
@@ -59,7 +59,7 @@ pub(super) fn define_missing(source: &mut Source, preprocess: &Preprocess) {
     ));
 }
 
-fn table(source: &mut Source, lines: &mut Lines, preprocess: &Preprocess) -> Result<()> {
+fn table(source: &mut CSource, lines: &mut FunctionBody, preprocess: &Preprocess) -> Result<()> {
     let columns: Vec<_> = slots(preprocess).collect();
     let (mut scales, mut feature) = (Vec::new(), 0);
     // Numbers that each give one feature are read in one loop.
@@ -150,7 +150,7 @@ pub(super) fn is_too_fine(column: &Column) -> bool {
 }
 
 /// Returns the address of an image's sizes.
-pub(super) fn define_size(source: &mut Source, preprocess: &Preprocess) -> String {
+pub(super) fn define_size(source: &mut CSource, preprocess: &Preprocess) -> String {
     let InputKind::Image(Image { size: [height, width, channels], divisor, .. }) = preprocess.kind
     else {
         return "NULL".into();
@@ -163,7 +163,7 @@ pub(super) fn define_size(source: &mut Source, preprocess: &Preprocess) -> Strin
     )
 }
 
-fn image(source: &mut Source, lines: &mut Lines, preprocess: &Preprocess, image: &Image) {
+fn image(source: &mut CSource, lines: &mut FunctionBody, preprocess: &Preprocess, image: &Image) {
     let (size, divisor) = (define_size(source, preprocess), float(image.divisor));
     lines.push("if (!$_all_finite(inputs, $$_INPUTS)) return $$_BAD_INPUT;");
     lines.push(match image.transform {

@@ -2,7 +2,7 @@
 
 use super::answers::{self, Entry};
 use super::arena::{Arena, each};
-use super::source::{Lines, Source, place};
+use super::source::{CSource, FunctionBody, place};
 use super::text::float;
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::{Node, Op, Values};
@@ -18,13 +18,13 @@ const LONG: (&str, usize) = ("int32_t", 4);
 const GROUP: usize = 4;
 
 /// Defines `outputs` and the model's [`Entry`] for readings, and the same entry for floats.
-pub(super) fn define(source: &mut Source, model: &ModelView, network: &IntegerNetwork) {
+pub(super) fn define(source: &mut CSource, model: &ModelView, network: &IntegerNetwork) {
     let channels: Vec<_> = network.channels().collect();
     define_features(source, model, &channels, network.headroom);
     define_readings(source, model, &channels);
 
     let nodes: Vec<_> = model.nodes().collect();
-    let (arena, mut lines) = (Arena::of(&nodes), Lines::default());
+    let (arena, mut lines) = (Arena::of(&nodes), FunctionBody::default());
     let patches = nodes.iter().filter_map(|node| node.op.window().map(|_| node.patches().len()));
     lines.declare(SHORT, "features", model.preprocess.width()).declare(SHORT, "values", arena.len);
     lines
@@ -38,7 +38,7 @@ pub(super) fn define(source: &mut Source, model: &ModelView, network: &IntegerNe
         $$_API void $_outputs(const int16_t *inputs, int16_t *outputs)";
     source.public(lines.under(head), lines.stack_bytes);
 
-    let (entry, mut lines) = (Entry::of_means(model), Lines::default());
+    let (entry, mut lines) = (Entry::of_means(model), FunctionBody::default());
     lines.declare(SHORT, "logits", model.classes());
     // A single output stands against 0.
     lines.push(if model.classes() == 2 {
@@ -51,7 +51,7 @@ pub(super) fn define(source: &mut Source, model: &ModelView, network: &IntegerNe
     answers::decide(source, &mut lines, model, "logits", &lead, (LONG, &cut_off));
     source.public(lines.under(&entry.head(model, "_readings", "int16_t")), lines.stack_bytes);
 
-    let mut lines = Lines::default();
+    let mut lines = FunctionBody::default();
     lines.declare(SHORT, "readings", model.inputs());
     lines.push("if ($_to_readings(inputs, readings) < 0) return $$_BAD_INPUT;");
     lines.push(format!("return $_{}_readings(readings{});", entry.name, entry.arguments));
@@ -97,12 +97,12 @@ fn halfwords(bytes: &[[u8; 2]]) -> impl Iterator<Item = i16> {
     bytes.iter().map(|&bytes| i16::from_le_bytes(bytes))
 }
 
-fn define_features(source: &mut Source, model: &ModelView, channels: &[Channel], headroom: u8) {
+fn define_features(source: &mut CSource, model: &ModelView, channels: &[Channel], headroom: u8) {
     let fields = |c: &Channel| {
         format!("{{{}, {}, {}, {}, {}}}", c.centre, c.reach, c.factor, c.addend, c.shift)
     };
     source.array(("$_channel", 20), "channels", channels.iter().map(fields));
-    let (mut lines, mut feature, width) = (Lines::default(), 0, model.preprocess.width());
+    let (mut lines, mut feature, width) = (FunctionBody::default(), 0, model.preprocess.width());
     let gradients =
         model.preprocess.image().filter(|&(_, features)| features == Features::Gradients);
     let scores = if gradients.is_some() { "pixels" } else { "features" };
@@ -159,13 +159,13 @@ fn define_features(source: &mut Source, model: &ModelView, channels: &[Channel],
     );
 }
 
-fn define_readings(source: &mut Source, model: &ModelView, channels: &[Channel]) {
+fn define_readings(source: &mut CSource, model: &ModelView, channels: &[Channel]) {
     source.array(
         ("$_unit", 8),
         "units",
         channels.iter().map(|c| format!("{{{}, {}}}", float(c.offset), float(c.gain))),
     );
-    let mut lines = Lines::default();
+    let mut lines = FunctionBody::default();
     for (first, count, position, channel) in runs(model, channels) {
         let missing = match channel.kind {
             _ if model.image_shape().is_some() => "",
@@ -192,7 +192,7 @@ fn define_readings(source: &mut Source, model: &ModelView, channels: &[Channel])
 }
 
 fn operation(
-    source: &mut Source,
+    source: &mut CSource,
     arena: &Arena,
     node: &Node,
     weights: &[u8],

@@ -1,7 +1,7 @@
 //! A network's pass in C: with its mean weights, or with the same draws as an engine's.
 
 use super::arena::{Arena, each, rearranged};
-use super::source::{FLOAT, Lines, Source};
+use super::source::{CSource, FLOAT, FunctionBody};
 use super::text::float;
 use crate::math::simd::{Scalar, Simd};
 use crate::runtime::format::ModelView;
@@ -19,9 +19,9 @@ const SPARSE_RATE: f32 = 0.125;
 ///
 /// After a Gaussian last layer, the second leaves the outputs' means in `means` and returns the sum
 /// of their variances.
-pub(super) fn define(source: &mut Source, model: &ModelView, is_noisy: bool) {
+pub(super) fn define(source: &mut CSource, model: &ModelView, is_noisy: bool) {
     let nodes: Vec<_> = model.nodes().collect();
-    let (arena, mut lines) = (&Arena::of(&nodes), Lines::default());
+    let (arena, mut lines) = (&Arena::of(&nodes), FunctionBody::default());
     let draw = |node: &Node| node.linear().filter(|_| is_noisy).map_or(Draw::None, Draw::exact);
     let most =
         |len: &dyn Fn(&Node) -> Option<usize>| nodes.iter().filter_map(len).max().unwrap_or(0);
@@ -95,8 +95,8 @@ fn pointwise(function: Pointwise) -> String {
 }
 
 struct NodeWriter<'a> {
-    source: &'a mut Source,
-    lines: &'a mut Lines,
+    source: &'a mut CSource,
+    lines: &'a mut FunctionBody,
     arena: &'a Arena,
     node: &'a Node,
     parameters: Parameters<'a>,

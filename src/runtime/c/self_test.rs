@@ -3,7 +3,7 @@
 use super::answers::{Entry, gives_sets};
 use super::inputs::EPOCH;
 use super::integer::SHORT;
-use super::source::{FLOAT, Lines, Source};
+use super::source::{CSource, FLOAT, FunctionBody};
 use super::text::float;
 use crate::base::error::Result;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
@@ -105,7 +105,7 @@ impl Example {
 }
 
 /// Defines `self_test`. Its expectations are computed without SIMD, the same on every machine.
-pub(super) fn define(source: &mut Source, model: &ModelView) -> Result<()> {
+pub(super) fn define(source: &mut CSource, model: &ModelView) -> Result<()> {
     let (examples, outputs) = (Example::all(model), ModelView::outputs_for(model.classes()));
     let (entry, mut scratch) = (Entry::certified(model), vec![0.0; Engine::scratch_len(model)]);
     let (mut expected, mut answers) = (Vec::new(), Vec::new());
@@ -129,7 +129,7 @@ pub(super) fn define(source: &mut Source, model: &ModelView) -> Result<()> {
     let tolerance = float(TOLERANCE * largest);
     source
         .floats("test_inputs", examples.iter().flat_map(|example| example.floats.iter().copied()));
-    let mut lines = Lines::default();
+    let mut lines = FunctionBody::default();
     let (run, differs) = if let Some(network) = model.integer {
         source.array(
             SHORT,

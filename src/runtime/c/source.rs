@@ -44,7 +44,7 @@ impl Section {
     }
 }
 
-struct Definition {
+struct CDefinition {
     section: Section,
     text: String,
     constant_bytes: usize,
@@ -61,12 +61,12 @@ pub(crate) struct Footprint {
 }
 
 #[derive(Default)]
-pub(super) struct Source {
-    definitions: Vec<Definition>,
+pub(super) struct CSource {
+    definitions: Vec<CDefinition>,
     by_name: BTreeMap<String, usize>,
 }
 
-impl Source {
+impl CSource {
     /// `value` is the C type of a network's values.
     pub(super) fn new(value: &str) -> Self {
         let mut source = Self::default();
@@ -139,7 +139,7 @@ impl Source {
         stack_bytes: usize,
     ) {
         self.by_name.entry(name.into()).or_insert_with(|| {
-            self.definitions.push(Definition { section, text, constant_bytes, stack_bytes });
+            self.definitions.push(CDefinition { section, text, constant_bytes, stack_bytes });
             self.definitions.len() - 1
         });
     }
@@ -200,7 +200,7 @@ impl Source {
     }
 }
 
-impl Definition {
+impl CDefinition {
     fn is_function(&self) -> bool {
         self.section != Section::Constants && !without_comment(&self.text).starts_with("typedef")
     }
@@ -225,14 +225,14 @@ fn names(code: &str) -> impl Iterator<Item = &str> {
 
 /// A function's body, a line at a time.
 #[derive(Default)]
-pub(super) struct Lines {
+pub(super) struct FunctionBody {
     text: String,
     depth: usize,
     /// The size of the arrays that were declared.
     pub stack_bytes: usize,
 }
 
-impl Lines {
+impl FunctionBody {
     /// Indents by the braces that lines start and end with.
     pub(super) fn push(&mut self, lines: impl AsRef<str>) -> &mut Self {
         for line in lines.as_ref().lines().map(str::trim).filter(|line| !line.is_empty()) {

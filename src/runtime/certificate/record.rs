@@ -2,12 +2,12 @@
 
 use super::{Certificate, Inequality, Method, Predictor};
 #[cfg(feature = "alloc")]
-use crate::base::bytes::Writer;
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::ByteWriter;
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 
 impl Predictor {
-    pub(crate) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    pub(crate) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         match (reader.u8()?, reader.u32()?) {
             (0, 1) => Ok(Self::Gibbs),
             (1, draws @ 1..) => Ok(Self::Vote { draws }),
@@ -19,7 +19,7 @@ impl Predictor {
     }
 
     #[cfg(feature = "alloc")]
-    pub(crate) fn write(self, writer: &mut Writer) {
+    pub(crate) fn write(self, writer: &mut ByteWriter) {
         let code = match self {
             Self::Gibbs => 0,
             Self::Vote { .. } => 1,
@@ -33,7 +33,7 @@ impl Predictor {
 
 impl Certificate {
     pub(crate) fn read(record: &[u8]) -> Result<Self, ModelError> {
-        let reader = &mut Reader::new(record);
+        let reader = &mut ByteReader::new(record);
         let mut certificate = Self {
             claim: reader.choice().map_err(|_| ModelError::Unsupported)?,
             method: reader.choice()?,
@@ -76,7 +76,7 @@ impl Certificate {
     }
 
     #[cfg(feature = "alloc")]
-    pub(crate) fn write(&self, writer: &mut Writer) {
+    pub(crate) fn write(&self, writer: &mut ByteWriter) {
         writer.u8(self.claim as u8).u8(self.method as u8).u8(self.inequality as u8);
         self.predictor.write(writer);
         writer.flag(self.grouped).flag(self.from_new_rows);
@@ -116,7 +116,7 @@ impl Certificate {
 }
 
 /// A finite number that is not negative. Comparing bits spares a device the `f64` routines.
-fn amount(reader: &mut Reader) -> Result<f64, ModelError> {
+fn amount(reader: &mut ByteReader) -> Result<f64, ModelError> {
     let bits = reader.u64()?;
     well_formed(bits < f64::INFINITY.to_bits())?;
     Ok(f64::from_bits(bits))

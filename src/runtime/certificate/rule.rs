@@ -1,8 +1,8 @@
 //! How a model that meets a requirement turns scores into answers.
 
 #[cfg(feature = "alloc")]
-use crate::base::bytes::Writer;
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::ByteWriter;
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 use crate::base::named::named;
 
@@ -52,7 +52,7 @@ impl<'a> DecisionRule<'a> {
         own.map_or(f64::MIN, |&bytes| f64::from_le_bytes(bytes))
     }
 
-    pub(crate) fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+    pub(crate) fn read(reader: &mut ByteReader<'a>) -> Result<Self, ModelError> {
         let (kind, positive) = (reader.choice()?, reader.count()?);
         let (cut_offs, rest) = reader.section()?.as_chunks();
         let are_finite = cut_offs.iter().all(|&bytes| f64::from_le_bytes(bytes).is_finite());
@@ -74,7 +74,7 @@ impl DecisionRule<'_> {
     }
 
     pub(crate) fn write(kind: RuleKind, positive: usize, cut_offs: &[f64]) -> alloc::vec::Vec<u8> {
-        let mut writer = Writer::default();
+        let mut writer = ByteWriter::default();
         writer.u8(kind as u8).count(positive).count(size_of_val(cut_offs));
         cut_offs.iter().fold(&mut writer, |writer, &cut_off| writer.f64(cut_off));
         writer.finish()

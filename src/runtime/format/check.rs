@@ -1,7 +1,7 @@
 //! The checks of a whole file, after which a pass can trust every stored size.
 
 use super::envelope::Envelope;
-use super::parts::Likelihood;
+use super::parts::OutputMeaning;
 use super::{ModelView, node, table};
 use crate::base::bytes::well_formed;
 use crate::base::error::ModelError;
@@ -65,7 +65,9 @@ impl<'a> ModelView<'a> {
     fn check_outputs(&self) -> Result<(), ModelError> {
         let (classes, last) = (self.classes(), self.read_node(self.node_count().wrapping_sub(1))?);
         well_formed(last.is_dense() && last.output.len() == Self::outputs_for(classes))?;
-        well_formed(classes != 1 && (classes == 0) == (self.likelihood == Likelihood::Gaussian))?;
+        well_formed(
+            classes != 1 && (classes == 0) == (self.likelihood == OutputMeaning::Gaussian),
+        )?;
         well_formed(Distribution::SPREADS.contains(&self.noise_deviation))
     }
 

@@ -1,6 +1,6 @@
 //! What every format version starts with: the header's length, and the plan's first fields.
 
-use crate::base::bytes::{Crc64, Reader};
+use crate::base::bytes::{ByteReader, Crc64};
 use crate::base::error::ModelError;
 
 pub(super) const MAGIC: &[u8; 8] = b"certinet";
@@ -14,12 +14,12 @@ pub(super) struct Envelope<'a> {
     file_len: u64,
     checksum: u64,
     /// The rest of the plan, and the tensors after it.
-    pub rest: Reader<'a>,
+    pub rest: ByteReader<'a>,
 }
 
 impl<'a> Envelope<'a> {
     pub(super) fn open(file: &'a [u8]) -> Result<Self, ModelError> {
-        let mut rest = Reader::new(file.get(plan_start(file)?..).unwrap_or_default());
+        let mut rest = ByteReader::new(file.get(plan_start(file)?..).unwrap_or_default());
         let cut = |_| ModelError::Truncated;
         if rest.raw(MAGIC.len()).map_err(cut)? != MAGIC {
             return Err(ModelError::NotAModel);
@@ -48,7 +48,7 @@ impl<'a> Envelope<'a> {
 pub(super) fn plan_start(file: &[u8]) -> Result<usize, ModelError> {
     /// The safetensors format allows no longer header.
     const MAX_HEADER_LEN: u64 = 100_000_000;
-    let mut reader = Reader::new(file);
+    let mut reader = ByteReader::new(file);
     let header_len = reader.u64().map_err(|_| ModelError::NotAModel)?;
     if header_len > MAX_HEADER_LEN || reader.u8() != Ok(b'{') {
         return Err(ModelError::NotAModel);

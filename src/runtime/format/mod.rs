@@ -14,7 +14,7 @@ mod table;
 pub(crate) mod tag;
 mod view;
 
-pub(crate) use parts::Likelihood;
+pub(crate) use parts::OutputMeaning;
 pub use view::ModelView;
 #[cfg(feature = "alloc")]
 pub(crate) use {envelope::VERSION, host::Contents};

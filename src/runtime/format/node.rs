@@ -1,6 +1,6 @@
 //! Reading a node's record.
 
-use crate::base::bytes::Reader;
+use crate::base::bytes::ByteReader;
 use crate::base::error::ModelError;
 use crate::runtime::graph::ops::Attributes;
 use crate::runtime::graph::{Op, Shape, Value};
@@ -18,7 +18,7 @@ pub(super) fn is_understood(record: &[u8], op: &Op) -> bool {
 }
 
 /// The result comes first, so that a later node reads its operands without decoding them whole.
-pub(super) fn read_value(id: usize, record: &mut Reader) -> Result<Value, ModelError> {
+pub(super) fn read_value(id: usize, record: &mut ByteReader) -> Result<Value, ModelError> {
     let shape = Shape::from([record.count()?, record.count()?, record.count()?]);
     Ok(Value {
         id,
@@ -30,7 +30,7 @@ pub(super) fn read_value(id: usize, record: &mut Reader) -> Result<Value, ModelE
 }
 
 /// Reads the end of a record. A code that this release lacks is a later release's.
-pub(super) fn read_op(record: &mut Reader) -> Result<Op, ModelError> {
+pub(super) fn read_op(record: &mut ByteReader) -> Result<Op, ModelError> {
     let kind = record.choice().map_err(|_| ModelError::Unsupported)?;
     let mut attributes = Attributes::default();
     attributes.0.iter_mut().for_each(|word| *word = record.u32().unwrap_or(0));

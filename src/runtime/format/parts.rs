@@ -1,13 +1,13 @@
 //! A plan's parts as they are stored, whatever the format version.
 
 use super::tag;
-use crate::base::bytes::{Reader, Sections, well_formed};
+use crate::base::bytes::{ByteReader, Sections, well_formed};
 use crate::base::error::ModelError;
 use crate::base::named::named;
 
 named! {
     /// What a network's outputs mean.
-    pub(crate) enum Likelihood {
+    pub(crate) enum OutputMeaning {
         /// Scores of which only the sign, or the largest, matters.
         Margin = (0, "margin"),
         /// Logits. A single one stands against 0.
@@ -38,10 +38,10 @@ pub(super) struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    pub(super) fn read(mut plan: Reader<'a>) -> Result<Self, ModelError> {
+    pub(super) fn read(mut plan: ByteReader<'a>) -> Result<Self, ModelError> {
         let sections = Sections::new(plan.section()?, tag::KNOWN)?;
         let part = |tag| sections.get(tag).unwrap_or_default();
-        let mut nodes = Reader::new(part(tag::NODES));
+        let mut nodes = ByteReader::new(part(tag::NODES));
         Ok(Self {
             preprocess: part(tag::PREPROCESS),
             outcome: part(tag::OUTCOME),
@@ -61,9 +61,9 @@ impl<'a> Parts<'a> {
     pub(super) fn certificate_records(
         &self,
     ) -> impl Iterator<Item = Result<&'a [u8], ModelError>> + use<'a> {
-        let (mut reader, len) = (Reader::new(self.certificates), self.certificate_len);
+        let (mut reader, len) = (ByteReader::new(self.certificates), self.certificate_len);
         core::iter::from_fn(move || {
-            let mut rest = core::mem::replace(&mut reader, Reader::new(&[]));
+            let mut rest = core::mem::replace(&mut reader, ByteReader::new(&[]));
             (!rest.rest().is_empty()).then(|| {
                 let len = len.map_or_else(|| rest.count(), Ok)?;
                 rest.raw(len).inspect(|_| reader = rest)

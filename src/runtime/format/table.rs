@@ -1,6 +1,6 @@
 //! The plan's tables, which say where each node's tensors lie.
 
-use crate::base::bytes::Reader;
+use crate::base::bytes::ByteReader;
 use crate::base::error::ModelError;
 use crate::runtime::graph::{Distribution, Parameters, Values};
 
@@ -18,7 +18,7 @@ pub(super) struct Location {
 }
 
 impl Location {
-    pub(super) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         let step = reader.flag()?.then_some(reader.f32()?);
         Ok(Self { step, offset: reader.count()?, len: reader.count()? })
     }
@@ -43,7 +43,7 @@ use Values::LittleEndian as floats;
 
 /// The parameters of node `index`.
 pub(super) fn read<'a>(table: &[u8], index: usize, tensors: &'a [u8]) -> Option<Parameters<'a>> {
-    let mut record = Reader::new(table.as_chunks::<RECORD_LEN>().0.get(index)?);
+    let mut record = ByteReader::new(table.as_chunks::<RECORD_LEN>().0.get(index)?);
     let mut values = || Location::read(&mut record).ok()?.values(tensors);
     let mut distribution = || Some(Distribution { mean: values()?, spread: values()? });
     Some(Parameters { weight: distribution()?, bias: distribution()? })

@@ -1,9 +1,9 @@
 //! Opening a model without copying it.
 
 use super::envelope::Envelope;
-use super::parts::{Likelihood, Parts};
+use super::parts::{OutputMeaning, Parts};
 use super::{format_1, node, table, tag};
-use crate::base::bytes::Reader;
+use crate::base::bytes::ByteReader;
 use crate::base::error::ModelError;
 use crate::runtime::assessed::Assessed;
 use crate::runtime::certificate::{Certificate, DecisionRule, headline};
@@ -35,7 +35,7 @@ pub struct ModelView<'a> {
     pub(super) parts: Parts<'a>,
     pub(crate) preprocess: Preprocess<'a>,
     pub(crate) outcome: Outcome<'a>,
-    pub(crate) likelihood: Likelihood,
+    pub(crate) likelihood: OutputMeaning,
     /// The deviation of a Gaussian likelihood, in the network's own units.
     pub(crate) noise_deviation: f32,
     pub(crate) rule: Option<DecisionRule<'a>>,
@@ -50,7 +50,7 @@ impl<'a> ModelView<'a> {
     pub(crate) fn reopen(bytes: &'a [u8]) -> Result<Self, ModelError> {
         let Envelope { version, rest, .. } = Envelope::open(bytes)?;
         let parts = if version == 1 { format_1::read_parts(rest)?.0 } else { Parts::read(rest)? };
-        let mut likelihood = Reader::new(parts.likelihood);
+        let mut likelihood = ByteReader::new(parts.likelihood);
         Ok(Self {
             bytes,
             version,
@@ -129,12 +129,12 @@ impl<'a> ModelView<'a> {
 
     /// The column whose values have certificates of their own. It need not be an input.
     pub fn subgroup_column(&self) -> Option<&'a str> {
-        Reader::new(self.parts.sections.get(tag::SUBGROUPS)?).text().ok()
+        ByteReader::new(self.parts.sections.get(tag::SUBGROUPS)?).text().ok()
     }
 
     /// Those values.
     pub fn subgroups(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let mut list = Reader::new(self.parts.sections.get(tag::SUBGROUPS).unwrap_or_default());
+        let mut list = ByteReader::new(self.parts.sections.get(tag::SUBGROUPS).unwrap_or_default());
         let count = list.text().and_then(|_| list.count()).unwrap_or(0);
         (0..count).map_while(move |_| list.text().ok())
     }
@@ -190,8 +190,8 @@ impl<'a> ModelView<'a> {
     }
 
     /// A node's result, and the rest of its record.
-    fn result_of(&self, index: usize) -> Result<(Value, Reader<'a>), ModelError> {
-        let mut record = Reader::new(self.parts.nodes.get(index).ok_or(ModelError::Malformed)?);
+    fn result_of(&self, index: usize) -> Result<(Value, ByteReader<'a>), ModelError> {
+        let mut record = ByteReader::new(self.parts.nodes.get(index).ok_or(ModelError::Malformed)?);
         let read = if self.version == 1 { format_1::read_value } else { node::read_value };
         Ok((read(index + 1, &mut record)?, record))
     }

@@ -6,7 +6,7 @@ use crate::base::slices::{pieces, take};
 use crate::math::kernel::math;
 use crate::math::simd::{Scalar, Simd};
 use crate::runtime::certificate::Predictor;
-use crate::runtime::format::{Likelihood, ModelView};
+use crate::runtime::format::{ModelView, OutputMeaning};
 
 /// The logistic function of `1.702 z` is within 0.01 of `Φ(z)`.
 const PROBIT_AS_LOGIT: f32 = 1.702;
@@ -63,7 +63,7 @@ impl<'a> ClassSums<'a> {
             *votes += 1.0 + outputs.of(head.sampled).map(|output| output * 0.0).sum::<f32>();
         }
         let deviation = outputs.margin_deviation();
-        let (logits, scale) = if model.likelihood == Likelihood::Margin && deviation > 0.0 {
+        let (logits, scale) = if model.likelihood == OutputMeaning::Margin && deviation > 0.0 {
             (head.mean, PROBIT_AS_LOGIT / deviation)
         } else {
             (head.sampled, 1.0)

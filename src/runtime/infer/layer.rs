@@ -37,7 +37,7 @@ impl Draw {
 
 /// A linear node with its parameters, ready to run.
 #[derive(Clone, Copy)]
-pub(crate) struct Layer<'a> {
+pub(crate) struct LayerPass<'a> {
     pub lanes: Lanes,
     pub node: &'a Node,
     pub linear: Linear,
@@ -56,7 +56,7 @@ pub(crate) struct Moments<'a> {
     pub noise: &'a mut [f32],
 }
 
-impl Layer<'_> {
+impl LayerPass<'_> {
     fn output_len(&self) -> usize {
         self.node.output.len() * self.lanes.rows()
     }
@@ -285,17 +285,17 @@ pub(crate) struct Filter<'a> {
 }
 
 impl<'a> Filter<'a> {
-    pub(crate) fn len(layer: &Layer) -> usize {
+    pub(crate) fn len(layer: &LayerPass) -> usize {
         (layer.node.patches().len() + 1) * (2 + layer.lanes.rows())
     }
 
-    pub(crate) fn new(layer: &Layer, mut scratch: &'a mut [f32]) -> Self {
+    pub(crate) fn new(layer: &LayerPass, mut scratch: &'a mut [f32]) -> Self {
         let len = layer.node.patches().len() + 1;
         let drawn = take(&mut scratch, len * layer.lanes.rows());
         Self { centre: take(&mut scratch, len), scale: take(&mut scratch, len), drawn }
     }
 
-    pub(crate) fn draw_noise(&mut self, layer: &Layer, unit: usize, noise: &mut NoiseStream) {
+    pub(crate) fn draw_noise(&mut self, layer: &LayerPass, unit: usize, noise: &mut NoiseStream) {
         let Parameters { weight, bias, .. } = layer.parameters;
         // A mask multiplies the stored weight, and leaves the bias alone.
         let (centre, scale) = if layer.linear.weights.has_spread() {
@@ -314,7 +314,7 @@ impl<'a> Filter<'a> {
         draw_standard(layer.linear.weights, self.drawn, noise);
     }
 
-    pub(crate) fn turn_into_weights(&mut self, layer: &Layer) {
+    pub(crate) fn turn_into_weights(&mut self, layer: &LayerPass) {
         shift_and_scale(layer.lanes.isa, layer.lanes.rows(), self.centre, self.scale, self.drawn);
     }
 }

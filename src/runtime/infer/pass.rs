@@ -2,7 +2,7 @@
 
 use super::Lanes;
 use super::affine::WeightCache;
-use super::layer::{Draw, Layer};
+use super::layer::{Draw, LayerPass};
 use super::operation::{self, Operands};
 use super::platform::Decoded;
 use crate::base::error::InputError;
@@ -49,10 +49,10 @@ impl<'a> LoadedNode<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn layer(&self, lanes: Lanes, noisy: bool) -> Option<Layer<'_>> {
+    pub(super) fn layer(&self, lanes: Lanes, noisy: bool) -> Option<LayerPass<'_>> {
         let (node, linear) = (&self.node, self.node.linear()?);
         let draw = if noisy { Draw::exact(linear) } else { Draw::None };
-        Some(Layer {
+        Some(LayerPass {
             lanes,
             node,
             linear,

@@ -1,6 +1,6 @@
 //! From a number to a 16-bit reading, and from a reading to its features.
 
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 use crate::base::named::named;
 
@@ -42,7 +42,7 @@ pub(crate) struct Channel<'a> {
 
 impl<'a> Channel<'a> {
     #[inline(never)]
-    pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader<'a>) -> Result<Self, ModelError> {
         let (kind, marks_missing, shift) = (reader.choice()?, reader.flag()?, reader.u8()?);
         let words = reader.raw(7 * 4)?.as_chunks().0.first_chunk().ok_or(ModelError::Malformed)?;
         let [offset, gain, centre, reach, factor, addend, categories] =

@@ -5,7 +5,7 @@
 use super::channel::{ChannelKind, ONE};
 use super::gradients::{LONGEST_SIDE, MOST_FEATURES};
 use super::node::{TABLE_LEN, TABLE_STEP, bytes, heaviest_unit};
-use crate::base::bytes::Writer;
+use crate::base::bytes::ByteWriter;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::math::real::round;
@@ -96,7 +96,7 @@ pub(crate) fn compile(model: &ModelView, extents: &[Extent], peaks: &[f32]) -> R
             Setting("quantize")
         );
     };
-    let (mut channels, mut nodes) = (Writer::default(), Writer::default());
+    let (mut channels, mut nodes) = (ByteWriter::default(), ByteWriter::default());
     check_inputs(&model.preprocess)?;
     write_channels(&mut channels, &model.preprocess, extents);
     // What 1 stands for in each value.
@@ -109,7 +109,7 @@ pub(crate) fn compile(model: &ModelView, extents: &[Extent], peaks: &[f32]) -> R
         steps.push(sum.write(&mut nodes, activation, reach, f64::from(i16::MAX >> headroom)));
     }
     let output_step = f32::from_bits(((steps[layers.len()] as f32).to_bits() + 0x8000) & !0xFFFF);
-    let mut section = Writer::default();
+    let mut section = ByteWriter::default();
     section.u8(headroom).f32(output_step).section(&channels.finish()).section(&nodes.finish());
     Ok(section.finish())
 }
@@ -148,7 +148,7 @@ pub(crate) fn check_inputs(preprocess: &Preprocess) -> Result<()> {
     Ok(())
 }
 
-fn write_channels(writer: &mut Writer, preprocess: &Preprocess, extents: &[Extent]) {
+fn write_channels(writer: &mut ByteWriter, preprocess: &Preprocess, extents: &[Extent]) {
     if let InputKind::Image(image) = preprocess.kind {
         for (channel, &extent) in extents.iter().enumerate() {
             write_number(writer, false, image.scale(channel), extent, &[]);
@@ -173,13 +173,13 @@ fn write_channels(writer: &mut Writer, preprocess: &Preprocess, extents: &[Exten
     }
 }
 
-fn write_other(writer: &mut Writer, kind: ChannelKind, column: &Column, categories: usize) {
+fn write_other(writer: &mut ByteWriter, kind: ChannelKind, column: &Column, categories: usize) {
     writer.u8(kind as u8).flag(column.marks_missing()).u8(0).f32(0.0).f32(1.0);
     writer.raw(&[0; 16]).count(categories).section(&[]);
 }
 
 fn write_number(
-    writer: &mut Writer,
+    writer: &mut ByteWriter,
     marks_missing: bool,
     scale: Standardiser,
     extent: Extent,
@@ -251,7 +251,7 @@ impl Sum {
     }
 
     /// Writes the node so that results up to `reach` fit `limit`, and returns their step.
-    fn write(self, writer: &mut Writer, activation: Activation, reach: f64, limit: f64) -> f64 {
+    fn write(self, writer: &mut ByteWriter, activation: Activation, reach: f64, limit: f64) -> f64 {
         let has_table = !matches!(activation, Activation::Identity | Activation::Relu);
         let finest = match activation {
             Activation::Sign => 0.0,

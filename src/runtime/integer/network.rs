@@ -3,7 +3,7 @@
 use super::channel::{Channel, MISSING};
 use super::gradients;
 use super::node::{IntegerNode, bytes};
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::runtime::graph::{Node, Op, Parameters, Value};
 use crate::runtime::preprocess::column::ColumnRule;
@@ -18,19 +18,20 @@ pub(crate) struct IntegerNetwork<'a> {
     /// The logit of an output of 1. It has 8 significant bits, so that a float holds every logit,
     /// and every difference of two, exactly.
     pub output_step: f32,
-    channels: Reader<'a>,
-    nodes: Reader<'a>,
+    channels: ByteReader<'a>,
+    nodes: ByteReader<'a>,
 }
 
 impl<'a> IntegerNetwork<'a> {
-    pub(crate) fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+    pub(crate) fn read(reader: &mut ByteReader<'a>) -> Result<Self, ModelError> {
         let (headroom, output_step) = (reader.u8()?, reader.f32()?);
         well_formed(
             headroom < 15
                 && (1e-30..1e30).contains(&output_step)
                 && output_step.to_bits() as u16 == 0,
         )?;
-        let (channels, nodes) = (Reader::new(reader.section()?), Reader::new(reader.section()?));
+        let (channels, nodes) =
+            (ByteReader::new(reader.section()?), ByteReader::new(reader.section()?));
         Ok(Self { headroom, output_step, channels, nodes })
     }
 

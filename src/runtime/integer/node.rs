@@ -1,6 +1,6 @@
 //! One operation on integers: a sum of 32 bits for each output, a shift, and the activation.
 
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 use crate::runtime::graph::{Node, Op, Parameters, Values};
 
@@ -33,7 +33,7 @@ pub(super) fn heaviest_unit(weights: &[u8], fan_in: usize) -> u32 {
 
 impl<'a> IntegerNode<'a> {
     #[inline(never)]
-    pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader<'a>) -> Result<Self, ModelError> {
         let (shift, rectifies) = (reader.u8()?, reader.flag()?);
         let (constants, table) = (reader.section()?.as_chunks().0, reader.section()?.as_chunks().0);
         Ok(Self { shift, rectifies, constants, table })

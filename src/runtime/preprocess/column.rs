@@ -6,7 +6,7 @@ use super::ramps::Ramps;
 use super::row::Field;
 use super::standardiser::Standardiser;
 use super::vocabulary::Vocabulary;
-use crate::base::bytes::Reader;
+use crate::base::bytes::ByteReader;
 use crate::base::error::{InputError, ModelError};
 use crate::base::named::named;
 use core::fmt;
@@ -77,7 +77,7 @@ pub(crate) enum DateFormat<'a> {
 }
 
 impl<'a> DateFormat<'a> {
-    fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+    fn read(reader: &mut ByteReader<'a>) -> Result<Self, ModelError> {
         Ok(match reader.u8()? {
             0 => Self::Usual,
             1 => Self::Ordered(Order::MonthFirst),
@@ -133,7 +133,10 @@ impl<'a> Column<'a> {
         self.marks_missing
     }
 
-    pub(super) fn read(reader: &mut Reader<'a>, matching: Matching) -> Result<Self, ModelError> {
+    pub(super) fn read(
+        reader: &mut ByteReader<'a>,
+        matching: Matching,
+    ) -> Result<Self, ModelError> {
         let (name, position) = (reader.section()?, reader.count()?);
         let (reading, marks_missing) = (reader.choice()?, reader.flag()?);
         let rule = match reading {

@@ -1,7 +1,7 @@
 //! The low frequencies of the orthonormal two-dimensional DCT-II.
 
 use super::pixels::Pixels;
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::base::slices::take;
 
@@ -20,7 +20,7 @@ struct Basis<'a> {
 }
 
 impl<'a> Basis<'a> {
-    fn read(reader: &mut Reader<'a>, side: usize) -> Result<Self, ModelError> {
+    fn read(reader: &mut ByteReader<'a>, side: usize) -> Result<Self, ModelError> {
         let frequencies = reader.count()?;
         well_formed((1..=side).contains(&frequencies))?;
         let (weights, _) = reader.raw(side.saturating_mul(4 * frequencies))?.as_chunks();
@@ -35,7 +35,7 @@ impl<'a> Basis<'a> {
 }
 
 impl<'a> Dct<'a> {
-    pub(super) fn read(reader: &mut Reader<'a>, size: [usize; 3]) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader<'a>, size: [usize; 3]) -> Result<Self, ModelError> {
         Ok(Self { down: Basis::read(reader, size[0])?, across: Basis::read(reader, size[1])? })
     }
 

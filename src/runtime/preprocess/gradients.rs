@@ -5,7 +5,7 @@
 //! a grid. The square roots of the sums are centred and scaled to a fixed length.
 
 use super::pixels::Pixels;
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::base::slices::take;
 use core::array::from_fn;
@@ -23,7 +23,7 @@ pub(crate) struct Gradients {
 }
 
 impl Gradients {
-    pub(super) fn read(reader: &mut Reader<'_>, size: [usize; 3]) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader<'_>, size: [usize; 3]) -> Result<Self, ModelError> {
         let (cells_down, cells_across, length) = (reader.count()?, reader.count()?, reader.f32()?);
         well_formed(cells_down <= size[0] && cells_across <= size[1] && length.is_normal())?;
         Ok(Self { cells_down, cells_across, length })

@@ -6,7 +6,7 @@ use super::pixels::Pixels;
 use super::row::{Row, all_finite};
 use super::sizes::volume;
 use super::standardiser::Standardiser;
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::base::named::named;
 
@@ -42,7 +42,7 @@ pub(crate) enum Transform<'a> {
 impl<'a> Image<'a> {
     pub(super) const TAG: u8 = 0;
 
-    pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader<'a>) -> Result<Self, ModelError> {
         let size = [reader.count()?, reader.count()?, reader.count()?];
         volume(size)?;
         let divisor = reader.f32()?;

@@ -36,7 +36,7 @@ pub(crate) use outcome::Outcome;
 pub use row::{Field, Row};
 pub(crate) use sizes::volume;
 
-use crate::base::bytes::Reader;
+use crate::base::bytes::ByteReader;
 use crate::base::error::{InputError, ModelError};
 use image::Image;
 use preamble::Preamble;
@@ -59,7 +59,7 @@ pub(crate) enum InputKind<'a> {
 
 impl<'a> Preprocess<'a> {
     pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, ModelError> {
-        let mut reader = Reader::new(bytes);
+        let mut reader = ByteReader::new(bytes);
         let (preamble, tag) = match reader.u8()? {
             Preamble::TAG => (Preamble::read(&mut reader)?, reader.u8()?),
             tag => (Preamble::default(), tag),

@@ -2,7 +2,7 @@
 
 use super::key::Matching;
 use super::vocabulary::Vocabulary;
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 
 pub(super) const CLASSES: u8 = 0;
@@ -32,7 +32,7 @@ pub(super) enum Task<'a> {
 
 impl<'a> Outcome<'a> {
     pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, ModelError> {
-        let mut reader = Reader::new(bytes);
+        let mut reader = ByteReader::new(bytes);
         let name = reader.text()?;
         let tag = reader.u8()?;
         let matching = Matching::exact_if(tag & EXACT != 0);

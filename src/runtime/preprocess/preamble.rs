@@ -2,7 +2,7 @@
 
 use super::Field;
 use super::key::{Key, Matching};
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 
 /// The part that stands before an image's or a table's preprocessing. Format 1 has none.
@@ -18,7 +18,7 @@ pub(crate) struct Preamble<'a> {
 impl<'a> Preamble<'a> {
     pub(super) const TAG: u8 = 2;
 
-    pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader<'a>) -> Result<Self, ModelError> {
         let matching = Matching::exact_if(reader.flag()?);
         let (missing, rest) = reader.section()?.as_chunks();
         well_formed(rest.is_empty())?;

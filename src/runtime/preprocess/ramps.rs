@@ -2,7 +2,7 @@
 //!
 //! They let a small network follow sharp or skewed effects of one column, as a tree does.
 
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 
 /// Rising knots. Each pair of neighbours gives a feature that goes from −½ to ½ between them.
@@ -10,7 +10,7 @@ use crate::base::error::ModelError;
 pub(crate) struct Ramps<'a>(&'a [[u8; 4]]);
 
 impl<'a> Ramps<'a> {
-    pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader<'a>) -> Result<Self, ModelError> {
         let (knots, rest) = reader.section()?.as_chunks();
         let ramps = Self(knots);
         let rises = |[low, high]: [f32; 2]| low < high && (high - low).is_finite();
@@ -39,13 +39,13 @@ impl<'a> Ramps<'a> {
 #[cfg(all(test, feature = "alloc"))]
 mod tests {
     use super::*;
-    use crate::base::bytes::Writer;
+    use crate::base::bytes::ByteWriter;
     use alloc::vec::Vec;
 
     fn heights(sorted: &[f32], count: usize, value: f32) -> Vec<f32> {
-        let mut writer = Writer::default();
+        let mut writer = ByteWriter::default();
         Ramps::write(&mut writer, sorted, count);
-        Ramps::read(&mut Reader::new(&writer.finish())).unwrap().at(value).collect()
+        Ramps::read(&mut ByteReader::new(&writer.finish())).unwrap().at(value).collect()
     }
 
     #[test]

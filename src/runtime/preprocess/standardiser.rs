@@ -1,6 +1,6 @@
 //! Brings a column's numbers to a common scale.
 
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 
 /// Standardises a number.
@@ -12,7 +12,7 @@ pub(crate) struct Standardiser {
 }
 
 impl Standardiser {
-    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader<'_>) -> Result<Self, ModelError> {
         let (centre, factor) = (reader.f64()?, reader.f64()?);
         well_formed(centre.is_finite() && factor.is_normal())?;
         Ok(Self { centre, factor })

@@ -5,7 +5,7 @@ use super::paired;
 use super::preamble::Preamble;
 use super::row::Row;
 use super::standardiser::draw_in;
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::base::slices::take;
 
@@ -17,7 +17,7 @@ pub(crate) struct Table<'a> {
     pub(crate) file_columns: usize,
     pub(crate) target_position: usize,
     preamble: Preamble<'a>,
-    columns: Reader<'a>,
+    columns: ByteReader<'a>,
 }
 
 impl<'a> Table<'a> {
@@ -25,7 +25,7 @@ impl<'a> Table<'a> {
 
     /// Returns the table and its number of features.
     pub(super) fn read(
-        reader: &mut Reader<'a>,
+        reader: &mut ByteReader<'a>,
         preamble: Preamble<'a>,
     ) -> Result<(Self, usize), ModelError> {
         let (count, file_columns) = (reader.count()?, reader.count()?);
@@ -65,7 +65,7 @@ impl<'a> Table<'a> {
         for index in 0..self.count {
             if tries_pairs && let Some((score, rest)) = plain_number(columns.rest(), row, index) {
                 take(&mut out, 1).fill(score);
-                columns = Reader::new(rest);
+                columns = ByteReader::new(rest);
                 continue;
             }
             let Ok(column) = Column::read(&mut columns, self.preamble.matching) else { break };

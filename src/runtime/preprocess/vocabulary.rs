@@ -1,7 +1,7 @@
 //! A stored list of categories or labels.
 
 use super::key::Key;
-use crate::base::bytes::{Reader, well_formed};
+use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 
 /// Names in order, and a sorted index from keys to their positions.
@@ -20,7 +20,7 @@ fn entry(&[a, b, c, d, e, f, g, h, position @ ..]: &[u8; 12]) -> (Key, usize) {
 
 impl<'a> Vocabulary<'a> {
     /// Takes constant time; [`check`](Self::check) looks at the contents.
-    pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader<'a>) -> Result<Self, ModelError> {
         let (index, index_tail) = reader.section()?.as_chunks();
         let (ends, ends_tail) = reader.section()?.as_chunks();
         well_formed(index_tail.is_empty() && ends_tail.is_empty())?;

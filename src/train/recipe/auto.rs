@@ -2,7 +2,7 @@
 
 use super::situation::{Defaults, Situation};
 use crate::data::Dataset;
-use crate::learn::net::{Body, Scale, Style};
+use crate::learn::net::{Body, LayerDefaults, Scale};
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::Activation;
 use crate::runtime::preprocess::Features;
@@ -51,7 +51,7 @@ pub(super) fn defaults(situation: &Situation, trainer: &Trainer) -> Defaults {
     };
     Defaults {
         body,
-        style: Style { scale, learns_spreads: true, ..Style::PAPER },
+        style: LayerDefaults { scale, learns_spreads: true, ..LayerDefaults::PAPER },
         prior: prior(situation, trainer),
         posterior: Schedule { objective: Objective::Kl, ..posterior },
     }
@@ -66,7 +66,7 @@ fn prior(situation: &Situation, trainer: &Trainer) -> Schedule {
         && !trainer
             .body
             .as_ref()
-            .is_some_and(|body| body.has_activation(Activation::Sign, &Style::PAPER));
+            .is_some_and(|body| body.has_activation(Activation::Sign, &LayerDefaults::PAPER));
     let by_likelihood = is_smooth && (!situation.is_image || situation.classes > 20);
     Schedule {
         objective: if by_likelihood { Objective::Elbo } else { Objective::FixLambda },

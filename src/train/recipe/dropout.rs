@@ -4,7 +4,7 @@ use super::situation::{Defaults, Situation};
 use crate::base::error::{Result, bail};
 use crate::guarantee::certify::Terms;
 use crate::learn::dropout::Noise;
-use crate::learn::net::{Body, Scale, Style};
+use crate::learn::net::{Body, LayerDefaults, Scale};
 use crate::learn::tape::StandardLoss;
 use crate::runtime::certificate::Method;
 use crate::runtime::format::ModelView;
@@ -72,7 +72,7 @@ pub(super) fn defaults(situation: &Situation, weights: Option<Weights>) -> Defau
         ..Schedule::PAPER
     };
     let body = Body::dense(if situation.is_image { &[256; 2] } else { &[50] });
-    let style = Style {
+    let style = LayerDefaults {
         activation: Activation::Relu,
         weights: Noise::Dropout.at(DROP_RATE),
         scale: Scale::Ordinary,

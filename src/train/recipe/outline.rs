@@ -8,7 +8,7 @@ use crate::base::error::{Result, bail};
 use crate::data::{Dataset, EncodingOptions, PriorRows};
 use crate::guarantee::certify::{Requirement, RequirementSettings, Terms};
 use crate::learn::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
-use crate::learn::net::{Body, Layer, Style};
+use crate::learn::net::{Body, Layer, LayerDefaults};
 use crate::learn::tape::{Scheme, StandardLoss};
 use crate::runtime::certificate::{Inequality, Method, Predictor};
 use crate::runtime::format::ModelView;
@@ -123,7 +123,7 @@ impl Outline {
             Recipe::Paper => paper::defaults(),
             Recipe::Dropout => dropout::defaults(&situation, trainer.weights),
         };
-        let style = Style {
+        let style = LayerDefaults {
             activation: trainer.activation.unwrap_or(defaults.style.activation),
             weights: dropout::weights(trainer).unwrap_or(defaults.style.weights),
             learns_spreads: trainer.learn_spreads.unwrap_or(defaults.style.learns_spreads),
@@ -171,7 +171,7 @@ impl Outline {
         defaults: Schedule,
         is_last: bool,
         body: &Body,
-        style: &Style,
+        style: &LayerDefaults,
         output: Activation,
         outcome: &Outcome,
     ) -> Result<Schedule> {

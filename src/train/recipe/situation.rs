@@ -1,6 +1,6 @@
 //! What goes into a recipe, and what comes out.
 
-use crate::learn::net::{Body, Style};
+use crate::learn::net::{Body, LayerDefaults};
 use crate::train::schedule::Schedule;
 
 /// What a recipe knows when it chooses a network and its training.
@@ -19,7 +19,7 @@ pub(super) struct Situation {
 /// A recipe's choices, before the caller's override them.
 pub(super) struct Defaults {
     pub body: Body,
-    pub style: Style,
+    pub style: LayerDefaults,
     pub prior: Schedule,
     pub posterior: Schedule,
 }

@@ -8,7 +8,7 @@ use crate::data::cell::{Cell, Interner};
 use crate::data::io::collector::RawValue;
 use crate::data::io::decoding::composed;
 use crate::data::io::element::half;
-use crate::data::io::plan::Plan;
+use crate::data::io::plan::ColumnPlan;
 use chrono::DateTime;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
@@ -123,7 +123,7 @@ fn decimal(digits: i128, places: i32) -> RawValue<'static> {
 }
 
 /// A batch's values that are not null.
-enum Stored {
+enum ColumnValues {
     Numbers(Vec<f64>),
     Integers(Vec<i64>),
     Bytes(Vec<ByteArray>),
@@ -139,7 +139,7 @@ pub(super) struct ColumnDecoder {
     /// The level of a value that is not null, and each row's level.
     full_level: i16,
     levels: Vec<i16>,
-    stored: Stored,
+    stored: ColumnValues,
     /// Each row's place among the stored values. Empty if no row is null.
     positions: Vec<Option<u32>>,
     pub(super) cells: Vec<Cell>,
@@ -165,7 +165,7 @@ impl ColumnDecoder {
         let (meaning, full_level) = (Meaning::of(&about), about.max_def_level());
         let reader = get_column_reader(about, Box::new(UnpackedPages::new(file, chunk)?));
         let (levels, positions, cells, texts, fault) = Default::default();
-        let stored = Stored::Numbers(Vec::new());
+        let stored = ColumnValues::Numbers(Vec::new());
         Ok(Self {
             reader,
             meaning,
@@ -185,7 +185,7 @@ impl ColumnDecoder {
     pub(super) fn decode(
         &mut self,
         count: usize,
-        plan: &Plan,
+        plan: &ColumnPlan,
         name: &str,
         first: u64,
     ) -> Result<()> {
@@ -202,7 +202,7 @@ impl ColumnDecoder {
         self.cells.clear();
         match &self.stored {
             _ if !self.is_input => {}
-            Stored::Numbers(numbers) if stored == count => {
+            ColumnValues::Numbers(numbers) if stored == count => {
                 self.cells.extend(numbers.iter().map(|&number| Cell::number(number)))
             }
             _ => self.make_cells(count, plan, first)?,
@@ -226,34 +226,34 @@ impl ColumnDecoder {
         let widen = |value: i32| if is_unsigned { (value as u32).into() } else { value.into() };
         self.stored = match &mut self.reader {
             ColumnReader::BoolColumnReader(reader) => {
-                Stored::Integers(batch(reader, wanted, i64::from)?)
+                ColumnValues::Integers(batch(reader, wanted, i64::from)?)
             }
             ColumnReader::Int32ColumnReader(reader) => {
-                Stored::Integers(batch(reader, wanted, widen)?)
+                ColumnValues::Integers(batch(reader, wanted, widen)?)
             }
             ColumnReader::Int64ColumnReader(reader) => {
-                Stored::Integers(batch(reader, wanted, i64::from)?)
+                ColumnValues::Integers(batch(reader, wanted, i64::from)?)
             }
             ColumnReader::Int96ColumnReader(reader) => {
-                Stored::Integers(batch(reader, wanted, |stamp| stamp.to_micros())?)
+                ColumnValues::Integers(batch(reader, wanted, |stamp| stamp.to_micros())?)
             }
             ColumnReader::FloatColumnReader(reader) => {
-                Stored::Numbers(batch(reader, wanted, f64::from)?)
+                ColumnValues::Numbers(batch(reader, wanted, f64::from)?)
             }
             ColumnReader::DoubleColumnReader(reader) => {
-                Stored::Numbers(batch(reader, wanted, f64::from)?)
+                ColumnValues::Numbers(batch(reader, wanted, f64::from)?)
             }
             ColumnReader::ByteArrayColumnReader(reader) => {
-                Stored::Bytes(batch(reader, wanted, |bytes| bytes)?)
+                ColumnValues::Bytes(batch(reader, wanted, |bytes| bytes)?)
             }
             ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-                Stored::Bytes(batch(reader, wanted, ByteArray::from)?)
+                ColumnValues::Bytes(batch(reader, wanted, ByteArray::from)?)
             }
         };
         Ok(match &self.stored {
-            Stored::Numbers(values) => values.len(),
-            Stored::Integers(values) => values.len(),
-            Stored::Bytes(values) => values.len(),
+            ColumnValues::Numbers(values) => values.len(),
+            ColumnValues::Integers(values) => values.len(),
+            ColumnValues::Bytes(values) => values.len(),
         })
     }
 
@@ -267,12 +267,12 @@ impl ColumnDecoder {
     pub(super) fn value(&self, row: usize) -> RawValue<'_> {
         match (&self.stored, self.position(row)) {
             (_, None) => RawValue::Missing,
-            (Stored::Numbers(values), Some(at)) => RawValue::Number(values[at]),
-            (Stored::Integers(values), Some(at)) if self.meaning == Meaning::Plain => {
+            (ColumnValues::Numbers(values), Some(at)) => RawValue::Number(values[at]),
+            (ColumnValues::Integers(values), Some(at)) if self.meaning == Meaning::Plain => {
                 RawValue::integer(values[at].into())
             }
-            (Stored::Integers(values), Some(at)) => self.meaning.of_integer(values[at]),
-            (Stored::Bytes(values), Some(at)) => self.meaning.of_bytes(values[at].data()),
+            (ColumnValues::Integers(values), Some(at)) => self.meaning.of_integer(values[at]),
+            (ColumnValues::Bytes(values), Some(at)) => self.meaning.of_bytes(values[at].data()),
         }
     }
 
@@ -281,17 +281,17 @@ impl ColumnDecoder {
     #[inline(always)]
     fn identity(&self, row: usize) -> Option<(u64, usize)> {
         match (&self.stored, self.position(row)?) {
-            (Stored::Bytes(values), at) => {
+            (ColumnValues::Bytes(values), at) => {
                 Some((values[at].data().as_ptr().addr() as u64, values[at].len()))
             }
-            (Stored::Integers(values), at) if self.meaning != Meaning::Plain => {
+            (ColumnValues::Integers(values), at) if self.meaning != Meaning::Plain => {
                 Some((values[at] as u64, 0))
             }
             _ => None,
         }
     }
 
-    fn make_cells(&mut self, count: usize, plan: &Plan, first: u64) -> Result<()> {
+    fn make_cells(&mut self, count: usize, plan: &ColumnPlan, first: u64) -> Result<()> {
         const SLOT_BITS: u32 = 10;
         let mut recent = std::vec![((0, usize::MAX), Cell::MISSING); 1 << SLOT_BITS];
         let (mut cells, mut texts) =

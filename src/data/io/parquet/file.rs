@@ -4,7 +4,7 @@ use super::column::ColumnDecoder;
 use super::shared_file::{Seekable, SharedFile, damaged};
 use crate::base::error::{Result, bail};
 use crate::data::io::input::{failure, guarded, name_of};
-use crate::data::io::plan::Plan;
+use crate::data::io::plan::ColumnPlan;
 use crate::data::io::source::Source;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use std::boxed::Box;
@@ -103,7 +103,7 @@ impl ParquetFile {
     pub(super) fn row_group(
         &self,
         index: usize,
-        plan: &Plan,
+        plan: &ColumnPlan,
         source: &Source,
     ) -> Result<(Vec<Option<ColumnDecoder>>, usize)> {
         let group = self.metadata.row_group(index);

@@ -8,8 +8,8 @@ mod shared_file;
 use super::collector::{Collector, RawValue};
 use super::folder;
 use super::input::{Input, guarded, name_of};
-use super::options::{Options, Purpose};
-use super::plan::Plan;
+use super::options::{Options, ReadingFor};
+use super::plan::ColumnPlan;
 use super::rows::Rows;
 use super::source::Source;
 use crate::base::error::{Result, bail};
@@ -27,7 +27,7 @@ const BATCH_CELLS: usize = 1 << 17;
 
 pub(super) struct ParquetRows {
     source: Source,
-    plan: Plan,
+    plan: ColumnPlan,
     compute: Compute,
     file: ParquetFile,
     /// The folder, and its files that are still to come.
@@ -42,7 +42,7 @@ pub(super) struct ParquetRows {
 
 impl ParquetRows {
     /// Opens a file or a folder.
-    pub(super) fn open(path: &Path, options: &Options, purpose: Purpose) -> Result<Self> {
+    pub(super) fn open(path: &Path, options: &Options, purpose: ReadingFor) -> Result<Self> {
         let mut parts =
             if path.is_dir() { folder::parquet_parts(path)? } else { std::vec![path.into()] }
                 .into_iter();
@@ -54,7 +54,11 @@ impl ParquetRows {
         Self::new(source, file, (path.into(), parts), options, purpose)
     }
 
-    pub(super) fn in_memory(input: Input<'_>, options: &Options, purpose: Purpose) -> Result<Self> {
+    pub(super) fn in_memory(
+        input: Input<'_>,
+        options: &Options,
+        purpose: ReadingFor,
+    ) -> Result<Self> {
         let (source, bytes) = input.into_bytes()?;
         let file = ParquetFile::in_memory(&source.name, bytes)?;
         Self::new(source, file, Default::default(), options, purpose)
@@ -65,11 +69,11 @@ impl ParquetRows {
         file: ParquetFile,
         later: (PathBuf, std::vec::IntoIter<PathBuf>),
         options: &Options,
-        purpose: Purpose,
+        purpose: ReadingFor,
     ) -> Result<Self> {
         let header = Header::named(file.names.clone());
-        let plan = Plan::new(&source.name, header, &file.unnamed_index(), options, purpose)?;
-        if purpose != Purpose::Stream {
+        let plan = ColumnPlan::new(&source.name, header, &file.unnamed_index(), options, purpose)?;
+        if purpose != ReadingFor::Stream {
             // A row takes at least a byte for each input, and eight for its number.
             source.afford(file.rows().saturating_mul(plan.inputs.len() + 8))?;
         }

@@ -1,6 +1,6 @@
 //! What an adapted model records of the model that it started from.
 
-use crate::base::bytes::{Reader, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::ModelError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,11 +12,11 @@ pub(crate) struct Adaptation {
 }
 
 impl Adaptation {
-    pub(super) fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    pub(super) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         Ok(Self { digest: reader.u64()?, is_trained_elsewhere: reader.flag()? })
     }
 
-    pub(super) fn write(self, writer: &mut Writer) {
+    pub(super) fn write(self, writer: &mut ByteWriter) {
         writer.u64(self.digest).flag(self.is_trained_elsewhere);
     }
 }

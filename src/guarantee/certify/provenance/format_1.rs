@@ -2,12 +2,12 @@
 
 use super::record::{read_encoding, read_inits, read_instructions, read_seed};
 use super::{Digests, Measurement, Provenance};
-use crate::base::bytes::Reader;
+use crate::base::bytes::ByteReader;
 use crate::base::error::ModelError;
 use crate::data::{Identity, SeenRows};
 
 pub(super) fn read(bytes: &[u8]) -> Result<Provenance, ModelError> {
-    let reader = &mut Reader::new(bytes);
+    let reader = &mut ByteReader::new(bytes);
     let (release, seed, attempt) = (reader.text()?.into(), reader.u64()?, reader.u32()?);
     let (instructions, data) = (read_instructions(reader)?, Identity::read_format_1(reader)?);
     let provenance = Provenance {
@@ -32,7 +32,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Provenance, ModelError> {
     reader.finish().map(|()| provenance)
 }
 
-fn read_measurement(reader: &mut Reader) -> Result<Measurement, ModelError> {
+fn read_measurement(reader: &mut ByteReader) -> Result<Measurement, ModelError> {
     Ok(Measurement {
         release: reader.text()?.into(),
         seed: read_seed(reader)?,

@@ -1,7 +1,7 @@
 //! The provenance, and its sections in the current format.
 
 use super::adaptation::Adaptation;
-use crate::base::bytes::{Reader, SectionWriter, Sections, Tag, Writer};
+use crate::base::bytes::{ByteReader, ByteWriter, SectionWriter, Sections, Tag};
 use crate::base::error::ModelError;
 use crate::data::checks::Screening;
 use crate::data::{Dataset, EncodingOptions, Identity, SeenRows};
@@ -188,22 +188,22 @@ impl Provenance {
 }
 
 impl Measurement {
-    fn read(reader: &mut Reader) -> Result<Self, ModelError> {
+    fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         Ok(Self {
             release: reader.text()?.into(),
             seed: read_seed(reader)?,
             instructions: read_instructions(reader)?,
             digests: Digests { predictor: reader.u64()?, prior: reader.u64()? },
             new_rows: reader
-                .optional(|reader| Identity::read(&mut Reader::new(reader.section()?)))?,
+                .optional(|reader| Identity::read(&mut ByteReader::new(reader.section()?)))?,
         })
     }
 
-    fn write(&self, writer: &mut Writer) {
+    fn write(&self, writer: &mut ByteWriter) {
         writer.text(&self.release).raw(&self.seed.to_bytes()).text(self.instructions.name());
         writer.u64(self.digests.predictor).u64(self.digests.prior);
         writer.optional(self.new_rows.as_ref(), |writer, rows| {
-            let mut identity = Writer::default();
+            let mut identity = ByteWriter::default();
             rows.write(&mut identity);
             writer.section(&identity.finish())
         });
@@ -217,20 +217,20 @@ impl Digests {
     }
 }
 
-pub(super) fn read_seed(reader: &mut Reader) -> Result<Seed, ModelError> {
+pub(super) fn read_seed(reader: &mut ByteReader) -> Result<Seed, ModelError> {
     <[u8; 32]>::try_from(reader.raw(32)?).map(Seed::from).map_err(|_| ModelError::Malformed)
 }
 
-pub(super) fn read_inits(reader: &mut Reader) -> Result<Vec<Init>, ModelError> {
+pub(super) fn read_inits(reader: &mut ByteReader) -> Result<Vec<Init>, ModelError> {
     (0..reader.count()?).map(|_| Init::read(reader)).collect()
 }
 
-pub(super) fn read_instructions(reader: &mut Reader) -> Result<InstructionSet, ModelError> {
+pub(super) fn read_instructions(reader: &mut ByteReader) -> Result<InstructionSet, ModelError> {
     reader.text()?.parse().map_err(|_| ModelError::Malformed)
 }
 
-pub(super) fn read_encoding(reader: &mut Reader) -> Result<EncodingOptions, ModelError> {
-    let labels = |reader: &mut Reader| {
+pub(super) fn read_encoding(reader: &mut ByteReader) -> Result<EncodingOptions, ModelError> {
+    let labels = |reader: &mut ByteReader| {
         (0..reader.count()?).map(|_| reader.text().map(String::from)).collect::<Result<_, _>>()
     };
     Ok(EncodingOptions {
@@ -242,7 +242,7 @@ pub(super) fn read_encoding(reader: &mut Reader) -> Result<EncodingOptions, Mode
     })
 }
 
-fn write_encoding(options: &EncodingOptions, writer: &mut Writer) {
+fn write_encoding(options: &EncodingOptions, writer: &mut ByteWriter) {
     let EncodingOptions { features, ramps, regress, positive, classes } = options;
     writer.u8(*features as u8).u8(*ramps).flag(*regress);
     for labels in [positive, classes] {

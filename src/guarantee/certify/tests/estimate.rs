@@ -154,7 +154,7 @@ fn a_class_that_the_model_lacks_is_always_an_error() {
 fn the_default_draws_give_three_million_terms_unless_that_is_too_much_work() {
     let data = noise(8, 10);
     let draws = |body: &Body, rows: [usize; 4]| {
-        let model = untrained(body, Layer::dense(1), Style::PAPER, &Split::whole(&data));
+        let model = untrained(body, Layer::dense(1), LayerDefaults::PAPER, &Split::whole(&data));
         rows.map(|rows| pac_bayes::default_draws(&model.view(), rows))
     };
     let rows = [100, 7000, 60_000, 1_000_000_000];

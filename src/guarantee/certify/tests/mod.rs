@@ -12,12 +12,12 @@ mod terms;
 use super::{Provenance, Requirement, Terms, certify};
 use crate::base::error::Result;
 use crate::data::{Dataset, Split};
-use crate::learn::net::{Body, Layer, Network, Style};
+use crate::learn::net::{Body, Layer, LayerDefaults, Network};
 use crate::math::compute::Compute;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
 use crate::math::simd::{InstructionSet, Isa};
 use crate::runtime::certificate::{Certificate, Claim, Inequality, Method, Predictor};
-use crate::runtime::format::{Contents, Likelihood, ModelView};
+use crate::runtime::format::{Contents, ModelView, OutputMeaning};
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::image::Image;
 use crate::runtime::preprocess::key::Key;
@@ -80,7 +80,7 @@ fn model(network: &Network, split: &Split) -> Model {
     Model::from_contents(&Contents {
         preprocess: &preprocess,
         outcome: &Outcome::write_classes("", &labels),
-        likelihood: Likelihood::Margin,
+        likelihood: OutputMeaning::Margin,
         noise_deviation: 1.0,
         nodes: network.nodes.clone(),
         posterior: network.layers(),
@@ -94,8 +94,8 @@ fn model(network: &Network, split: &Split) -> Model {
 }
 
 /// A model of these layers as they start, whatever their kind, but with spreads that differ.
-fn untrained(body: &Body, last: Layer, style: Style, split: &Split) -> Model {
-    let (data, style) = (split.dataset(), Style { learns_spreads: true, ..style });
+fn untrained(body: &Body, last: Layer, style: LayerDefaults, split: &Split) -> Model {
+    let (data, style) = (split.dataset(), LayerDefaults { learns_spreads: true, ..style });
     let shape = data.image_shape().unwrap_or([1, 1, data.inputs()]);
     let mut network = Network::styled(body, shape.into(), last, &style, Seed::from(1)).unwrap();
     let spreads = (0..network.means().len()).map(|index| 0.1 + 0.05 * (index % 7) as f32);

@@ -26,7 +26,7 @@ fn retest(model: &Model, split: &Split, absent: bool, edit: fn(&mut Certificate)
 fn each_class_is_tested_with_the_draws_asked_for_and_one_without_rows_stands() {
     let data = noise(8, 1);
     let split = Split::whole(&data);
-    let model = untrained(&Body::new(), Layer::dense(3), Style::PAPER, &split);
+    let model = untrained(&Body::new(), Layer::dense(3), LayerDefaults::PAPER, &split);
     let terms = Terms { per_class: true, ..TERMS };
     let model = certify(&model, &split.bound(), &terms, 0.into(), &one_thread()).unwrap().model;
     let found = retest(&model, &split, false, |_| ());

@@ -27,7 +27,7 @@ fn images(classes: usize) -> Dataset {
 fn the_slack_counts_every_draw_of_a_pass() {
     let (data, body) = (images(3), "conv4x3,pool2,5".parse().unwrap());
     let last = Layer::dense(3).weights(Weights::Laplace);
-    let model = untrained(&body, last, Style::PAPER, &Split::whole(&data));
+    let model = untrained(&body, last, LayerDefaults::PAPER, &Split::whole(&data));
     let (normals, laplaces) = (f64::from(4 * (3 * 3 * 2 + 1) + 5), f64::from(3 * (5 + 1)));
     let expected = 1e-5 + normals / 2f64.powi(24) + laplaces / 2f64.powi(31);
     assert!((slack::of(&model.view()) - expected).abs() < 1e-20);
@@ -47,7 +47,7 @@ fn the_two_passes_agree_on_every_operation() {
         let (data, last) = (images(classes), Layer::dense(ModelView::outputs_for(classes)));
         let split = Split::whole(&data);
         for (activation, weights) in kinds.into_iter().chain([(Tanh, Weights::Laplace)]) {
-            let style = Style { activation, weights, ..Style::PAPER };
+            let style = LayerDefaults { activation, weights, ..LayerDefaults::PAPER };
             let model = untrained(&body, last, style, &split);
             let outcome = rounding::check(&model.view(), &split.bound(), 0.into(), Isa::best());
             assert!(outcome.is_ok(), "{body:?} {style:?}: {outcome:?}");

@@ -44,7 +44,7 @@ fn all_else_is_refused_with_its_cause() {
 fn weights_without_a_divergence_take_a_hold_out() {
     let data = noise(8, 2);
     let (split, last) = (Split::whole(&data), Layer::dense(1).weights(Weights::Fixed));
-    let model = untrained(&Body::dense(&[2]), last, Style::PAPER, &split);
+    let model = untrained(&Body::dense(&[2]), last, LayerDefaults::PAPER, &split);
     assert!(certificate(&model, &split, &HOLDOUT, 0).is_ok());
     let error = certificate(&model, &split, &TERMS, 0).unwrap_err().to_string();
     assert!(error.contains("cannot certify fixed weights"), "{error}");

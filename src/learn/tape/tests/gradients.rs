@@ -3,7 +3,7 @@
 //! Gradients that multiply a score hold only on average, and are tested in `tests/estimators`.
 
 use super::normals;
-use crate::learn::net::{Body, Layer, Network, Style, divergence};
+use crate::learn::net::{Body, Layer, LayerDefaults, Network, divergence};
 use crate::learn::tape::loss::{AnyLoss, Cost};
 use crate::learn::tape::{BlockTape, Rule, Sampling, Scheme, StandardLoss, Streams};
 use crate::math::kernel::BLOCK;
@@ -26,7 +26,13 @@ const SAMPLINGS: [Sampling; 4] =
     [Sampling::Local, Sampling::Direct, Sampling::Shared, Sampling::Flipout];
 
 /// A network in which no two means are alike, nor two spreads if they are learnt.
-fn network(body: &Body, input: [usize; 3], last: Layer, style: Style, seed: u64) -> Network {
+fn network(
+    body: &Body,
+    input: [usize; 3],
+    last: Layer,
+    style: LayerDefaults,
+    seed: u64,
+) -> Network {
     let mut network = Network::styled(body, input.into(), last, &style, seed.into()).unwrap();
     let variables = &mut network.variables;
     let draws = normals(2 * variables.len(), seed + 1);
@@ -126,7 +132,8 @@ impl GradientCase {
         let all = SAMPLINGS.into_iter().flat_map(|sampling| [(sampling, false), (sampling, true)]);
         for (sampling, learns_spreads) in all.take(variants) {
             let Self { activation, weights, aggregates, .. } = self;
-            let style = Style { activation, weights, learns_spreads, ..Style::PAPER };
+            let style =
+                LayerDefaults { activation, weights, learns_spreads, ..LayerDefaults::PAPER };
             let last = Layer::dense(self.outputs).activation(self.output);
             let network = network(body, self.input, last, style, 1);
             let scheme = Scheme { aggregates, rule: self.rule, sampling };
@@ -389,7 +396,7 @@ fn divergences() {
             [(false, Rule::Pathwise), (true, Rule::Tree { is_exact: true })]
         {
             let scheme = Scheme { aggregates: true, rule, sampling: Sampling::Local };
-            let style = Style { weights, learns_spreads, ..Style::PAPER };
+            let style = LayerDefaults { weights, learns_spreads, ..LayerDefaults::PAPER };
             let [posterior, prior] = [1, 5].map(|seed| {
                 network(&Body::dense(&[3, 2]), [1, 1, 7], Layer::dense(2), style, seed)
             });

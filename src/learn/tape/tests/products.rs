@@ -1,7 +1,7 @@
 //! The products of layers large enough for every fast path, against plain loops in `f64`.
 
 use super::normals;
-use crate::learn::net::{Body, Layer, Network, Style};
+use crate::learn::net::{Body, Layer, LayerDefaults, Network};
 use crate::learn::tape::input_gradient::InputGradient;
 use crate::learn::tape::narrow::{self, NarrowWeights};
 use crate::learn::tape::weight_gradient::{self, add_weight_gradient};
@@ -46,7 +46,7 @@ fn check(shape: [usize; 3], last: Layer) {
     let mut body = Body::new();
     let first = body.layer(Body::INPUT, Layer::convolution(shape[2], 1));
     body.layer(first, last.activation(Activation::Identity));
-    let style = Style { weights: Weights::Fixed, ..Style::PAPER };
+    let style = LayerDefaults { weights: Weights::Fixed, ..LayerDefaults::PAPER };
     let mut network =
         Network::styled(&body, shape.into(), Layer::dense(1), &style, 1.into()).unwrap();
     let (node, place) = (&network.nodes[1], network.variables.places[1].clone());
@@ -58,7 +58,7 @@ fn check(shape: [usize; 3], last: Layer) {
     let expected = oracle(node, &means, &input, &gradient);
 
     for (isa, wants_narrow) in Isa::under_test().flat_map(|isa| [(isa, false), (isa, true)]) {
-        let layer = &layer::Layer {
+        let layer = &layer::LayerPass {
             lanes: Lanes::block(isa),
             node,
             linear: node.linear().unwrap(),

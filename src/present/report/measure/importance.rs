@@ -23,7 +23,7 @@ const MULTIPLICATIONS: usize = 1 << 32;
 
 #[derive(Clone, Debug)]
 pub struct Importance {
-    pub parts: Parts,
+    pub parts: InputSets,
     /// For each part, the share of the answers that change, or how far a number moves on average.
     pub effects: Vec<f64>,
     pub swaps: usize,
@@ -31,7 +31,7 @@ pub struct Importance {
 
 /// The sets of inputs that are swapped together.
 #[derive(Clone, Debug)]
-pub enum Parts {
+pub enum InputSets {
     /// Columns, or runs of them, by name.
     Columns(Vec<String>),
     /// The tiles of an image, line by line.
@@ -66,7 +66,7 @@ impl Importance {
     }
 }
 
-fn runs(model: &ModelView) -> (Parts, Vec<Vec<usize>>) {
+fn runs(model: &ModelView) -> (InputSets, Vec<Vec<usize>>) {
     let used = model.columns().enumerate().filter(|(_, column)| !column.reading().is_skipped());
     let used: Vec<_> = used.map(|(at, column)| (at, columns::name(&column))).collect();
     let describe = |run: &[(usize, String)]| {
@@ -77,10 +77,10 @@ fn runs(model: &ModelView) -> (Parts, Vec<Vec<usize>>) {
         (name, run.iter().map(|&(at, _)| at).collect())
     };
     let (names, inputs) = used.chunks(used.len().div_ceil(MOST_PARTS).max(1)).map(describe).unzip();
-    (Parts::Columns(names), inputs)
+    (InputSets::Columns(names), inputs)
 }
 
-fn regions([height, width, channels]: [usize; 3]) -> (Parts, Vec<Vec<usize>>) {
+fn regions([height, width, channels]: [usize; 3]) -> (InputSets, Vec<Vec<usize>>) {
     // Regions of one size compare fairly.
     let [down, across] = [height, width].map(|pixels| {
         let even =
@@ -92,7 +92,7 @@ fn regions([height, width, channels]: [usize; 3]) -> (Parts, Vec<Vec<usize>>) {
         let (line, pixel) = (input / channels / width, input / channels % width);
         inputs[line * down / height * across + pixel * across / width].push(input);
     }
-    (Parts::Regions { across }, inputs)
+    (InputSets::Regions { across }, inputs)
 }
 
 /// The mean effect of giving the first row of a pair each part of the second.

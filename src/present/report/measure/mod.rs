@@ -6,7 +6,7 @@ mod rate;
 mod roc;
 mod rows;
 
-pub use importance::{Importance, Parts};
+pub use importance::{Importance, InputSets};
 pub use measurements::{ClassRates, Measurements, Rates, SubgroupRates};
 pub use rate::Rate;
 pub use roc::Roc;

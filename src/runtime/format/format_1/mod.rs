@@ -6,7 +6,7 @@
 pub(super) mod write;
 
 use super::parts::{Parts, Records};
-use crate::base::bytes::{Reader, Sections};
+use crate::base::bytes::{ByteReader, Sections};
 use crate::base::error::ModelError;
 use crate::runtime::graph::ops::{
     Activate, Add, Concatenate, Convolution, Dense, MaxPool, MeanPool, Multiply,
@@ -18,7 +18,7 @@ const NODE_LEN: usize = 45;
 const CERTIFICATE_LEN: usize = 122;
 
 /// The parts of a plan, and the history of training.
-pub(super) fn read_parts(mut plan: Reader<'_>) -> Result<(Parts<'_>, &[u8]), ModelError> {
+pub(super) fn read_parts(mut plan: ByteReader<'_>) -> Result<(Parts<'_>, &[u8]), ModelError> {
     let history;
     let parts = Parts {
         preprocess: plan.section()?,
@@ -40,14 +40,14 @@ pub(super) fn read_parts(mut plan: Reader<'_>) -> Result<(Parts<'_>, &[u8]), Mod
 }
 
 /// Whatever lies behind a layer counts as random, even if the layer is fixed.
-pub(super) fn read_value(id: usize, record: &mut Reader) -> Result<Value, ModelError> {
+pub(super) fn read_value(id: usize, record: &mut ByteReader) -> Result<Value, ModelError> {
     let shape = Shape::from([record.count()?, record.count()?, record.count()?]);
     let (offset, drawn) = (record.count()?, record.flag()?);
     Ok(Value { id, shape, offset, drawn, is_learnt: drawn })
 }
 
 /// Reads the end of the record of a node whose result has so many channels.
-pub(super) fn read_op(record: &mut Reader, units: usize) -> Result<Op, ModelError> {
+pub(super) fn read_op(record: &mut ByteReader, units: usize) -> Result<Op, ModelError> {
     let (kind, variety, biased, rate) = (record.u8()?, record.u8()?, record.flag()?, record.u32()?);
     let (size, stride, padding) = (record.count()?, record.count()?, record.count()?);
     let window = Window::square(Axis { size, stride, padding: [padding; 2] });

@@ -1,6 +1,6 @@
 //! The plan of a format 1 file without a prior, a provenance or a history.
 
-use crate::base::bytes::Writer;
+use crate::base::bytes::ByteWriter;
 use crate::runtime::format::parts::Parts;
 use alloc::vec::Vec;
 
@@ -10,7 +10,7 @@ pub(in crate::runtime::format) fn bare_plan(
     posterior: &[u8],
     certificates: &[u8],
 ) -> Vec<u8> {
-    let mut plan = Writer::default();
+    let mut plan = ByteWriter::default();
     plan.section(parts.preprocess).section(parts.outcome).raw(parts.likelihood);
     plan.section(parts.nodes.bytes).section(posterior).section(&[]);
     plan.section(certificates).section(&[]).section(&[]);

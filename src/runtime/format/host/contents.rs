@@ -2,11 +2,11 @@
 
 use super::tensors::Tensors;
 use super::{file, header};
-use crate::base::bytes::{SectionWriter, Tag, Writer};
+use crate::base::bytes::{ByteWriter, SectionWriter, Tag};
 use crate::runtime::certificate::Certificate;
 use crate::runtime::format::envelope::VERSION;
 use crate::runtime::format::node::ATTRIBUTES_OFFSET;
-use crate::runtime::format::{Likelihood, ModelView, tag};
+use crate::runtime::format::{ModelView, OutputMeaning, tag};
 use crate::runtime::graph::{Node, Parameters, Value};
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 pub(crate) struct Contents<'a> {
     pub preprocess: &'a [u8],
     pub outcome: &'a [u8],
-    pub likelihood: Likelihood,
+    pub likelihood: OutputMeaning,
     pub noise_deviation: f32,
     pub nodes: Vec<Node>,
     /// One for each node.
@@ -83,7 +83,7 @@ impl Contents<'_> {
         write_nodes(&self.nodes, sections.start(tag::NODES));
         let list = sections.start(tag::CERTIFICATES);
         for certificate in &self.certificates {
-            let mut record = Writer::default();
+            let mut record = ByteWriter::default();
             certificate.write(&mut record);
             list.section(&record.finish());
         }
@@ -99,7 +99,7 @@ impl Contents<'_> {
 }
 
 /// Every record is as long as the longest, whose last attribute is not 0.
-fn write_nodes(nodes: &[Node], writer: &mut Writer) {
+fn write_nodes(nodes: &[Node], writer: &mut ByteWriter) {
     let last_word = |node: &Node| node.op.encode().0.iter().rposition(|&word| word != 0);
     let words = nodes.iter().filter_map(last_word).max().map_or(0, |last| last + 1);
     writer.count(ATTRIBUTES_OFFSET + size_of::<u32>() * words);

@@ -2,7 +2,7 @@
 
 use super::header;
 use super::tensors::Tensors;
-use crate::base::bytes::{SectionWriter, Writer};
+use crate::base::bytes::{ByteWriter, SectionWriter};
 use crate::runtime::format::envelope::{CHECKSUM_OFFSET, MAGIC, checksum};
 use crate::runtime::graph::Node;
 use alloc::vec::Vec;
@@ -12,7 +12,7 @@ use alloc::{format, vec};
 const ALIGNMENT: usize = 64;
 
 pub(super) fn plan_of(sections: SectionWriter) -> Vec<u8> {
-    let mut plan = Writer::default();
+    let mut plan = ByteWriter::default();
     plan.section(&sections.finish());
     plan.finish()
 }
@@ -32,7 +32,7 @@ pub(super) fn assemble(
     let plan_start = (8 + header.len()).next_multiple_of(ALIGNMENT);
     header.resize(plan_start - 8, b' ');
 
-    let mut file = Writer::default();
+    let mut file = ByteWriter::default();
     file.u64(header.len() as u64).raw(&header);
     file.raw(MAGIC).u32(version).u64((plan_start + plan_len + data.len()) as u64).u64(0);
     file.raw(plan).section(&vec![0; plan_len - unpadded]).raw(data);

@@ -1,6 +1,6 @@
 //! The JSON header, which other programs read: writing it, and checking it against the plan.
 
-use crate::base::bytes::Reader;
+use crate::base::bytes::ByteReader;
 use crate::runtime::certificate::{Certificate, JsonText, Names};
 use crate::runtime::format::ModelView;
 use crate::runtime::format::envelope::plan_start;
@@ -99,7 +99,7 @@ pub(super) fn tensor_list(
         let records = nodes.iter().zip(table.chunks(RECORD_LEN));
         let layers = records.filter_map(|(node, record)| Some((named_shapes(node)?, record)));
         for (number, (tensors, record)) in layers.enumerate() {
-            let record = &mut Reader::new(record);
+            let record = &mut ByteReader::new(record);
             for (name, shape) in tensors {
                 let Location { step, offset, len } = Location::read(record).ok()?;
                 let is_shared = len == 1 && !name.ends_with("mean");

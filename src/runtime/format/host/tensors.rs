@@ -1,6 +1,6 @@
 //! Laying out the tensors that follow the plan.
 
-use crate::base::bytes::Writer;
+use crate::base::bytes::ByteWriter;
 use crate::runtime::format::table::RECORD_LEN;
 use crate::runtime::graph::{Node, Parameters, Values};
 use alloc::vec::Vec;
@@ -19,7 +19,7 @@ impl Tensors {
         let bytes_start = size_of::<f32>() * floats.sum::<usize>();
         let (mut floats, mut bytes) = (Vec::<u8>::new(), Vec::<u8>::new());
         let tables = distributions.map(|layers| {
-            let mut table = Writer::default();
+            let mut table = ByteWriter::default();
             for (node, layer) in nodes.iter().zip(layers) {
                 if node.parameters().is_none() {
                     table.raw(&[0; RECORD_LEN]);

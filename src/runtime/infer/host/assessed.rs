@@ -1,6 +1,6 @@
 //! An assessed model on a host: its stored form, and its answers. A device runs none.
 
-use crate::base::bytes::Writer;
+use crate::base::bytes::ByteWriter;
 use crate::base::error::InputError;
 use crate::base::slices::take;
 use crate::math::real;
@@ -13,7 +13,7 @@ use alloc::vec::Vec;
 
 impl Assessed {
     pub(crate) fn to_bytes(self) -> Vec<u8> {
-        let mut writer = Writer::default();
+        let mut writer = ByteWriter::default();
         match self {
             Self::Score { positive, threshold, is_probability } => {
                 writer.u8(0).count(positive).f64(threshold).flag(is_probability)

@@ -4,12 +4,12 @@ use super::by_input::stride;
 use super::platform::PANEL_ROWS;
 use crate::math::kernel::{BLOCK, is_wide, transpose};
 use crate::runtime::graph::Values;
-use crate::runtime::infer::layer::{Draw, Layer};
+use crate::runtime::infer::layer::{Draw, LayerPass};
 
 /// With fewer inputs, transposing the outputs costs more than skipping can save.
 const FEWEST_INPUTS: usize = 32;
 
-impl Layer<'_> {
+impl LayerPass<'_> {
     /// Whether all rows of a block multiply by the means of its weights, and by nothing drawn.
     pub(crate) fn uses_means(&self) -> bool {
         match self.draw {

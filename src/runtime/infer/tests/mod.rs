@@ -8,7 +8,7 @@ use crate::math::noise::{NoiseStream, Purpose, Seed};
 use crate::math::simd::Isa;
 use crate::math::tensor::Buffer;
 use crate::runtime::certificate::Predictor;
-use crate::runtime::format::{Contents, Likelihood, ModelView};
+use crate::runtime::format::{Contents, ModelView, OutputMeaning};
 use crate::runtime::graph::{Activation, Pooling, Weights};
 use crate::runtime::preprocess::{Features, Outcome, image::Image, key::Key};
 use core::f64::consts::TAU;
@@ -80,8 +80,8 @@ fn file(mut network: Network, quantizes: bool) -> Vec<u8> {
     let labels: Vec<_> =
         (0..network.outputs()).map(|at| (at.to_string(), Key::of_number(at as f64))).collect();
     let (outcome, likelihood) = match network.outputs() {
-        1 => (Outcome::write_quantity("", 10.0, 2.0), Likelihood::Gaussian),
-        _ => (Outcome::write_classes("", &labels), Likelihood::Softmax),
+        1 => (Outcome::write_quantity("", 10.0, 2.0), OutputMeaning::Gaussian),
+        _ => (Outcome::write_classes("", &labels), OutputMeaning::Softmax),
     };
     Contents {
         preprocess: &Image::write(SHAPE, 1.0, Features::Raw),

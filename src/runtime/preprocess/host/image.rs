@@ -1,6 +1,6 @@
 //! Writes the preprocessing of images.
 
-use crate::base::bytes::Writer;
+use crate::base::bytes::ByteWriter;
 use crate::math::real::{cos, sqrt};
 use crate::runtime::preprocess::image::{Features, Image};
 use alloc::vec::Vec;
@@ -18,7 +18,7 @@ const LENGTH: f32 = 8.0;
 impl Image<'_> {
     /// The whole stored preprocessing of an image. The divisor is at least 1.
     pub(crate) fn write(size: [usize; 3], divisor: f32, features: Features) -> Vec<u8> {
-        let mut writer = Writer::default();
+        let mut writer = ByteWriter::default();
         writer.u8(Self::TAG).count(size[0]).count(size[1]).count(size[2]);
         writer.f32(divisor).u8(features as u8);
         match features {
@@ -38,7 +38,7 @@ impl crate::runtime::preprocess::Preprocess<'_> {
     }
 }
 
-fn write_cosines(writer: &mut Writer, side: usize) {
+fn write_cosines(writer: &mut ByteWriter, side: usize) {
     let frequencies = side.min(FREQUENCIES);
     writer.count(frequencies);
     for pixel in 0..side {
@@ -50,7 +50,7 @@ fn write_cosines(writer: &mut Writer, side: usize) {
     }
 }
 
-fn write_grid(writer: &mut Writer, [height, width, _]: [usize; 3]) {
+fn write_grid(writer: &mut ByteWriter, [height, width, _]: [usize; 3]) {
     let cells = |side: usize| (side / STRIDE).clamp(CELLS[0], CELLS[1]).min(side);
     writer.count(cells(height)).count(cells(width)).f32(LENGTH);
 }

@@ -1,6 +1,6 @@
 //! Writes a model's target and its lists of names, and finds a label's class.
 
-use crate::base::bytes::Writer;
+use crate::base::bytes::ByteWriter;
 use crate::runtime::preprocess::key::{Key, Matching};
 use crate::runtime::preprocess::outcome::{CLASSES, EXACT, POSITIVE, QUANTITY, Task};
 use crate::runtime::preprocess::vocabulary::Vocabulary;
@@ -46,14 +46,14 @@ impl<'a> Outcome<'a> {
         matching: Matching,
     ) -> Vec<u8> {
         let tag = if are_positive { POSITIVE } else { CLASSES };
-        let mut writer = Writer::default();
+        let mut writer = ByteWriter::default();
         writer.text(name).u8(if matching == Matching::Exact { tag | EXACT } else { tag });
         Vocabulary::write(&mut writer, labels, matching);
         writer.finish()
     }
 
     pub(crate) fn write_quantity(name: &str, shift: f64, scale: f64) -> Vec<u8> {
-        let mut writer = Writer::default();
+        let mut writer = ByteWriter::default();
         writer.text(name).u8(QUANTITY).f64(shift).f64(scale);
         writer.finish()
     }
@@ -61,8 +61,8 @@ impl<'a> Outcome<'a> {
 
 impl Vocabulary<'_> {
     /// Each name comes with the key of its value.
-    pub(crate) fn write(writer: &mut Writer, entries: &[(String, Key)], matching: Matching) {
-        let (mut index, mut ends, mut names) = (Vec::new(), Writer::default(), String::new());
+    pub(crate) fn write(writer: &mut ByteWriter, entries: &[(String, Key)], matching: Matching) {
+        let (mut index, mut ends, mut names) = (Vec::new(), ByteWriter::default(), String::new());
         for (position, (name, key)) in entries.iter().enumerate() {
             let as_text = Key::matching(Field::Text(name), matching);
             index.extend([(*key, false, position), (as_text, true, position)]);

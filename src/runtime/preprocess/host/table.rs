@@ -1,6 +1,6 @@
 //! Writes the preprocessing of tables, and describes their features.
 
-use crate::base::bytes::Writer;
+use crate::base::bytes::ByteWriter;
 use crate::runtime::preprocess::column::{ColumnRule, DateFormat};
 use crate::runtime::preprocess::date::Order;
 use crate::runtime::preprocess::key::{Key, Matching};
@@ -15,7 +15,7 @@ impl Preamble<'_> {
     /// An image's or a table's preprocessing must follow.
     pub(crate) fn write(matching: Matching, missing: &[Key], conventions: &[u8]) -> Vec<u8> {
         let missing: Vec<u8> = missing.iter().flat_map(|key| key.0.to_le_bytes()).collect();
-        let mut writer = Writer::default();
+        let mut writer = ByteWriter::default();
         writer.u8(Self::TAG).flag(matching == Matching::Exact);
         writer.section(&missing).section(conventions);
         writer.finish()
@@ -24,8 +24,8 @@ impl Preamble<'_> {
 
 impl Table<'_> {
     /// Starts a table. `count` columns must follow.
-    pub(crate) fn write(count: usize, file_columns: usize, target_position: usize) -> Writer {
-        let mut writer = Writer::default();
+    pub(crate) fn write(count: usize, file_columns: usize, target_position: usize) -> ByteWriter {
+        let mut writer = ByteWriter::default();
         writer.u8(Self::TAG).count(count).count(file_columns).count(target_position);
         writer
     }
@@ -34,7 +34,7 @@ impl Table<'_> {
 impl Column<'_> {
     /// Starts a column. Its scale and ramps, its scale and format, or its vocabulary must follow.
     pub(crate) fn write(
-        writer: &mut Writer,
+        writer: &mut ByteWriter,
         name: &str,
         position: usize,
         reading: Reading,
@@ -67,13 +67,13 @@ impl Column<'_> {
 }
 
 impl Standardiser {
-    pub(crate) fn write(self, writer: &mut Writer) -> &mut Writer {
+    pub(crate) fn write(self, writer: &mut ByteWriter) -> &mut ByteWriter {
         writer.f64(self.centre).f64(self.factor)
     }
 }
 
 impl DateFormat<'_> {
-    pub(crate) fn write(self, writer: &mut Writer) {
+    pub(crate) fn write(self, writer: &mut ByteWriter) {
         match self {
             Self::Usual => writer.u8(0),
             Self::Ordered(Order::MonthFirst) => writer.u8(1),
@@ -86,10 +86,10 @@ impl DateFormat<'_> {
 impl Ramps<'_> {
     /// Fits about `count` ramps to sorted values. Tied values count for at most half a ramp, so
     /// that a column that is mostly 0 still gets knots among the rest.
-    pub(crate) fn write(writer: &mut Writer, sorted: &[f32], count: usize) {
+    pub(crate) fn write(writer: &mut ByteWriter, sorted: &[f32], count: usize) {
         let ties = || sorted.chunk_by(|a, b| a == b);
         let total = |cap: usize| ties().map(|tie| tie.len().min(cap)).sum::<usize>();
-        let mut knots = Writer::default();
+        let mut knots = ByteWriter::default();
         // Two values are told apart by the standardised number alone.
         if count > 1 && ties().count() > 2 {
             let cap = (0..4).fold(sorted.len(), |cap, _| total(cap).div_ceil(2 * count));
