@@ -38,6 +38,7 @@ class Classifier(Estimator):
         subgroups: The name of a column, such as a site, for each of whose values to certify.
         delta: The chance that the certificate is false, by default 0.05.
         layers: The hidden layers, such as `(100, 100)` or `"conv8x5,pool2,100"`.
+        prior: A fitted model, or its file, to adapt to these rows.
         seed: The same seed gives the same model, on any number of `threads`.
         verbose: Show progress on standard error.
 

@@ -10,7 +10,7 @@ import numpy as np
 from . import _native
 from ._columns import as_bits
 from ._errors import DataError, warn_caller
-from ._model import Copies, Model, Predictor
+from ._model import Copies, FilePath, Model, Predictor, native_model
 from ._progress import Progress, print_progress
 from ._results import Result
 from ._rows import Data, Inputs, is_frame, series_of
@@ -37,6 +37,7 @@ class Estimator(Model, Parameters):
 
     # The network
     recipe: Literal["auto", "paper", "dropout"] | None = None
+    prior: Model | FilePath | None = None
     layers: str | int | Sequence[int | str] | None = None
     activation: Literal["relu", "sigmoid", "tanh", "sign", "identity"] | None = None
     features: str | None = None
@@ -104,11 +105,11 @@ class Estimator(Model, Parameters):
         if inputs.names is None:
             y = as_bits(labels)
             keywords |= {name: as_bits(keywords[name]) for name in LABELS if name in keywords}
-        verbose = keywords.pop("verbose")
+        verbose, prior = keywords.pop("verbose"), native_model(keywords.pop("prior"))
         named_subgroups = keywords.pop("subgroups")
         subgroups = named_subgroups if subgroups is None else subgroups
         reading = reading_settings(keywords, inputs)
-        rows = inputs.read("train", reading, target=y, group=groups, subgroups=subgroups)
+        rows = inputs.read("train", reading, prior, target=y, group=groups, subgroups=subgroups)
 
         watchers = [watch for watch in (progress, verbose and print_progress) if watch]
 
@@ -118,7 +119,7 @@ class Estimator(Model, Parameters):
 
         settings = settings_of(regress=self._REGRESS, **keywords)
         try:
-            model, described = _native.train(rows, settings, other_user_of_the_rows(), show)
+            model, described = _native.train(rows, settings, prior, other_user_of_the_rows(), show)
         finally:
             if verbose:
                 print(file=sys.stderr)

@@ -108,6 +108,7 @@ class Model:
         subgroups: Data = None,
         drop_unlabelled: bool | None = None,
         retrain: bool = False,
+        prior: "Model | FilePath | None" = None,
         export: FilePath | None = None,
         draws: int | None = None,
         seed: Seed = "random",
@@ -115,12 +116,14 @@ class Model:
         """Recomputes the certificate from the rows that `fit` or `certify` was given.
 
         The result is true if it stands. `retrain` also trains a learnt prior again, and `export`
-        confirms that a file from the method of that name is this model.
+        confirms that a file from the method of that name is this model. `prior` is the model that
+        this one was adapted from.
         """
         rows = self._read("verify", X, y, groups, subgroups, drop_unlabelled)
         exported = None if export is None else (Path(export).read_bytes(), _is_header(export))
         settings = self._running(retrain=retrain, draws=draws)
-        described = _native.verify(self._model, rows, seed_of(seed), exported, settings)
+        start = native_model(prior)
+        described = _native.verify(self._model, rows, seed_of(seed), exported, start, settings)
         return Verification(*described)._warned()
 
     def monitor(
@@ -270,6 +273,12 @@ class Model:
 
 def _is_header(path: FilePath) -> bool:
     return Path(path).suffix.lower() in (".h", ".hpp")
+
+
+def native_model(model: Model | FilePath | None) -> _native.Model | None:
+    if model is None:
+        return None
+    return model._fitted() if isinstance(model, Model) else open_model(model)
 
 
 def open_model(path: FilePath) -> _native.Model:

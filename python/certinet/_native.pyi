@@ -53,6 +53,7 @@ def read(
 def train(
     rows: Rows,
     settings: _Settings,
+    prior: Model | None,
     reused_by: str | None,
     show: Callable[..., None],
 ) -> tuple[Model, _Described]: ...
@@ -66,6 +67,7 @@ def verify(
     rows: Rows,
     seed: int,
     export: tuple[bytes, bool] | None,
+    prior: Model | None,
     settings: _Settings,
 ) -> _Described: ...
 def monitor(model: Model, rows: Rows, settings: _Settings) -> _Described: ...

@@ -41,11 +41,14 @@ pub fn verify(
     rows: &Rows,
     seed: u64,
     export: Option<(Vec<u8>, bool)>,
+    prior: Option<&NativeModel>,
     mut settings: Settings,
 ) -> Result<Described> {
     let (model, data) = (model.model.clone(), rows.0.clone());
+    let prior = prior.map(|prior| prior.model.clone());
     job::run(py, move || {
         let verifier = Verifier::new(seed).compute(&settings.compute()?);
+        let verifier = prior.iter().fold(verifier, |verifier, prior| verifier.prior(prior));
         let mut found =
             configured!(verifier, settings, parsed[retrain, draws]).verify(&model, &data)?;
         match export {

@@ -19,13 +19,15 @@ pub fn train(
     py: Python,
     rows: &Rows,
     mut settings: Settings,
+    prior: Option<&NativeModel>,
     reused_by: Option<String>,
     show: Bound<PyAny>,
 ) -> Result<(NativeModel, Described)> {
-    let data = rows.0.clone();
+    let (data, prior) = (rows.0.clone(), prior.map(|prior| prior.model.clone()));
     let work = move |noticeboard: &Noticeboard<Progress>| {
         let trainer = Trainer::new().compute(&settings.compute()?);
         let trainer = configured!(trainer, settings, parsed[regress], lists[positive, classes]);
+        let trainer = prior.iter().fold(trainer, |trainer, prior| trainer.prior(prior));
         let trainer = settings.rest().try_fold(trainer, |all, (name, it)| all.set(&name, &it))?;
         let mut trained = trainer.train_with(&data, |&progress| {
             noticeboard.post(progress);

@@ -123,7 +123,7 @@ def test_assessing_scores_labels_probabilities_and_numbers(points: Any) -> None:
     assert np.abs(rule.predict_interval([0.0]) - [-1.7, 1.7]).max() < 0.1
 
 
-def test_an_onnx_network_is_imported_and_certified(points: Any) -> None:
+def test_an_onnx_network_is_imported_adapted_and_certified(points: Any) -> None:
     weights = np.array([[-2, 2], [-2, 2], [0.1, 0], [0, 0.1]], np.float32)
     graph = helper.make_graph(
         [
@@ -145,6 +145,8 @@ def test_an_onnx_network_is_imported_and_certified(points: Any) -> None:
     with pytest.warns(CertinetWarning, match="no certificate"):
         found = model.predict_proba(X)
     np.testing.assert_allclose(found, special.softmax(rows / 2 @ weights, axis=1), atol=1e-5)
+    adapted = Classifier(prior=model, epochs=2, draws=20).fit(X, y)
+    assert adapted.certificate_.bound < 0.3 and adapted.verify(X, y, prior=model, draws=20)
     assert model.certify(X, y).certificate_.bound < 0.1
 
 

@@ -39,9 +39,10 @@ def test_cross_validation(points: Any, quick: Any) -> None:
     assert all(model.certificate_.grouped for model in found["estimator"])
 
 
-def test_a_clone_is_unfitted(fitted: Any) -> None:
+def test_a_clone_is_unfitted_but_its_prior_is_not(fitted: Any) -> None:
     assert clone(fitted).get_params() == fitted.get_params()
     assert not hasattr(clone(fitted), "classes_")
+    assert clone(Classifier(prior=fitted)).prior.certificate_ == fitted.certificate_
 
 
 def test_a_pipeline_voids_the_certificate_until_fresh_rows_come(points: Any, quick: Any) -> None:

@@ -14,6 +14,7 @@ use crate::runtime::format::{Distribution, ModelView, Parameters, tag};
 use crate::runtime::model::Model;
 use alloc::format;
 use alloc::string::ToString;
+use alloc::vec::Vec;
 
 /// Trains a prior again as its record says. The record is training's own, and opaque here.
 pub(crate) type Retrain = fn(&Lineage, &[u8], &Encoding) -> Result<Network>;
@@ -122,9 +123,9 @@ impl Lineage<'_> {
             0 => "fitting without data".into(),
             rows => format!("fitting on the {rows} rows that the bound does not count"),
         };
-        if refitted.preprocess != stored.preprocess {
+        if with_lower_booleans(&refitted.preprocess) != with_lower_booleans(stored.preprocess) {
             Err(format!("{source} gives other scales or categories"))
-        } else if refitted.outcome != stored.outcome {
+        } else if with_lower_booleans(&refitted.outcome) != with_lower_booleans(stored.outcome) {
             Err(format!("{source} gives other classes, or another scale of the target"))
         } else if !self.has_own_integers() {
             Err(format!("{source} gives other ranges for the integers"))
@@ -194,4 +195,17 @@ pub(super) fn are_equal(left: &[Parameters], right: &[Parameters]) -> bool {
     };
     left.len() == right.len()
         && left.iter().zip(right).all(|(a, b)| same(a.weight, b.weight) && same(a.bias, b.bias))
+}
+
+/// One table's files spell its booleans `True`, `true` or `TRUE`, and the model keeps a spelling.
+fn with_lower_booleans(stored: &[u8]) -> Vec<u8> {
+    let mut bytes = stored.to_vec();
+    for word in ["true", "false"].map(str::as_bytes) {
+        for (start, window) in stored.windows(word.len()).enumerate() {
+            if window.eq_ignore_ascii_case(word) {
+                bytes[start..start + word.len()].copy_from_slice(word);
+            }
+        }
+    }
+    bytes
 }
