@@ -313,8 +313,13 @@ fn operations_that_only_imported_networks_have() {
         let mut body = Body::new();
         let image = body.layer(Body::INPUT, Layer::convolution(2, 2));
         body.plain(op, [image; 2]);
-        Case { input: [3, 4, 1], activation: Tanh, weights: Weights::Fixed, ..Case::KINKED }
-            .check(&body);
+        GradientCase {
+            input: [3, 4, 1],
+            activation: Tanh,
+            weights: Weights::Fixed,
+            ..GradientCase::KINKED
+        }
+        .check(&body);
     }
 }
 
