@@ -87,7 +87,7 @@ class Estimator(Model, Parameters):
         `Pipeline`, a grid search, or you, trying settings. Then `certify` on fresh rows.
 
         Args:
-            X: An array of rows, images or signals, or a pandas or Polars frame. Text, dates and
+            X: An array of rows or images, or a pandas or Polars frame. Text, dates and
                 missing values need no preparation, and numbers no scaling.
             y: The targets, or the name of their column in `X`.
             groups: Which rows belong together, such as a patient's, or the name of that column.
@@ -100,6 +100,8 @@ class Estimator(Model, Parameters):
             DataError, SettingsError: If the rows or the keywords cannot be used.
         """
         inputs = Inputs(X)
+        if inputs.shape[0] == 1:
+            raise DataError("X has 1 sample, which cannot both train and certify")
         labels, keywords = self._targets(X, y), self.get_params()
         y = labels
         if inputs.names is None:

@@ -25,7 +25,7 @@ Copies: TypeAlias = Literal["refuse", "drop", "keep"]
 class Model:
     """The base of `Classifier` and `Regressor`.
 
-    `X` is an array of rows, images or signals, or a pandas or Polars frame, whose columns are
+    `X` is an array of rows or images, or a pandas or Polars frame, whose columns are
     matched by name. `y`, `groups` and `subgroups` have a value for each row, or name a column of
     `X`. Those that are left out are looked for in `X` under the names that they had in training.
 

@@ -21,7 +21,7 @@ ARGUMENTS = {"target": "y", "group": "groups", "subgroups": "subgroups"}
 
 
 class Inputs:
-    """`X`: a table in blocks of columns, or an array of images or signals."""
+    """`X`: a table in blocks of columns, or an array of images."""
 
     def __init__(self, X: Data) -> None:
         self.names: list[str] | None = None

@@ -25,7 +25,7 @@ pub struct Rows(pub Arc<Dataset>);
 pub enum Source<'py> {
     /// The columns' names if they have any, the columns, and the number of rows.
     Table(Option<Vec<String>>, Vec<Block<'py>>, usize),
-    /// Images or signals, as the header and the body of an NPY file.
+    /// Images, as the header and the body of an NPY file.
     Array(Vec<u8>, PyReadonlyArray1<'py, u8>),
 }
 

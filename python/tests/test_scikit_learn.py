@@ -14,20 +14,29 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-#: The checks that do not pass, and why.
-EXCEPTIONS: dict[type, dict[str, str]] = {Classifier: {}, Regressor: {}}
+SMALL: Any = {"layers": 8, "epochs": 20, "learning_rate": 0.05, "batch": 16, "threads": 1}
+REGRESSION: Any = SMALL | {"draws": 5, "drop_rate": 0.01, "tau": 10}
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "estimator",
-    [Classifier(draws=5, threads=1), Regressor(draws=5, threads=1)],
-    ids=lambda estimator: type(estimator).__name__,
+    [
+        Classifier(**SMALL, method="holdout"),
+        Classifier(**SMALL, method="pac-bayes", draws=5),
+        Regressor(**REGRESSION, coverage=0.3),
+    ],
+    ids=["holdout", "pac-bayes", "regression"],
 )
 def test_check_estimator(estimator: Any) -> None:
-    exceptions = EXCEPTIONS[type(estimator)]
-    results = check_estimator(estimator, expected_failed_checks=exceptions)
-    assert {it["check_name"] for it in results if it["status"] == "xfail"} == set(exceptions)
+    check_estimator(estimator)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_usual_coverage_fails_checks_only_for_want_of_rows() -> None:
+    results = check_estimator(Regressor(**REGRESSION), on_fail=None)
+    causes = [str(it["exception"]) for it in results if it["status"] == "failed"]
+    assert causes and all("need at least 59 held-out rows" in cause for cause in causes)
 
 
 def test_cross_validation(points: Any, quick: Any) -> None:
