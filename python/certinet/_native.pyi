@@ -5,6 +5,39 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = [
+    "CATONI_ALPHA",
+    "VERSION",
+    "Answers",
+    "Model",
+    "Rows",
+    "assess",
+    "betting_upper",
+    "binomial_lower",
+    "binomial_upper",
+    "catoni",
+    "catoni_lambda",
+    "certify",
+    "import_onnx",
+    "kl",
+    "kl_inverse",
+    "kl_inverse_lower",
+    "maurer",
+    "mean_lower",
+    "mean_upper",
+    "monitor",
+    "panic",
+    "predict",
+    "predict_row",
+    "read",
+    "report",
+    "rows_for_coverage",
+    "run_command",
+    "train",
+    "verify",
+    "write",
+]
+
 _Settings: TypeAlias = dict[str, list[str]]
 _Described: TypeAlias = tuple[str, str]
 _Path: TypeAlias = str | os.PathLike[str]

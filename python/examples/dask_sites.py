@@ -30,7 +30,8 @@ def readings(rows: int, seed: int) -> pd.DataFrame:
 
 def fit(table: pd.DataFrame, delta: float) -> certinet.Classifier:
     # Dask already gives each core a task.
-    return certinet.Classifier(delta=delta, method="holdout", threads=1).fit(table, "outcome")
+    model = certinet.Classifier(delta=delta, method="holdout", layers=16, epochs=60, threads=1)
+    return model.fit(table, "outcome")
 
 
 def predict(part: pd.DataFrame, model: certinet.Classifier) -> pd.DataFrame:

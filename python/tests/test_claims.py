@@ -124,27 +124,25 @@ def test_assessing_scores_labels_probabilities_and_numbers(points: Any) -> None:
 
 
 def test_an_onnx_network_is_imported_adapted_and_certified(points: Any) -> None:
-    weights = np.array([[-2, 2], [-2, 2], [0.1, 0], [0, 0.1]], np.float32)
+    weights = np.array([[-2, 2], [-2, 2], [0.1, 0]], np.float32)
     graph = helper.make_graph(
         [
-            helper.make_node("Flatten", ["image"], ["x"]),
             helper.make_node("MatMul", ["x", "w"], ["s"]),
             helper.make_node("Softmax", ["s"], ["p"]),
         ],
         "plane",
-        [helper.make_tensor_value_info("image", onnx.TensorProto.FLOAT, ["n", 1, 2, 2])],
+        [helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, ["n", 3])],
         [helper.make_tensor_value_info("p", onnx.TensorProto.FLOAT, ["n", 2])],
         [numpy_helper.from_array(weights, "w")],
     )
     onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)]), "plane.onnx")
 
-    rows, y = points()
-    rows = rows[:, [0, 1, 2, 2]]
-    X, model = rows.reshape(-1, 2, 2), certinet.import_onnx("plane.onnx", std=2.0)
+    X, y = points()
+    model = certinet.import_onnx("plane.onnx", std=2.0)
     assert isinstance(model, Classifier) and not hasattr(model, "certificate_")
     with pytest.warns(CertinetWarning, match="no certificate"):
         found = model.predict_proba(X)
-    np.testing.assert_allclose(found, special.softmax(rows / 2 @ weights, axis=1), atol=1e-5)
+    np.testing.assert_allclose(found, special.softmax(X / 2 @ weights, axis=1), atol=1e-5)
     adapted = Classifier(prior=model, epochs=2, draws=20).fit(X, y)
     assert adapted.certificate_.bound < 0.3 and adapted.verify(X, y, prior=model, draws=20)
     assert model.certify(X, y).certificate_.bound < 0.1

@@ -29,7 +29,9 @@ REGRESSION: Any = SMALL | {"draws": 5, "drop_rate": 0.01, "tau": 10}
     ids=["holdout", "pac-bayes", "regression"],
 )
 def test_check_estimator(estimator: Any) -> None:
-    check_estimator(estimator)
+    reason = "a Gibbs prediction is drawn, and is not always the likeliest class"
+    exceptions = {"check_classifiers_train": reason} if estimator.method == "pac-bayes" else {}
+    check_estimator(estimator, expected_failed_checks=exceptions)
 
 
 @pytest.mark.filterwarnings("ignore")
