@@ -124,8 +124,20 @@ unsafe extern "C" {
     safe fn openblas_set_num_threads(threads: i32);
     #[rustfmt::skip]
     fn cblas_sgemm(
-        order: i32, a_form: i32, b_form: i32, m: i32, n: i32, k: i32, alpha: f32, a: *const f32,
-        a_stride: i32, b: *const f32, b_stride: i32, beta: f32, c: *mut f32, c_stride: i32,
+        order: i32,
+        a_form: i32,
+        b_form: i32,
+        m: i32,
+        n: i32,
+        k: i32,
+        alpha: f32,
+        a: *const f32,
+        a_stride: i32,
+        b: *const f32,
+        b_stride: i32,
+        beta: f32,
+        c: *mut f32,
+        c_stride: i32,
     );
 }
 

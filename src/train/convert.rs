@@ -3,7 +3,7 @@
 use super::record;
 use crate::base::error::{Error, Result, bail};
 use crate::data::Dataset;
-use crate::guarantee::certify::Provenance;
+use crate::guarantee::certify::{Adaptation, Provenance};
 use crate::learn::net::Network;
 use crate::runtime::format::{Contents, ModelView, OutputMeaning, tag};
 use crate::runtime::graph::{Activation, Distribution, Parameters, Shape};
@@ -22,7 +22,8 @@ impl TryFrom<&Model> for Network {
 
     fn try_from(model: &Model) -> Result<Self> {
         let view = model.view();
-        stored_network(&view, &view.contents().posterior)
+        let learnt_from = Provenance::of(&view).ok().map(|record| record.data.fingerprint);
+        Ok(Self { learnt_from, ..stored_network(&view, &view.contents().posterior)? })
     }
 }
 
@@ -123,8 +124,12 @@ impl Model {
         if !view.is_export() {
             let (inits, training) = (network.inits.clone(), Some(record::by_caller()));
             let old = Provenance::of(&view)?;
+            // Its certificates must say that it may have seen rows of which there is no record.
+            let adaptation =
+                Some(Adaptation { is_trained_elsewhere: true, ..Adaptation::of(&view)? });
+            let (is_quantized, measurement) = (false, None);
             provenance =
-                Provenance { inits, training, is_quantized: false, measurement: None, ..old }
+                Provenance { inits, training, adaptation, is_quantized, measurement, ..old }
                     .to_bytes();
         }
         let mut contents = view.contents();

@@ -90,6 +90,9 @@ impl<'d> PriorStage<'d> {
     /// Makes `prior` the prior. It may have any layers that suit the features and the target.
     ///
     /// Verification cannot repeat your code, so it says that it has taken this prior on trust.
+    ///
+    /// Weights from a model that has seen any of these rows void the certificate. This refuses only
+    /// one that had the very same rows; [`Trainer::prior`] looks for any overlap.
     pub fn freeze(self, prior: Network) -> Result<PosteriorStage<'d>> {
         self.check_has_posterior()?;
         let prior = self.adopt(prior)?;
@@ -124,6 +127,13 @@ impl<'d> PriorStage<'d> {
                 "a prior that sees no rows must be the one that the seed gives; set {} above 0 to \
                  learn your own",
                 Setting("prior_fraction")
+            );
+        }
+        if network.learnt_from == Some(self.setup.split.data_fingerprint()) {
+            bail!(
+                Data,
+                "the network is from a model that was trained on these rows, so the bound cannot \
+                 count them; go on with `Trainer::resume`"
             );
         }
         check_fit(&network, &self.setup.preprocess()?, &self.setup.outcome()?)?;

@@ -8,7 +8,7 @@ use super::recipe::Outline;
 use crate::base::error::Result;
 use crate::base::warning::Warning;
 use crate::data::checks::{self, Screening};
-use crate::data::{Dataset, Encoding, Identity, SeenRows, Selection, Split};
+use crate::data::{Copies, Dataset, Encoding, Identity, SeenRows, Selection, Split};
 use crate::learn::Examples;
 use crate::runtime::preprocess::{Outcome, Preprocess};
 use alloc::borrow::Cow;
@@ -37,6 +37,12 @@ impl<'a> Setup<'a> {
             let outline = Outline::new(trainer, &distinct)?;
             let split = Split::of(Cow::Owned(distinct), trainer.seed, outline.prior_units);
             setup = Self::under(outline, split)?;
+        } else if !screening.warnings.is_empty() {
+            // Kept copies pass for chance repeats, and would hide these rows in a later file.
+            let (preprocess, outcome) = (setup.preprocess()?, setup.outcome()?);
+            let dropping = Copies::Drop.screen(data, &preprocess, &outcome)?;
+            let distinct = SeenRows::of(&*dropping.apply(data)?, &preprocess, &outcome);
+            setup.record.seen = [setup.record.seen.clone(), distinct].into_iter().collect();
         }
         let order = checks::order(setup.split.dataset(), &setup.preprocess()?, &setup.outcome()?);
         let skipped = checks::skipped_columns(data, &setup.preprocess()?);

@@ -7,6 +7,7 @@ mod dependence;
 mod diagnosis;
 mod edits;
 mod false_alarms;
+mod hidden_overlap;
 mod honest;
 mod new_rows;
 #[path = "../../examples/sensors/readings.rs"]

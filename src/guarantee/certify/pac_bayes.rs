@@ -27,7 +27,9 @@ pub(super) fn certify(
     compute: &Compute,
 ) -> Result<Evidence> {
     let (rows, blank) = (&sides.counted, blank(model, sides, terms)?);
-    let errors = gibbs::errors(model, rows, blank.draws, (seed, Purpose::Certify), compute)?;
+    // A resumed model has one more try, and must not be measured with noise that was seen before.
+    let noise = if terms.tries > 1 { seed.derive(terms.tries.into()) } else { seed };
+    let errors = gibbs::errors(model, rows, blank.draws, (noise, Purpose::Certify), compute)?;
     rounding::check(model, rows, seed, compute.isa)?;
     let (strata, loss) =
         (Strata::of(model, rows, &sides.subgroups), |row: usize| Some(errors[row]));

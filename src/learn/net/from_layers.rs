@@ -26,6 +26,6 @@ impl Network {
         }
         let mut init = Init::default();
         (init.weight.step, init.bias.step) = (1.0, 1.0);
-        Self { inits: vec![init; nodes.len()], nodes, variables }
+        Self { inits: vec![init; nodes.len()], nodes, variables, learnt_from: None }
     }
 }

@@ -32,6 +32,8 @@ pub struct Network {
     /// One for each node.
     pub(crate) inits: Vec<Init>,
     pub(crate) variables: Variables,
+    /// If it was taken out of a model, the fingerprint of that model's training data.
+    pub(crate) learnt_from: Option<u64>,
 }
 
 impl Network {
@@ -70,7 +72,7 @@ impl Network {
     ) -> Self {
         let mut variables = Variables::new(&nodes, learns_spreads);
         inits.iter().enumerate().for_each(|(index, init)| init.apply(&mut variables, index, seed));
-        Self { nodes, inits, variables }
+        Self { nodes, inits, variables, learnt_from: None }
     }
 
     /// The number of features in a row.

@@ -30,13 +30,13 @@ pub(in crate::train) fn adapt(
     let trainer = &settings::complete(trainer, view)?;
     let data = &*data.relabelled(&view.layout())?;
     checks::test_targets(data, &view.outcome)?;
-    // An export has no record of its rows.
-    let record = (!view.is_export()).then(|| Provenance::of(view)).transpose()?;
-    if let Some(Err(cause)) = record.as_ref().map(|record| overlap::check(view, record, data)) {
+    let record = Provenance::of(view)?;
+    let mut setup = Setup::new(Outline::new(trainer, data)?, data)?;
+    // Copies would hide an overlap, so the rows are compared once any are dropped.
+    if let Err(cause) = overlap::check(view, &record, setup.split.dataset()) {
         bail!(Data, "the bound cannot count rows that the {} has seen: {cause}", Setting("prior"));
     }
-    let mut setup = Setup::new(Outline::new(trainer, data)?, data)?;
-    let certified_on = record.as_ref().and_then(|own| own.measurement.as_ref()?.new_rows.as_ref());
+    let certified_on = record.measurement.as_ref().and_then(|own| own.new_rows.as_ref());
     if certified_on.is_some_and(|rows| rows.fingerprint == setup.split.data_fingerprint()) {
         setup.warnings.push(warning!(
             SecondAttempt,
@@ -65,8 +65,8 @@ pub(in crate::train) fn adapt(
         }
         let training = training.map(PriorTraining::to_bytes);
         let mut prior = fitting.freeze(network, training, rows, watcher.attempt);
-        let seen = record.iter().chain([&prior.provenance]).map(|own| own.seen.clone());
-        prior.provenance.seen = seen.collect();
+        let seen = [&record, &prior.provenance].map(|own| own.seen.clone());
+        prior.provenance.seen = seen.into_iter().collect();
         prior.provenance.adaptation = Some(Adaptation::of(view)?);
         prior.history.clone_from(&history);
         Ok(prior)
