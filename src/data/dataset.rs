@@ -92,7 +92,7 @@ impl Dataset {
                 cells.push(texts.feature(field));
             }
         }
-        let table = Self::new(layout, Cells::Cells(cells))?.with_texts(texts);
+        let table = Self::new(layout, Cells::Mixed(cells))?.with_texts(texts);
         if target.is_some() { table.with_targets(targets)? } else { table }.finite()
     }
 
@@ -341,7 +341,7 @@ impl Dataset {
         let found = match &self.values {
             Cells::Bytes(_) => None,
             Cells::Numbers(values) => values.iter().position(|&value| is_bad(value.into())),
-            Cells::Cells(values) => values.iter().position(|cell| is_bad(cell.value())),
+            Cells::Mixed(values) => values.iter().position(|cell| is_bad(cell.value())),
         };
         if let Some(index) = found {
             let place = self.cell_place(index / self.inputs(), index % self.inputs());

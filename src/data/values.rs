@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 pub(super) enum Cells {
     Bytes(Vec<u8>),
     Numbers(Vec<f32>),
-    Cells(Vec<Cell>),
+    Mixed(Vec<Cell>),
 }
 
 impl Default for Cells {
@@ -25,7 +25,7 @@ impl Cells {
         match self {
             Self::Bytes(values) => values.len(),
             Self::Numbers(values) => values.len(),
-            Self::Cells(values) => values.len(),
+            Self::Mixed(values) => values.len(),
         }
     }
 
@@ -33,7 +33,7 @@ impl Cells {
         match self {
             Self::Bytes(values) => Cell::number(values[index].into()),
             Self::Numbers(values) => Cell::number(values[index].into()),
-            Self::Cells(values) => values[index],
+            Self::Mixed(values) => values[index],
         }
     }
 
@@ -46,7 +46,7 @@ impl Cells {
         match self {
             Self::Bytes(values) => Row::Bytes(&values[range]),
             Self::Numbers(values) => Row::Numbers(&values[range]),
-            Self::Cells(values) => {
+            Self::Mixed(values) => {
                 buffer.clear();
                 buffer.extend(values[range].iter().map(|cell| cell.field(texts)));
                 Row::Fields(buffer)
@@ -65,7 +65,7 @@ impl Cells {
             Self::Numbers(values) if all(Cell::is_single) => {
                 append(values, cells.iter().map(|cell| cell.value() as f32))
             }
-            Self::Cells(values) => append(values, cells.iter().copied()),
+            Self::Mixed(values) => append(values, cells.iter().copied()),
             _ => self.widen().and_then(|()| self.extend(cells)),
         }
     }
@@ -83,7 +83,7 @@ impl Cells {
                 let chosen = values.iter_mut().filter(|value| is_number_chosen((**value).into()));
                 chosen.for_each(|value| *value = f32::NAN);
             }
-            Self::Cells(cells) => {
+            Self::Mixed(cells) => {
                 cells
                     .iter_mut()
                     .filter(|cell| is_chosen(**cell))
@@ -96,7 +96,7 @@ impl Cells {
     /// The cells that may be text.
     #[cfg(feature = "io")]
     pub(super) fn cells_mut(&mut self) -> &mut [Cell] {
-        if let Self::Cells(cells) = self { cells } else { &mut [] }
+        if let Self::Mixed(cells) = self { cells } else { &mut [] }
     }
 
     /// Moves the cells of `later` to the end.
@@ -105,7 +105,7 @@ impl Cells {
         match (&mut *self, &mut *later) {
             (Self::Bytes(values), Self::Bytes(more)) => append(values, more.drain(..)),
             (Self::Numbers(values), Self::Numbers(more)) => append(values, more.drain(..)),
-            (Self::Cells(values), Self::Cells(more)) => append(values, more.drain(..)),
+            (Self::Mixed(values), Self::Mixed(more)) => append(values, more.drain(..)),
             _ => {
                 if self.cell_size() < later.cell_size() { self.widen() } else { later.widen() }?;
                 self.append(later)
@@ -124,7 +124,7 @@ impl Cells {
         match self {
             Self::Bytes(_) => size_of::<u8>(),
             Self::Numbers(_) => size_of::<f32>(),
-            Self::Cells(_) => size_of::<Cell>(),
+            Self::Mixed(_) => size_of::<Cell>(),
         }
     }
 
@@ -135,7 +135,7 @@ impl Cells {
         } else {
             let mut cells = Vec::new();
             append(&mut cells, (0..self.len()).map(|index| self.get(index)))?;
-            *self = Self::Cells(cells);
+            *self = Self::Mixed(cells);
         }
         Ok(())
     }
@@ -156,7 +156,7 @@ impl Cells {
         match self {
             Self::Bytes(values) => Self::Bytes(gather(values, rows, width)),
             Self::Numbers(values) => Self::Numbers(gather(values, rows, width)),
-            Self::Cells(values) => Self::Cells(gather(values, rows, width)),
+            Self::Mixed(values) => Self::Mixed(gather(values, rows, width)),
         }
     }
 }

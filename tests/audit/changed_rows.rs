@@ -29,7 +29,8 @@ fn far_inputs(model: &Model, data: &Dataset) -> String {
 fn another_unit_and_a_blank_column_are_named() {
     let (model, new) = (hasty().train(&read(&levels(1000, 1))).unwrap().model, levels(200, 2));
     assert_eq!(far_inputs(&model, &read(&new)), "");
-    let changes: [(fn(f64) -> String, _); 4] = [
+    type Change = fn(f64) -> String;
+    let changes: [(Change, _); 4] = [
         (|x| (1.8 * x + 32.0).to_string(), "lies outside"),
         (|x| (x / 1000.0).to_string(), "lies outside"),
         (|_| String::new(), "is missing in 100 %"),

@@ -89,7 +89,7 @@ pub(super) fn check_column(
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
     let fields = || (0..dataset.len()).map(|row| (row, dataset.field(row, column)));
-    let has_text = matches!(dataset.values, Cells::Cells(_))
+    let has_text = matches!(dataset.values, Cells::Mixed(_))
         && fields().any(|(_, field)| matches!(field, Field::Text(_)));
     let named_id = names_an_id(&dataset.layout.source(column).name);
     if !has_text && !named_id {

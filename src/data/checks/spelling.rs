@@ -50,7 +50,7 @@ pub(super) fn merged_labels(dataset: &Dataset) -> Option<Warning> {
 
 /// A warning if a column of categories has two common spellings that are read as one.
 pub(super) fn merged_categories(dataset: &Dataset, column: usize) -> Option<Warning> {
-    let Cells::Cells(cells) = &dataset.values else { return None };
+    let Cells::Mixed(cells) = &dataset.values else { return None };
     let cells = || cells[column..].iter().step_by(dataset.inputs());
     let fields = || cells().map(|cell| cell.field(&dataset.texts));
     let fewest = (dataset.len() / 100).max(2);

@@ -200,6 +200,7 @@ pub trait Simd: Copy {
 
     /// Reads each lane as two signed 16-bit integers, and gives the sum of the two products.
     #[inline(always)]
+    #[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "only training multiplies pairs"))]
     fn dot_pairs(self, a: Self::Int, b: Self::Int) -> Self::Int {
         let mut lanes = [[0.0; MAX_LANES]; 2];
         self.store(self.with_bits(a), &mut lanes[0]);

@@ -220,6 +220,7 @@ impl Certificate {
     }
 
     /// How many certificates the claim has: one for each class in each subgroup.
+    #[cfg(feature = "alloc")]
     pub(crate) fn scopes(&self) -> usize {
         (self.classes as usize).saturating_mul(self.subgroups.max(1) as usize)
     }

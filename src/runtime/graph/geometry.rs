@@ -97,6 +97,7 @@ impl Window {
         self.height.size.saturating_mul(self.width.size)
     }
 
+    #[cfg(feature = "onnx")]
     pub(crate) fn is_padded(&self) -> bool {
         self.height.padding != [0; 2] || self.width.padding != [0; 2]
     }
