@@ -56,7 +56,7 @@ def output(arguments: str) -> str:
 def mixed_table() -> Any:
     random = np.random.default_rng(0)
     start = dt.datetime.fromisoformat("2023-01-01")
-    stamps = [start + dt.timedelta(seconds=int(s)) for s in random.integers(0, 3e7, ROWS)]
+    stamps = [start + dt.timedelta(seconds=int(s)) for s in random.integers(0, 30_000_000, ROWS)]
     level = random.normal(size=ROWS).round(3)
     return pd.DataFrame(
         {

@@ -279,11 +279,11 @@ def main() -> None:
     check("g++ with sanitisers", call("./all"), every, host)
     # No C library is linked, and the compilers' own routines come from libgcc.
     clang = ["clang", "--target=thumbv6m-none-eabi"]
-    for core, compiler in [("M4F", ["arm-none-eabi-gcc"]), ("M0+", clang)]:
+    for core, command in [("M4F", ["arm-none-eabi-gcc"]), ("M0+", clang)]:
         flags = [*CORES[core], *SMALL, "-ffreestanding", *WARNINGS.split()]
-        call(*compiler, *flags, "-c", "all.c", "-o", "all.o")
+        call(*command, *flags, "-c", "all.c", "-o", "all.o")
         call("arm-none-eabi-gcc", *CORES[core], *LINK, "all.o", "-lgcc", "-o", "all.elf")
-        check(f"{compiler[0]}, {core}", emulate("all.elf"), every, host)
+        check(f"{command[0]}, {core}", emulate("all.elf"), every, host)
         _, data, zeros = map(int, call("arm-none-eabi-size", "all.o").split()[6:9])
         require(data + zeros == 0, "a header has mutable globals")
 

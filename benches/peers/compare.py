@@ -176,7 +176,7 @@ def convolution(rounds: int) -> None:
     layers = "conv16x5,pool2,conv32x3,pool2,conv48x3,64"
     flags = [MNIST, "--features", "raw", "--layers", layers, "--weights", "fixed", "--batch", 128]
     flags += ["--prior-fraction", share]
-    script = ["torch_convolution.py", MNIST, round(share * 60_000)]
+    script = ["torch_convolution.py", str(MNIST), str(round(share * 60_000))]
     peers = {"PyTorch": Peer(1, *script), "`torch.compile`": Peer(1, *script, "--compile")}
     ours = {"certinet": lambda: certinet(flags, draws=1, epochs=2)}
     if EARLIER:

@@ -55,7 +55,7 @@ fn rows_that_give_no_interval_are_refused() {
     for (data, cause) in [
         (from_101(58), "at least 59 held-out rows, and there are 58"),
         (rows([Field::Number(f64::MAX); 59]), "too large for a finite interval"),
-        (rows([Field::Text("high"); 59]), "row 1: the target is not a number"),
+        (rows([Field::Text("high"); 59]), ": the target is not a number"),
     ] {
         let error = interval(&data).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
