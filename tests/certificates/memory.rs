@@ -40,8 +40,8 @@ fn an_engine_allocates_nothing() {
     }
 }
 
-/// The history of epochs grows by doubling, and the best weights may be kept once more.
-const UNRELATED_TO_STEPS: u64 = 30;
+/// Runs differ in the weights that they keep and in their warnings. One allocation a step is more.
+const UNRELATED_TO_STEPS: u64 = 80;
 
 #[test]
 fn a_training_step_allocates_nothing() {
