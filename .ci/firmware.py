@@ -104,7 +104,7 @@ def check_code(needs: Any) -> None:
     whole = sum(int(size, 16) for size in sizes) - needs["flash"]["model"]
     table = call("readelf", "--symbols", "--wide", "--sym-base=10", ELF).decode()
     symbols = re.findall(r"(\d+) (?:FUNC|OBJECT) +\w+ +\w+ +\w+ (\S+)", table)
-    require(any("predict_row" in name for _, name in symbols), "it has no symbols to check")
+    require(any("predict_once" in name for _, name in symbols), "it has no symbols to check")
     # The example's constants are those whose names begin as the model's does.
     model = max(symbols, key=lambda symbol: int(symbol[0]))[1]
     own = re.compile(

@@ -30,7 +30,7 @@ fn adapting_beats_the_unchanged_network_and_its_bound_holds_on_other_rows() {
         assert_eq!((&certificate["rows"], &certificate["tries"]), (&rows.into(), &tries.into()));
         assert_eq!(certificate["trained_elsewhere"], true);
         assert!(bound < number(&unchanged["certificate"]["bound"]), "{flags}: {run}");
-        assert!(number(&run["test"]["error"]) < bound, "{run}");
+        assert!(number(&run["test_error"]) < bound, "{run}");
         for (flag, trusts) in [("", true), ("--prior imported", false)] {
             let found = folder.run(&format!("verify model data.csv --json {flag}")).json();
             assert_eq!(found["trusts_prior"], trusts);
@@ -89,9 +89,10 @@ fn a_regression_model_and_a_requirement_are_fine_tuned_and_held_out() {
 #[test]
 fn settings_for_a_new_network_are_refused() {
     let folder = with_shifted_network();
-    for flags in ["--layers 5", "--recipe paper", "--regress", "--positive worn", "--classes a,b"] {
+    for flags in ["--layers 5", "--recipe paper", "--regress", "--classes a,b"] {
         let refused = folder.run(&format!("train data.csv --prior imported -o model {flags}"));
         refused.assert_refused(flags.split(' ').next().unwrap());
     }
+    folder.run("train data.csv --prior imported --positive worn -o model").assert_refused("worn");
     folder.run("train data.csv --prior imported -o imported").assert_refused("would overwrite");
 }
