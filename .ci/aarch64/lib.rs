@@ -10,3 +10,5 @@ extern crate std;
 mod base;
 #[path = "../../src/math/mod.rs"]
 mod math;
+
+use base::error::{Error, ErrorKind};

@@ -63,6 +63,16 @@ pub enum InputError {
         /// The value's position in the row.
         column: usize,
     },
+    /// The row's values are so large that the network overflows.
+    Overflow,
+    /// The scratch buffer is too short.
+    Scratch {
+        /// How many `f32` values it must hold.
+        needed: usize,
+    },
+    /// The predictor takes no draws, or is a vote on a regression model. A build without `alloc`
+    /// has none for an assessed model.
+    Predictor,
     /// A value lies outside [0, 1] where an assessed model takes a probability.
     NotAProbability {
         /// The value's position in the row.
@@ -78,16 +88,6 @@ pub enum InputError {
         /// The value's position in the row.
         column: usize,
     },
-    /// The row's values are so large that the network overflows.
-    Overflow,
-    /// The scratch buffer is too short.
-    Scratch {
-        /// How many `f32` values it must hold.
-        needed: usize,
-    },
-    /// The predictor takes no draws, or is a vote on a regression model. A build without `alloc`
-    /// has none for an assessed model.
-    Predictor,
 }
 
 impl fmt::Display for InputError {

@@ -19,6 +19,10 @@ pub struct Estimates<'a> {
     calls: u64,
 }
 
+// A tape may hold a caller's loss or operation, but this one's holds neither.
+impl core::panic::UnwindSafe for Estimates<'_> {}
+impl core::panic::RefUnwindSafe for Estimates<'_> {}
+
 /// An estimate of a gradient, laid out as [`Network::means`] is.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
