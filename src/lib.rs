@@ -132,6 +132,7 @@ pub use runtime::infer::{ClassPrediction, Engine, Prediction, ValuePrediction};
 #[cfg(feature = "std")]
 pub use runtime::model::shared::SharedEngine;
 pub use runtime::preprocess::{Column, Features, Field, Reading, Row};
+pub use runtime::stream::Stream;
 #[cfg(feature = "alloc")]
 pub use {
     base::error::{Error, ErrorKind},

@@ -45,6 +45,8 @@ kinds! {
     SkippedRows = "skipped-rows",
     /// A file could be read in another way: its first row as a header, or another of its sheets.
     AmbiguousFile = "ambiguous-file",
+    /// A signal has so few recordings or groups that their number decides the bound.
+    FewGroups = "few-groups",
     /// Rows to predict have categories that the model lacks.
     UnknownCategory = "unknown-category",
 

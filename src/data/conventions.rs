@@ -2,6 +2,7 @@
 
 use super::quoted;
 use super::text::{label, spelling};
+use super::windowing::Windowing;
 use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::{Error, ModelError, Result, bail};
 use crate::runtime::preprocess::Field;
@@ -99,6 +100,8 @@ pub(crate) struct Conventions {
     pub(super) target_array: Option<String>,
     pub(super) sheet: Option<String>,
     pub(super) drops_unlabelled: bool,
+    /// How the rows were cut from a table of samples, if they were.
+    pub(super) windows: Option<Windowing>,
     /// The inputs whose numbers are rounded to `f32`. The target counts as one after the last.
     pub(super) singles: Vec<usize>,
 }
@@ -129,6 +132,7 @@ impl Conventions {
         writer.optional(self.decimal, |writer, mark| writer.flag(mark.is_comma).u8(mark.delimiter));
         writer.optional(self.target_array.as_deref(), ByteWriter::text);
         writer.optional(self.sheet.as_deref(), ByteWriter::text).flag(self.drops_unlabelled);
+        writer.optional(self.windows.as_ref(), Windowing::write);
         self.singles.iter().fold(writer.count(self.singles.len()), |all, &input| all.count(input));
         Preamble::write(self.matching, &self.missing_keys(), &writer.finish())
     }
@@ -153,6 +157,7 @@ impl Conventions {
             target_array: reader.optional(read_text)?,
             sheet: reader.optional(read_text)?,
             drops_unlabelled: reader.flag()?,
+            windows: reader.optional(Windowing::read)?,
             singles: (0..reader.count()?).map(|_| reader.count()).collect::<Result<_, _>>()?,
             ..Self::default()
         })

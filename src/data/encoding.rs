@@ -76,6 +76,9 @@ impl Encoding {
         }
         let outcome = fit_outcome(rows, options)?;
         let preprocess = match rows.selection().layout().image {
+            Some(size) if matches!(options.features, Features::Spectral | Features::Waveform) => {
+                super::signal_scales::fit(rows, size, options.features)?
+            }
             Some(size) => Image::write(size, divisor(rows), options.features),
             None => fit_table(rows, options.ramps)?,
         };

@@ -67,6 +67,16 @@ impl Layout {
         Some(self.target.name.as_str()).filter(|name| !name.is_empty())
     }
 
+    /// The names of a sample's values, if the rows are windows that were cut from a table.
+    pub fn channel_names(&self) -> impl Iterator<Item = &str> {
+        let windows = self.conventions.windows.iter();
+        windows.flat_map(|own| own.channels().map(|at| own.columns[at].name.as_str()))
+    }
+
+    pub(crate) fn image_shape(&self) -> Option<[usize; 3]> {
+        self.image
+    }
+
     pub(crate) fn of_model(preprocess: &Preprocess<'_>, outcome: &Outcome<'_>) -> Self {
         let mut layout = Self::bare(preprocess.inputs(), preprocess.image().map(|(size, _)| size));
         layout.conventions = Conventions::of_model(&preprocess.preamble, outcome.classes() == 0);

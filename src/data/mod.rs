@@ -23,6 +23,7 @@ mod profile;
 mod ranges;
 mod recognition;
 mod selection;
+mod signal_scales;
 mod spellings;
 mod split;
 mod subgroups;
@@ -31,6 +32,7 @@ mod survey;
 mod tests;
 mod text;
 mod values;
+mod windowing;
 
 pub(crate) use cell::{group_key, spelling};
 pub use checks::Copies;

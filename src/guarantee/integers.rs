@@ -21,7 +21,10 @@ pub(crate) fn section(model: &ModelView, rows: &PriorRows) -> Result<Vec<u8>> {
     let floats = Model::from_contents(&contents)?;
     let (view, rows) = (floats.view(), rows.selection());
 
-    let channels = view.image_shape().map_or(view.inputs(), |[.., channels]| channels);
+    let channels = match (view.window(), view.image_shape()) {
+        (Some(window), _) => view.inputs() / window,
+        (None, shape) => shape.map_or(view.inputs(), |[.., channels]| channels),
+    };
     let mut extents = vec![Extent::EMPTY; channels];
     for (at, field) in rows.fields().enumerate() {
         if let Some(number) = view.preprocess.preamble.screen(field).number() {

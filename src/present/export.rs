@@ -77,7 +77,13 @@ impl Description {
 
 fn describe_inputs(page: &mut Page, model: &ModelView) {
     page.heading(format!("A row has {} values, in this order", model.inputs()));
-    if let Some([height, width, channels]) = model.image_shape() {
+    if let Some(signal) = model.preprocess.signal() {
+        let (window, names) = (signal.window, signal.names().collect::<Vec<_>>().join(", "));
+        page.line(format!(
+            "{window} samples, the oldest first, each of {} channels {names}",
+            signal.scales.len()
+        ));
+    } else if let Some([height, width, channels]) = model.image_shape() {
         page.line(format!(
             "{height} lines of {width} pixels from the top left, with {channels} to a pixel, \
              on the scale of the training images"

@@ -78,6 +78,10 @@ fn page(model: &ModelView, inspection: &Inspection) -> Page {
     let mut page = Page::new();
     let (inputs, features) = (model.inputs(), inspection.features);
     page.heading(match model.image_shape().zip(inspection.image_features) {
+Some(([window, ..], kind)) if model.window().is_some() => {
+let (channels, hop) = (inputs / window, model.hop().unwrap_or(window));
+format!("Input: windows of {window} samples of {channels} channels, at a hop of {hop}, as {features} {kind} features")
+}
         Some(([height, width, channels], kind)) => {
             format!("Input: images of {height}×{width}×{channels}, as {features} {kind} features")
         }

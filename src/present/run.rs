@@ -90,6 +90,9 @@ impl<'a> TrainingRun<'a> {
     fn describe_data(&self, page: &mut Page, data: &Dataset, inspection: &Inspection) {
         let model = self.trained.model.view();
         let rows = match data.image_shape() {
+            Some([window, ..]) if model.window().is_some() => {
+                format!("windows of {window} samples")
+            }
             Some([height, width, channels]) => format!("images of {height}×{width}×{channels}"),
             None => "rows".into(),
         };

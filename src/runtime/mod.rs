@@ -11,3 +11,4 @@ pub(crate) mod integer;
 #[cfg(feature = "alloc")]
 pub(crate) mod model;
 pub(crate) mod preprocess;
+pub(crate) mod stream;

@@ -20,6 +20,7 @@ mod resume;
 mod run;
 mod schedule;
 mod setup;
+mod signal;
 mod stored;
 mod test_set;
 mod tradeoff;

@@ -52,10 +52,13 @@ impl<'a> Setup<'a> {
         Ok(setup)
     }
 
-    fn under(outline: Outline, split: Split<'a>) -> Result<Self> {
+    fn under(mut outline: Outline, split: Split<'a>) -> Result<Self> {
         let encoding = match &outline.trainer.prior {
             Some(model) => Encoding::inherited(&model.view(), &split.prior()),
-            None => Encoding::fit(&split.prior(), &outline.encoding)?,
+            None => {
+                super::signal::settle(&mut outline, &split.prior())?;
+                Encoding::fit(&split.prior(), &outline.encoding)?
+            }
         };
         let data = split.dataset();
         let preprocess = Preprocess::parse(&encoding.preprocess)?;

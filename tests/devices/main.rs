@@ -7,6 +7,8 @@ mod command;
 mod faults;
 mod integers;
 mod quantization;
+#[cfg(all(feature = "io", unix))]
+mod signals;
 
 use certinet::data::Dataset;
 use certinet::{Engine, Field, InputError, ModelView, Predictor, Row, Seed, Trainer};

@@ -1,6 +1,7 @@
 //! `certinet train`
 
 mod settings;
+mod windows;
 
 use crate::command::failure::Result;
 use crate::command::flags::{Labelled, Running, With};
@@ -38,6 +39,8 @@ pub struct Train {
     /// Adapt this model, trained or imported, to the rows
     #[arg(long, value_name = "MODEL")]
     prior: Option<PathBuf>,
+    #[command(flatten)]
+    windows: windows::WindowFlags,
     /// Rows to measure the finished model on [default: a folder's t10k pair]
     #[arg(long, value_name = "DATA")]
     test: Option<PathBuf>,
@@ -87,7 +90,7 @@ impl Train {
 
     fn reader(&self) -> Reader {
         let listed = self.settings.classes.iter().chain(&self.settings.positive);
-        self.labelled.reader().classes(listed.flatten())
+        self.windows.apply(self.labelled.reader()).classes(listed.flatten())
     }
 
     fn test_reader(&self) -> Reader {

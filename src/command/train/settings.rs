@@ -68,7 +68,7 @@ struct NetworkFlags {
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     #[arg(value_parser = one_of::<Activation>(&["sign", "tanh", "sigmoid", "probit"]))]
     output_activation: Option<Activation>,
-    /// The fixed features that an image becomes
+    /// The fixed features that an image becomes. Use signal for an array of shape (windows, time, channels)
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     #[arg(value_parser = one_of::<Features>(Features::NAMES))]
     features: Option<Features>,
@@ -80,7 +80,7 @@ struct NetworkFlags {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", hide_short_help = true)]
     learn_std: Option<bool>,
-    /// Round the weights to bytes, for a device, and then certify them
+    /// Round the weights to bytes, or the whole network to integers, and then certify it
     #[arg(long, value_name = "TYPE", hide_short_help = true)]
     #[arg(value_parser = one_of::<Quantization>(Quantization::NAMES))]
     quantize: Option<Quantization>,

@@ -34,6 +34,7 @@ mod rows;
 mod source;
 mod text;
 mod totals;
+mod windows;
 #[cfg(feature = "excel")]
 mod workbook;
 
@@ -145,6 +146,27 @@ impl Reader {
         self
     }
 
+    /// Reads each row as one sample of a signal, and gives windows of so many samples in place of
+    /// the rows. A window has its last sample's target, and never crosses a
+    /// [`recording`](Self::recording) or a [`group`](Self::group). One of those must be set.
+    pub fn window(mut self, samples: usize) -> Self {
+        self.options.window = Some(samples);
+        self
+    }
+
+    /// The samples from the start of one window to that of the next. The default is half a window.
+    pub fn hop(mut self, samples: usize) -> Self {
+        self.options.hop = Some(samples);
+        self
+    }
+
+    /// The column whose value changes where a recording ends. Unless there are groups, a
+    /// certificate counts recordings.
+    pub fn recording(mut self, column: impl Into<String>) -> Self {
+        self.options.recording = Some(column.into());
+        self
+    }
+
     /// Settles whether `1,234` is a fraction, for a file in which no other number tells.
     pub fn decimal_comma(mut self, decimal_comma: bool) -> Self {
         self.options.hints.decimal_comma = Some(decimal_comma);
@@ -235,7 +257,7 @@ impl Reader {
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Dataset> {
         let path = path.as_ref();
         if !folder::may_hold_images(path) {
-            return self.read_rows(|purpose| formats::open_path(path, &self.options, purpose));
+            return self.read_rows(|options, purpose| formats::open_path(path, options, purpose));
         }
         match self.read_folder(path, Part::Train)? {
             Some(dataset) => Ok(dataset),
@@ -249,8 +271,8 @@ impl Reader {
 
     /// Reads from memory or any other source. `name` stands for it in messages.
     pub fn read_from(&self, name: &str, source: impl Read) -> Result<Dataset> {
-        self.read_rows(|purpose| {
-            formats::open(Input::new(name.into(), source)?, &self.options, purpose)
+        self.read_rows(|options, purpose| {
+            formats::open(Input::new(name.into(), source)?, options, purpose)
         })
     }
 
@@ -264,8 +286,8 @@ impl Reader {
         field: impl Fn(usize, usize) -> Field<'f>,
     ) -> Result<Dataset> {
         let header = Header::named(names.iter().map(|name| name.as_ref().into()));
-        self.read_rows(|purpose| {
-            let plan = ColumnPlan::new(name, header, &[], &self.options, purpose)?;
+        self.read_rows(|options, purpose| {
+            let plan = ColumnPlan::new(name, header, &[], options, purpose)?;
             Ok(Box::new(FieldRows { plan, rows: 0..rows, field: &field }))
         })
     }
@@ -299,7 +321,8 @@ impl Reader {
         if folder::may_hold_images(path) {
             bail!(Data, "{} is a folder; name one of its files", input::name_of(path));
         }
-        Ok(Chunks::new(formats::open_path(path, &self.options, ReadingFor::Stream)?, rows))
+        let open = |options: &Options, purpose| formats::open_path(path, options, purpose);
+        Ok(Chunks::new(windows::open(&self.options, ReadingFor::Stream, open)?, rows))
     }
 
     /// As [`chunks`](Self::chunks), from memory or any other source.
@@ -310,7 +333,8 @@ impl Reader {
         rows: usize,
     ) -> Result<Chunks<'a>> {
         let input = Input::new(name.into(), source)?;
-        Ok(Chunks::new(formats::open(input, &self.options, ReadingFor::Stream)?, rows))
+        let open = |options: &Options, purpose| formats::open(input, options, purpose);
+        Ok(Chunks::new(windows::open(&self.options, ReadingFor::Stream, open)?, rows))
     }
 
     /// Every file that reading `path` may open, so that an output can avoid them.
@@ -340,7 +364,7 @@ impl Reader {
 
     fn read_rows<'a>(
         &self,
-        open: impl FnOnce(ReadingFor) -> Result<Box<dyn Rows + 'a>>,
+        open: impl FnOnce(&Options, ReadingFor) -> Result<Box<dyn Rows + 'a>>,
     ) -> Result<Dataset> {
         let has_labels = self.options.labels.is_some() || self.options.given.labels.is_some();
         let purpose = match (has_labels, self.options.keeps_every_row) {
@@ -356,7 +380,7 @@ impl Reader {
                 target = Setting("target")
             );
         }
-        let mut dataset = open(purpose)?.take(usize::MAX)?;
+        let mut dataset = windows::open(&self.options, purpose, open)?.take(usize::MAX)?;
         dataset.origin.hints = Hints {
             target: self
                 .options

@@ -22,6 +22,9 @@ pub(super) struct Options {
     pub singles: Vec<String>,
     pub classes: Vec<String>,
     pub exact_text: bool,
+    pub window: Option<usize>,
+    pub hop: Option<usize>,
+    pub recording: Option<String>,
     /// Whether a file may lack the columns of the groups and subgroups.
     pub has_optional_groups: bool,
     pub layout: Option<Layout>,

@@ -2,7 +2,7 @@
 
 use super::answers::{self, Entry};
 use super::source::{CSource, Footprint};
-use super::{inputs, integer, preface, self_test, text};
+use super::{inputs, integer, preface, self_test, signal, text};
 use crate::base::error::{Result, bail};
 use crate::runtime::format::ModelView;
 use crate::runtime::model::Model;
@@ -43,7 +43,7 @@ impl CHeader {
         self.footprint.constants + self.footprint.code
     }
 
-    /// Bytes of RAM, all of it stack: the arrays exactly, and an allowance for each call.
+    /// Bytes of RAM, for the stack and any stream of samples: the arrays exactly, and an allowance for each call.
     pub fn ram(&self) -> usize {
         self.footprint.stack
     }
@@ -95,6 +95,9 @@ impl Model {
             answers::define(&mut source, model);
         }
         define_extras(&mut source, model);
+        if model.window().is_some() {
+            signal::define_pushes(&mut source, model);
+        }
         self_test::define(&mut source, model)?;
 
         let (comment, macros, body) =
@@ -104,10 +107,17 @@ impl Model {
         );
         let function =
             Entry::certified(model).name + if model.is_integer() { "_readings" } else { "" };
+        let mut footprint = source.footprint(&function);
+        if model.window().is_some() {
+            footprint =
+                source.footprint(&function.replacen("predict", "push", 1).replace("_readings", ""));
+            // The caller keeps the stream.
+            footprint.stack += 4 + model.inputs() * if model.is_integer() { 2 } else { 4 };
+        }
         Ok(CHeader {
             text: text.replace("$$", &name.to_ascii_uppercase()).replace('$', &name),
             function: format!("{name}_{function}"),
-            footprint: source.footprint(&function),
+            footprint,
             row: preface::row(model),
             inputs: inputs::len(&model.preprocess),
         })

@@ -1,6 +1,7 @@
 //! A model's preprocessing in C, from a row of floats.
 
 use super::arena::each;
+use super::signal;
 use super::source::{CSource, FunctionBody, place};
 use super::text::float;
 use crate::base::error::{Result, bail};
@@ -166,7 +167,8 @@ pub(super) fn define_size(source: &mut CSource, preprocess: &Preprocess) -> Stri
 fn image(source: &mut CSource, lines: &mut FunctionBody, preprocess: &Preprocess, image: &Image) {
     let (size, divisor) = (define_size(source, preprocess), float(image.divisor));
     lines.push("if (!$_all_finite(inputs, $$_INPUTS)) return $$_BAD_INPUT;");
-    lines.push(match image.transform {
+    let code = match image.transform {
+        Transform::Signal(own) => return signal::features(source, lines, &own),
         Transform::Raw => {
             format!("{} features[i] = inputs[i] / {divisor};", each("i", preprocess.width()))
         }
@@ -182,5 +184,6 @@ fn image(source: &mut CSource, lines: &mut FunctionBody, preprocess: &Preprocess
                 float(gradients.length)
             )
         }
-    });
+    };
+    lines.push(code);
 }

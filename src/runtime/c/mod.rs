@@ -8,6 +8,7 @@ mod integer;
 mod network;
 mod preface;
 mod self_test;
+mod signal;
 mod source;
 mod text;
 

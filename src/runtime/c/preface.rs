@@ -15,6 +15,7 @@ pub(super) const SIGNATURE: &str = ": a model from certinet ";
 
 /// What each value of a row is: its place and name, and what to put there.
 pub(super) fn row(model: &ModelView) -> Vec<(String, String)> {
+    let names = model.preprocess.signal().map_or(Vec::new(), |signal| signal.names().collect());
     let channels: Vec<_> = model.integer.iter().flat_map(|network| network.channels()).collect();
     let describe = |(slot, column): (usize, Column)| {
         let name = match column.name() {
@@ -40,6 +41,18 @@ pub(super) fn row(model: &ModelView) -> Vec<(String, String)> {
     let image = model.image_shape().map(|[height, width, channels]| {
         let order = format!("{height} lines of {width} pixels from the top left, with {channels} to a pixel, on the scale of the training images");
         (format!("[0] to [{}]", model.inputs() - 1), order)
+    });
+    let image = model.window().map_or(image, |window| {
+        let names = if names.is_empty() {
+            "in the order of the training array".into()
+        } else {
+            names.join(", ")
+        };
+        let order = format!(
+            "{window} samples, the oldest first, each of {} channels: {names}",
+            model.inputs() / window
+        );
+        Some((format!("[0] to [{}]", model.inputs() - 1), order))
     });
     let is_image = |_: &(usize, &Channel)| image.is_some();
     let readings = channels
@@ -119,6 +132,12 @@ pub(super) fn macros(model: &ModelView) -> String {
             float(network.output_step)
         )
     });
+    let signal = model.window().zip(model.hop()).map_or(String::new(), |(window, hop)| {
+        format!(
+            "#define $$_WINDOW {window}\n#define $$_HOP {hop}\n#define $$_CHANNELS {}\n#define $$_WAITING (-4) /* The window is not full yet. */\n",
+            inputs / window
+        )
+    });
     format!(
         "#include <stddef.h>
 #include <stdint.h>
@@ -126,7 +145,7 @@ pub(super) fn macros(model: &ModelView) -> String {
 #define $$_INPUTS {inputs}
 #define $$_CLASSES {classes}{set}
 #define $$_OUTPUTS {outputs}
-{integers}
+{integers}{signal}
 #define $$_BAD_INPUT (-1) /* A value is infinite, or is none that its column can have. */
 #define $$_OVERFLOW (-2)  /* The values are so large that the network overflows. */
 #define $$_ABSTAINS (-3)  /* The model's rule gives no answer for this row. */

@@ -45,6 +45,14 @@ impl Example {
         let (mut shares, mut example) = (vec![0.0; model.inputs()], Self::default());
         noise.uniform(&mut shares);
         match model.preprocess.kind {
+            InputKind::Image(image) if model.window().is_some() => {
+                for (at, share) in shares.iter().enumerate() {
+                    let scale = image.scale(at % (image.size[1] * image.size[2]));
+                    example.number(
+                        (scale.centre + f64::from(3.0 * share - 1.5) / scale.factor) as f32,
+                    );
+                }
+            }
             InputKind::Image(image) => {
                 shares.iter().for_each(|share| example.number(share * image.divisor))
             }

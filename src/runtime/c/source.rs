@@ -11,13 +11,14 @@ use alloc::vec::Vec;
 use core::fmt::Display;
 
 /// Blank lines separate their definitions, and each comes after those that it uses.
-const ROUTINES: [&str; 6] = [
+const ROUTINES: [&str; 7] = [
     include_str!("routines/math.c"),
     include_str!("routines/columns.c"),
     include_str!("routines/images.c"),
     include_str!("routines/layers.c"),
     include_str!("routines/noise.c"),
     include_str!("routines/integers.c"),
+    include_str!("routines/signals.c"),
 ];
 
 /// Bytes of Thumb-2 code for ten of a function's names, numbers and operators, and bytes of stack

@@ -118,7 +118,7 @@ pub(crate) fn compile(model: &ModelView, extents: &[Extent], peaks: &[f32]) -> R
 pub(crate) fn check_inputs(preprocess: &Preprocess) -> Result<()> {
     let quantize = Setting("quantize");
     match preprocess.image() {
-        None | Some((_, Features::Raw)) => {}
+        None | Some((_, Features::Raw | Features::Waveform)) => {}
         Some(([height, width, _], Features::Gradients)) => {
             if height.max(width) > LONGEST_SIDE || preprocess.width() > MOST_FEATURES {
                 bail!(

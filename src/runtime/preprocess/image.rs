@@ -1,9 +1,12 @@
-//! Images: a fixed divisor, then fixed features.
+//! Images, and windows of signals: a fixed divisor, then fixed features.
+//!
+//! A window is an image with a line for each sample and a pixel for each channel.
 
 use super::dct::Dct;
 use super::gradients::Gradients;
 use super::pixels::Pixels;
 use super::row::{Row, all_finite};
+use super::signal::SignalInput;
 use super::sizes::volume;
 use super::standardiser::Standardiser;
 use crate::base::bytes::{ByteReader, well_formed};
@@ -11,7 +14,7 @@ use crate::base::error::{InputError, ModelError};
 use crate::base::named::named;
 
 named! {
-    /// What a network sees of an image. Features are fixed, not learnt, so they cost no complexity.
+    /// What a network sees of an image or a signal. Features are fixed, not learnt, so they cost no complexity.
     #[derive(Default)]
     pub enum Features {
         /// The pixels.
@@ -21,6 +24,12 @@ named! {
         Dct = (1, "dct"),
         /// The strength of edges in eight directions, pooled over a coarse grid.
         Gradients = (2, "gradients"),
+        /// For windows of samples: whichever of the next two does better on the prior's rows.
+        Signal = (3, "signal"),
+        /// Each channel's statistics and bands of its spectrum, and the channels' correlations.
+        Spectral = (4, "spectral"),
+        /// The standardised samples, for convolutions along time.
+        Waveform = (5, "waveform"),
     }
 }
 
@@ -37,6 +46,7 @@ pub(crate) enum Transform<'a> {
     Raw,
     Dct(Dct<'a>),
     Gradients(Gradients),
+    Signal(SignalInput<'a>),
 }
 
 impl<'a> Image<'a> {
@@ -51,12 +61,20 @@ impl<'a> Image<'a> {
             Features::Raw => Transform::Raw,
             Features::Dct => Transform::Dct(Dct::read(reader, size)?),
             Features::Gradients => Transform::Gradients(Gradients::read(reader, size)?),
+            Features::Signal => return Err(ModelError::Malformed),
+            own @ (Features::Spectral | Features::Waveform) => {
+                Transform::Signal(SignalInput::read(reader, size, own == Features::Spectral)?)
+            }
         };
         Ok(Self { size, divisor, transform })
     }
 
     /// What a channel's values are brought to before any features are taken.
-    pub(crate) fn scale(&self, _channel: usize) -> Standardiser {
+    pub(crate) fn scale(&self, channel: usize) -> Standardiser {
+        if let Transform::Signal(signal) = self.transform {
+            let [centre, factor] = signal.scales.at(channel).map(f64::from);
+            return Standardiser { centre, factor };
+        }
         Standardiser { centre: 0.0, factor: 1.0 / f64::from(self.divisor) }
     }
 
@@ -65,6 +83,8 @@ impl<'a> Image<'a> {
             Transform::Raw => Features::Raw,
             Transform::Dct(_) => Features::Dct,
             Transform::Gradients(_) => Features::Gradients,
+            Transform::Signal(SignalInput { spectrum: Some(_), .. }) => Features::Spectral,
+            Transform::Signal(_) => Features::Waveform,
         }
     }
 
@@ -73,6 +93,7 @@ impl<'a> Image<'a> {
             Transform::Raw => self.size,
             Transform::Dct(dct) => dct.output_shape(self.size),
             Transform::Gradients(gradients) => gradients.output_shape(self.size),
+            Transform::Signal(signal) => signal.output_shape(),
         }
     }
 
@@ -81,6 +102,7 @@ impl<'a> Image<'a> {
             Transform::Raw => 0,
             Transform::Dct(dct) => dct.scratch_len(self.size),
             Transform::Gradients(gradients) => gradients.scratch_len(self.size),
+            Transform::Signal(signal) => signal.scratch_len(),
         }
     }
 
@@ -95,6 +117,7 @@ impl<'a> Image<'a> {
         let pixels = Pixels { row, size: self.size, divisor: self.divisor };
         match self.transform {
             Transform::Raw => return row.load(0, 1, self.divisor, out),
+            Transform::Signal(signal) => return signal.apply(row, out, scratch),
             Transform::Dct(dct) => dct.apply(&pixels, out, scratch)?,
             Transform::Gradients(gradients) => gradients.apply(&pixels, out, scratch)?,
         }

@@ -23,6 +23,7 @@ mod pixels;
 pub(crate) mod preamble;
 pub(crate) mod ramps;
 mod row;
+pub(crate) mod signal;
 pub(crate) mod sizes;
 pub(crate) mod standardiser;
 pub(crate) mod table;
@@ -108,6 +109,15 @@ impl<'a> Preprocess<'a> {
         match self.kind {
             InputKind::Image(image) => Some((image.size, image.features())),
             InputKind::Table(_) => None,
+        }
+    }
+
+    pub(crate) fn signal(&self) -> Option<signal::SignalInput<'a>> {
+        match self.kind {
+            InputKind::Image(Image { transform: image::Transform::Signal(signal), .. }) => {
+                Some(signal)
+            }
+            _ => None,
         }
     }
 

@@ -55,7 +55,10 @@ impl Outline {
         if data.image_shape().is_none()
             && trainer.features.is_some_and(|features| features != Features::Raw)
         {
-            bail!(Settings, "dct and gradient features are for images, and these rows are a table");
+            bail!(
+                Settings,
+                "dct and gradient features are for images, and signal features for windows; these rows are a table"
+            );
         }
         // An existing model needs no rows, but to be fine-tuned for a hold-out.
         let fraction = match (&trainer.prior, terms.method) {
@@ -114,7 +117,7 @@ impl Outline {
             bound_rows: ((self.units - self.prior_units) as f64 * group_size) as usize,
             learns_prior: self.learns_prior,
             width: preprocess.width(),
-            is_image: preprocess.image().is_some(),
+            is_image: preprocess.image().is_some() && preprocess.signal().is_none(),
             classes: outcome.classes(),
         };
         let (trainer, outputs) = (&self.trainer, ModelView::outputs_for(situation.classes));

@@ -4,12 +4,15 @@ typedef struct {
 } $_scale;
 
 /* The z-score up to 4. Beyond, each doubling adds 2, up to 16. */
-static float $_standardise(float x, float fraction, const $_scale *scale) {
-    float score = ((x - scale->centre) - (scale->remainder - fraction)) * scale->factor;
+static float $_draw_in(float score) {
     uint32_t size = $_bits(score) & 0x7FFFFFFFu;
     if (size <= 0x40800000u) return score;
     float bent = size < 0x43800000u ? 4.0f + (float)(size - 0x40800000u) / 4194304.0f : 16.0f;
     return score < 0.0f ? -bent : bent;
+}
+
+static float $_standardise(float x, float fraction, const $_scale *scale) {
+    return $_draw_in(((x - scale->centre) - (scale->remainder - fraction)) * scale->factor);
 }
 
 /* Reads columns of numbers. A missing one becomes the mean, and an infinite one fails. */

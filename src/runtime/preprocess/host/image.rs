@@ -22,7 +22,8 @@ impl Image<'_> {
         writer.u8(Self::TAG).count(size[0]).count(size[1]).count(size[2]);
         writer.f32(divisor).u8(features as u8);
         match features {
-            Features::Raw => {}
+            // What a signal needs follows.
+            Features::Raw | Features::Signal | Features::Spectral | Features::Waveform => {}
             Features::Dct => size[..2].iter().for_each(|&side| write_cosines(&mut writer, side)),
             Features::Gradients => write_grid(&mut writer, size),
         }

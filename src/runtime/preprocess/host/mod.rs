@@ -2,6 +2,7 @@
 
 mod image;
 mod outcome;
+mod signal;
 mod table;
 
 use super::Row;

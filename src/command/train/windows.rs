@@ -1,0 +1,27 @@
+//! The flags that cut a table of samples into windows.
+
+use crate::command::flags::With;
+use crate::command::prelude::*;
+use crate::data::io::Reader;
+use clap::Args;
+
+#[derive(Args)]
+#[command(next_help_heading = "Data")]
+pub struct WindowFlags {
+    /// Read each row as a sample of a signal, and predict for windows of N samples
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    window: Option<usize>,
+    /// The samples from the start of one window to that of the next [default: half a window]
+    #[arg(long, value_name = "N", requires = "window", hide_short_help = true)]
+    hop: Option<usize>,
+    /// The column whose value changes where a recording ends. No window crosses that
+    #[arg(long, value_name = "COLUMN", requires = "window", hide_short_help = true)]
+    recording: Option<String>,
+}
+
+impl WindowFlags {
+    pub fn apply(&self, reader: Reader) -> Reader {
+        let reader = reader.with(self.window, Reader::window).with(self.hop, Reader::hop);
+        reader.with(self.recording.as_ref(), Reader::recording)
+    }
+}

@@ -1,0 +1,306 @@
+//! Cuts a table of samples into windows that never cross a recording.
+//!
+//! The columns that name recordings and groups are read as inputs, and taken out here.
+
+use super::options::{Options, ReadingFor};
+use super::rows::Rows;
+use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
+use crate::base::warning::warning;
+use crate::data::conventions::Conventions;
+use crate::data::layout::{SourceColumn, name_key};
+use crate::data::values::Cells;
+use crate::data::windowing::{SampleColumn, Windowing};
+use crate::data::{Dataset, Layout, quoted};
+use crate::runtime::preprocess::Field;
+use crate::runtime::preprocess::key::Key;
+use crate::runtime::preprocess::signal::LONGEST;
+use std::boxed::Box;
+use std::vec::Vec;
+
+/// The most values in all windows together: 2 GiB of them.
+const MOST_VALUES: usize = 1 << 29;
+
+/// The rows that `open` gives, or their windows if the options or their model ask for those.
+pub(super) fn open<'a>(
+    options: &Options,
+    purpose: ReadingFor,
+    open: impl FnOnce(&Options, ReadingFor) -> Result<Box<dyn Rows + 'a>>,
+) -> Result<Box<dyn Rows + 'a>> {
+    let mut inner = options.clone();
+    let stored = options
+        .layout
+        .as_ref()
+        .and_then(|layout| Some((layout, layout.conventions.windows.as_ref()?)));
+    let is_asked = options.window.is_some() || options.hop.is_some() || options.recording.is_some();
+    match (stored, options.window) {
+        _ if is_asked && options.layout.is_some() => bail!(
+            Settings,
+            "a model cuts windows as its training did, so it takes no {}",
+            Setting("window")
+        ),
+        (Some((layout, stored)), _) => {
+            inner.layout = Some(samples_layout(layout, stored));
+            inner.hints.group.take_if(|name| is_named(&stored.columns[stored.unit], name));
+        }
+        (None, Some(window)) => {
+            if !(2..=LONGEST).contains(&window)
+                || options.hop.is_some_and(|hop| !(1..=LONGEST).contains(&hop))
+            {
+                bail!(
+                    Settings,
+                    "{} is from 2 to {LONGEST} samples, and {} from 1 to {LONGEST}",
+                    Setting("window"),
+                    Setting("hop")
+                );
+            } else if options.recording.is_none() && inner.hints.group.is_none() {
+                bail!(
+                    Settings,
+                    "windows of one recording are not independent, so a certificate counts recordings or groups; name their column with {} or {}",
+                    Setting("recording"),
+                    Setting("group")
+                );
+            }
+            inner.hints.group = None;
+        }
+        (None, None) if is_asked => bail!(
+            Settings,
+            "{} and {} need a {}",
+            Setting("hop"),
+            Setting("recording"),
+            Setting("window")
+        ),
+        (None, None) => return open(options, purpose),
+    }
+    let (samples, windowing) = (open(&inner, purpose)?, stored.map(|(_, stored)| stored.clone()));
+    let (options, recording, pending) = (options.clone(), Vec::new(), Vec::new());
+    Ok(Box::new(WindowRows {
+        samples,
+        options,
+        purpose,
+        windowing,
+        recording,
+        pending,
+        skip: 0,
+        has_cut: false,
+    }))
+}
+
+/// Whether a name, or a position from 1, means this column.
+fn is_named(column: &SampleColumn, name: &str) -> bool {
+    name_key(&column.name) == name_key(name) || name.trim().parse() == Ok(column.position + 1)
+}
+
+/// The columns of the table that a model's windows were cut from.
+fn samples_layout(layout: &Layout, windowing: &Windowing) -> Layout {
+    let source = |own: &SampleColumn| SourceColumn {
+        name: own.name.clone(),
+        position: own.position,
+        optional: own.is_boundary,
+    };
+    Layout {
+        inputs: windowing.columns.len(),
+        image: None,
+        sources: windowing.columns.iter().map(source).collect(),
+        target: SourceColumn { position: windowing.target_position, ..layout.target.clone() },
+        file_columns: windowing.file_columns,
+        conventions: Conventions { windows: None, ..layout.conventions.clone() },
+    }
+}
+
+struct WindowRows<'a> {
+    samples: Box<dyn Rows + 'a>,
+    options: Options,
+    purpose: ReadingFor,
+    /// In training, the first samples settle it.
+    windowing: Option<Windowing>,
+    /// What names the latest sample's recording, and its samples from the next window's start on.
+    recording: Vec<Key>,
+    pending: Vec<f32>,
+    /// How many samples lie before the next window's start.
+    skip: usize,
+    has_cut: bool,
+}
+
+impl Rows for WindowRows<'_> {
+    fn take(&mut self, count: usize) -> Result<Dataset> {
+        loop {
+            let hop = self.windowing.as_ref().map_or(LONGEST, |own| own.hop.min(own.window));
+            let samples = self.samples.take(count.saturating_mul(hop))?;
+            let windowing = self.windowing.take().map_or_else(|| self.settle(&samples), Ok)?;
+            let windows = self.cut(&samples, &windowing)?;
+            self.has_cut |= !windows.is_empty();
+            if samples.is_empty() && !self.has_cut {
+                bail!(
+                    Data,
+                    "{}: no recording has the {} samples of a window",
+                    samples.source(),
+                    windowing.window
+                );
+            }
+            self.windowing = Some(windowing);
+            if samples.is_empty() || !windows.is_empty() {
+                return Ok(windows);
+            }
+        }
+    }
+}
+
+impl WindowRows<'_> {
+    /// Gives the columns of a table for training their roles.
+    fn settle(&self, samples: &Dataset) -> Result<Windowing> {
+        let (layout, Options { window, hop, recording, .. }) = (samples.layout(), &self.options);
+        if layout.image.is_some() {
+            bail!(
+                Settings,
+                "{} is for a table of samples; for an array of windows, set {} to signal",
+                Setting("window"),
+                Setting("features")
+            );
+        }
+        let column = |input| {
+            let SourceColumn { name, position, .. } = layout.source(input).into_owned();
+            SampleColumn { name, position, is_boundary: false }
+        };
+        let (mut columns, mut unit): (Vec<_>, _) = ((0..layout.inputs).map(column).collect(), 0);
+        for name in recording.iter().chain(&self.options.hints.group) {
+            let Some(found) = columns.iter().position(|column| is_named(column, name)) else {
+                bail!(
+                    Data,
+                    "{}: apart from the target and those left out, no column is named {}",
+                    samples.source(),
+                    quoted(name)
+                );
+            };
+            (columns[found].is_boundary, unit) = (true, found);
+        }
+        let (window, target_position) = (window.unwrap_or(LONGEST), layout.target.position);
+        let own = Windowing {
+            window,
+            hop: hop.unwrap_or(window / 2),
+            columns,
+            unit,
+            target_position,
+            file_columns: layout.file_columns,
+        };
+        let is_clock = |&input: &usize| {
+            let rises = |row: usize| {
+                samples.field(row - 1, input).number() < samples.field(row, input).number()
+            };
+            let starts = |row: usize| {
+                (0..layout.inputs).any(|at| {
+                    own.columns[at].is_boundary
+                        && samples.field(row - 1, at) != samples.field(row, at)
+                })
+            };
+            samples.len() > window && (1..samples.len()).all(|row| rises(row) || starts(row))
+        };
+        if own.channels().next().is_none() {
+            bail!(Data, "{}: there is no column of samples", samples.source());
+        } else if let Some(clock) = own.channels().find(is_clock) {
+            bail!(
+                Data,
+                "{}: {} only ever rises, as a clock does; drop it with {}",
+                samples.source(),
+                layout.describe(clock),
+                Setting("ignore")
+            );
+        }
+        Ok(own)
+    }
+
+    /// The windows that end among these samples. Each has its last sample's target and place.
+    fn cut(&mut self, samples: &Dataset, own: &Windowing) -> Result<Dataset> {
+        let (channels, mut values, mut ends): (Vec<_>, Vec<f32>, _) =
+            (own.channels().collect(), Vec::new(), Vec::new());
+        let (len, mut recordings, mut used) = (own.window * channels.len(), 0, 0);
+        let group_key =
+            |row: usize| samples.group(row).map(|group| samples.origin.group_names[group as usize]);
+        let mut is_new = false;
+        for row in 0..samples.len() {
+            let boundaries = (0..own.columns.len()).filter(|&at| own.columns[at].is_boundary);
+            let names = boundaries.map(|at| Key::of(samples.field(row, at))).chain(group_key(row));
+            if !names.clone().eq(self.recording.iter().copied()) {
+                (self.recording, self.skip, is_new) = (names.collect(), 0, true);
+                self.pending.clear();
+                recordings += 1;
+            }
+            if self.skip > 0 {
+                self.skip -= 1;
+                continue;
+            }
+            for &channel in &channels {
+                self.pending.push(sample(samples, row, channel)?);
+            }
+            if self.pending.len() == len {
+                if values.len() + len > MOST_VALUES {
+                    bail!(
+                        Data,
+                        "{}: the windows would have over {MOST_VALUES} values, the limit; raise {}",
+                        samples.source(),
+                        Setting("hop")
+                    );
+                }
+                values.extend(&self.pending);
+                ends.push(row);
+                self.pending.drain(..own.hop.min(own.window) * channels.len());
+                self.skip = own.hop.saturating_sub(own.window);
+                used += usize::from(core::mem::take(&mut is_new));
+            }
+        }
+        let mut windows = samples.select(&ends)?;
+        let Layout { target, conventions, .. } = samples.layout();
+        windows.layout = Layout::image([own.window, channels.len(), 1])?;
+        windows.layout.target.name.clone_from(&target.name);
+        windows.layout.conventions =
+            Conventions { windows: Some(own.clone()), ..conventions.clone() };
+        windows.values = Cells::Numbers(values);
+        if self.purpose == ReadingFor::Stream || windows.is_empty() {
+            return Ok(windows);
+        } else if used < recordings {
+            let short = recordings - used;
+            windows.origin.warnings.push(warning!(
+                SkippedRows,
+                "{short} of the {recordings} recordings are shorter than a window, and are left out"
+            ));
+        }
+        self.grouped(
+            windows,
+            ends.iter().map(|&row| Key::of(samples.field(row, own.unit))).collect(),
+        )
+    }
+
+    /// WindowRows always come in groups, so that nothing can count them as independent rows.
+    fn grouped(&self, windows: Dataset, units: Vec<Key>) -> Result<Dataset> {
+        if windows.has_groups() {
+            return Ok(windows);
+        } else if units.iter().any(|&unit| unit != Key::MISSING) {
+            return windows.with_group_keys(units);
+        }
+        if let Some(name) =
+            self.options.hints.group.as_ref().filter(|_| !self.options.has_optional_groups)
+        {
+            bail!(Data, "{}: no column {} names the groups", windows.source(), quoted(name));
+        }
+        // A file without the column is one recording.
+        let whole = std::vec![Key::of_text(windows.source()); units.len()];
+        windows.with_group_keys(whole)
+    }
+}
+
+fn sample(samples: &Dataset, row: usize, channel: usize) -> Result<f32> {
+    match samples.field(row, channel) {
+        Field::Number(number) if (number as f32).is_finite() => Ok(number as f32),
+        Field::Missing => bail!(
+            Data,
+            "{}: a sample is missing; fill it in, or start a new recording after it",
+            samples.cell_place(row, channel)
+        ),
+        _ => bail!(
+            Data,
+            "{}: a sample must be a number; drop any other column with {}",
+            samples.cell_place(row, channel),
+            Setting("ignore")
+        ),
+    }
+}
