@@ -50,6 +50,12 @@ MODELS = [
     ("whole_abstains", 3, "--layers 8 --quantize integer", "--max-error 0.15"),
     ("whole_sets", 3, "--layers 8 --quantize integer", "--coverage 0.9"),
 ]
+SIGNALS = [
+    ("spectral", "--features spectral --layers 8"),
+    ("waveform", "--features waveform"),
+    ("whole_waveform", "--quantize integer"),
+]
+WINDOW, WINDOWS = 12, 200
 
 # Each value of a row in turn is replaced by one that a faulty sensor might give.
 HOSTILE = """
@@ -125,6 +131,25 @@ def case(name: str, model: Path, source: Path, count: int) -> Case:
     return Case(name, model, data, needs, rows)
 
 
+def signal_cases() -> Iterator[Case]:
+    """Each window is a recording of two channels, whose pitch is its class."""
+    draw = random.Random(SEED)
+    samples = [
+        [run, math.sin(at * (1 + run % 3)) + draw.gauss(0, 0.5), draw.gauss(9.8, 1), f"c{run % 3}"]
+        for run in range(2 * WINDOWS)
+        for at in range(WINDOW)
+    ]
+    old, new = samples[: WINDOW * WINDOWS], samples[WINDOW * WINDOWS :]
+    header = ["run", "x", "z", "state"]
+    source, data = write_table("old.csv", [header, *old]), write_table("sampled.csv", [header, *new])
+    values = [float(str(value)) for sample in new for value in sample[1:3]]
+    rows = [values[start : start + 2 * WINDOW] for start in range(0, len(values), 2 * WINDOW)]
+    for name, training in SIGNALS:
+        model, cutting = WORK / f"{name}.safetensors", ["--window", WINDOW, "--recording", "run"]
+        certinet("train", source, *cutting, "--epochs", 10, *training.split(), "-o", model)
+        yield Case(name, model, data, certinet("export", model, "-o", f"{name}.h"), rows)
+
+
 def cases() -> Iterator[Case]:
     for record in sorted(RELEASED.glob("*.json")):
         source = RELEASED / json.loads(record.read_text())["data"]
@@ -170,6 +195,10 @@ def wrapper(case: Case, function: str, seeded: bool) -> str:
     elif is_regression(case):
         body = f"{case.name}_estimate out; int32_t code = {start}, &out); if (code) return code;"
         body += "float mean = (float)out.mean; __builtin_memcpy(&code, &mean, 4); return code;"
+    elif case.name in dict(SIGNALS) and not case.is_integer():
+        push = start.replace("predict", "push").replace("(row", "(&stream, row + 2 * i")
+        body = f"{case.name}_stream stream; int32_t code = 0; stream.filled = 0;"
+        body += f"for (int32_t i = 0; i < {WINDOW}; i++) {{ code = {push}); }} return code;"
     else:
         body = f"return {start});"
     return (
@@ -246,7 +275,7 @@ def check(where: str, output: str, cases: list[Case], host: dict[str, list[float
 
 
 def main() -> None:
-    every = list(cases())
+    every = [*cases(), *signal_cases()]
     answers = {run: expected(case, seeded) for case in every for run, seeded in case.runs()}
     host = {function: own for function, own in answers.items() if own}
     host |= {f"{case.name}_leads": leads(case) for case in every if case.is_integer()}

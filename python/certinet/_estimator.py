@@ -65,6 +65,9 @@ class Estimator(Model, Parameters):
     column: Mapping[str, str] | None = None
     drop_unlabelled: bool | None = None
     exact_text: bool | None = None
+    window: int | None = None
+    hop: int | None = None
+    recording: str | None = None
 
     # Running
     seed: Seed = 0
@@ -88,7 +91,8 @@ class Estimator(Model, Parameters):
 
         Args:
             X: An array of rows or images, or a pandas or Polars frame. Text, dates and
-                missing values need no preparation, and numbers no scaling.
+                missing values need no preparation, and numbers no scaling. With `window`, each row
+                is a sample of a signal; with `features="signal"`, X is (windows, time, channels).
             y: The targets, or the name of their column in `X`.
             groups: Which rows belong together, such as a patient's, or the name of that column.
                 The certificate then counts groups.
@@ -146,7 +150,7 @@ class Estimator(Model, Parameters):
 
 def reading_settings(keywords: dict[str, Any], inputs: Inputs) -> Settings:
     """Takes those that the reader needs out of `keywords`."""
-    names = ("ignore", "missing", "drop_unlabelled", "exact_text")
+    names = ("ignore", "missing", "drop_unlabelled", "exact_text", "window", "hop", "recording")
     reading = {name: keywords.pop(name, None) for name in names}
     declared = dict.fromkeys(inputs.categories, "category") | (keywords.pop("column", None) or {})
     labels = [keywords[name] for name in LABELS if keywords.get(name) is not None]

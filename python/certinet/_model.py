@@ -201,7 +201,10 @@ class Model:
         """Becomes a model that was just made from `inputs` and the series `y`, or from a file."""
         facts = Result(*model.inspect()).members
         self._hold(self._with_labels(model, facts, y), result)
-        own = [column["name"] for column in facts["columns"] or []]
+        # Only a model that cuts its own windows lists their channels.
+        channels = ((facts["image"] or {}).get("signal") or {}).get("channels")
+        self._cuts_windows = bool(channels)
+        own = channels or [column["name"] for column in facts["columns"] or []]
         self._names = own if own and all(own) else None
         self._spells_truth = spells_truth(facts)
         self._inputs: int = facts["inputs"]
@@ -235,7 +238,8 @@ class Model:
         model = self._fitted()
         inputs = Inputs(as_table(X) if model.is_assessed and self._inputs == 1 else X)
         is_by_position = inputs.array is None and not (inputs.names and self._names)
-        if is_by_position and inputs.shape[1] not in (self._inputs, self.n_features_in_):
+        fits = self._cuts_windows or inputs.shape[1] in (self._inputs, self.n_features_in_)
+        if is_by_position and not fits:
             raise DataError(
                 f"X has {inputs.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input"

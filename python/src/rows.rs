@@ -130,7 +130,7 @@ fn reader_for(model: &Model, purpose: &str, is_named: bool) -> Result<Reader> {
 }
 
 fn with_settings(reader: Reader, mut settings: Settings) -> Result<Reader> {
-    let mut reader = configured!(reader, settings, texts[target, group, subgroups], lists[ignore, missing, classes, float32]);
+    let mut reader = configured!(reader, settings, parsed[window, hop], texts[target, group, subgroups, recording], lists[ignore, missing, classes, float32]);
     let names = settings.take_list::<String>("declared")?.unwrap_or_default();
     for (name, kind) in names.into_iter().zip(settings.take_list("column")?.unwrap_or_default()) {
         reader = reader.column(name, kind);

@@ -20,8 +20,8 @@ pub(super) struct Windowing {
     pub hop: usize,
     /// The channels, and those that name recordings and groups.
     pub columns: Vec<SampleColumn>,
-    /// Which of those names the units that a certificate counts.
-    pub unit: usize,
+    /// Which of those names the units that a certificate counts, unless the groups came apart.
+    pub unit: Option<usize>,
     pub target_position: usize,
     pub file_columns: usize,
 }
@@ -33,7 +33,8 @@ impl Windowing {
     }
 
     pub(super) fn write<'w>(writer: &'w mut ByteWriter, own: &Self) -> &'w mut ByteWriter {
-        writer.count(own.window).count(own.hop).count(own.unit).count(own.target_position);
+        writer.count(own.window).count(own.hop).optional(own.unit, ByteWriter::count);
+        writer.count(own.target_position);
         writer.count(own.file_columns).count(own.columns.len());
         let write = |writer: &'w mut ByteWriter, column: &SampleColumn| {
             writer.text(&column.name).count(column.position).flag(column.is_boundary)
@@ -42,7 +43,8 @@ impl Windowing {
     }
 
     pub(super) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
-        let (window, hop, unit) = (reader.count()?, reader.count()?, reader.count()?);
+        let (window, hop) = (reader.count()?, reader.count()?);
+        let unit = reader.optional(ByteReader::count)?;
         let (target_position, file_columns) = (reader.count()?, reader.count()?);
         let column = |reader: &mut ByteReader| {
             let column = SampleColumn {
@@ -56,7 +58,7 @@ impl Windowing {
             (0..reader.count()?).map(|_| column(reader)).collect::<Result<_, _>>()?;
         let own = Self { window, hop, columns, unit, target_position, file_columns };
         let are_sized = [window, hop].iter().all(|len| (1..=LONGEST).contains(len));
-        let are_placed = unit < own.columns.len() && target_position < file_columns;
+        let are_placed = unit < Some(own.columns.len()) && target_position < file_columns;
         well_formed(are_sized && are_placed && own.channels().next().is_some()).map(|()| own)
     }
 }

@@ -70,5 +70,11 @@ pub(super) fn to_json(model: &ModelView) -> Value {
 
 pub(super) fn image_json(model: &ModelView, inspection: &Inspection) -> Value {
     let image = model.image_shape().zip(inspection.image_features);
-    image.map(|(shape, kind)| json!({ "shape": shape, "features": kind.name() })).into()
+    let mut object: Value =
+        image.map(|(shape, kind)| json!({ "shape": shape, "features": kind.name() })).into();
+    if let Some(own) = model.preprocess.signal() {
+        let names: Vec<_> = own.names().collect();
+        object["signal"] = json!({ "window": own.window, "hop": own.hop, "channels": names });
+    }
+    object
 }

@@ -76,9 +76,19 @@ impl Trained {
 /// A signal has many windows, but a bound counts only their recordings or groups.
 fn few_groups(model: &Model, certificate: &Certificate, data: &Dataset) -> Option<Warning> {
     const GAP: f64 = 0.05;
+    model.view().window()?;
+    if !certificate.is_grouped() {
+        return Some(warning!(
+            TimeSeries,
+            "the bound counts each window as independent, which is false if several come from one \
+             recording; if they do, name each one's recording with {}",
+            Setting("group")
+        ));
+    }
     let (counted, error) = (certificate.rows, certificate.empirical_error);
-    let is_loose = certificate.is_grouped() && certificate.bound > error + GAP;
-    model.view().window().filter(|_| is_loose && certificate.claim.is_plain_error())?;
+    if certificate.bound <= error + GAP || !certificate.claim.is_plain_error() {
+        return None;
+    }
     let suffices = |&units: &u64| {
         bound::mean_upper(error, units, certificate.delta).is_ok_and(|own| own <= error + GAP)
     };

@@ -67,6 +67,18 @@ fn windows_stay_within_recordings_and_come_in_groups() {
 }
 
 #[test]
+fn labels_and_groups_may_come_beside_the_samples() {
+    let names = ["x", "z"];
+    let field = |row: usize, at: usize| Field::Number(sample(row / 70, row % 70)[at].into());
+    let runs = || (0..280).map(|row| row / 70);
+    let reader = Reader::new().window(24).hop(20).group_values(runs().map(|run| run.to_string()));
+    let reader = reader.label_values(runs().map(|run| ["fine", "worn"][run % 2]));
+    let data = reader.read_fields("samples", &names, 280, field).unwrap();
+    assert_eq!(values(&data), values(&read(self::reader().ignore(["motor"]), &table(4))));
+    assert_eq!((data.units(), data.target(3)), (4, Field::Text("worn")));
+}
+
+#[test]
 fn what_is_no_table_of_samples_is_refused() {
     let clocked: String = (0..99).map(|at| format!("{},{at},{},a\n", at / 50, at % 7)).collect();
     for (reader, text, cause) in [

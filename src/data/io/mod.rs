@@ -321,8 +321,8 @@ impl Reader {
         if folder::may_hold_images(path) {
             bail!(Data, "{} is a folder; name one of its files", input::name_of(path));
         }
-        let open = |options: &Options, purpose| formats::open_path(path, options, purpose);
-        Ok(Chunks::new(windows::open(&self.options, ReadingFor::Stream, open)?, rows))
+        let open = |options: &Options| formats::open_path(path, options, ReadingFor::Stream);
+        Ok(Chunks::new(windows::stream(&self.options, open)?, rows))
     }
 
     /// As [`chunks`](Self::chunks), from memory or any other source.
@@ -333,8 +333,8 @@ impl Reader {
         rows: usize,
     ) -> Result<Chunks<'a>> {
         let input = Input::new(name.into(), source)?;
-        let open = |options: &Options, purpose| formats::open(input, options, purpose);
-        Ok(Chunks::new(windows::open(&self.options, ReadingFor::Stream, open)?, rows))
+        let open = |options: &Options| formats::open(input, options, ReadingFor::Stream);
+        Ok(Chunks::new(windows::stream(&self.options, open)?, rows))
     }
 
     /// Every file that reading `path` may open, so that an output can avoid them.
@@ -380,7 +380,9 @@ impl Reader {
                 target = Setting("target")
             );
         }
-        let mut dataset = windows::open(&self.options, purpose, open)?.take(usize::MAX)?;
+        let (cutter, of_samples) = windows::WindowCutter::new(&self.options, purpose)?.unzip();
+        let options = of_samples.as_ref().unwrap_or(&self.options);
+        let mut dataset = open(options, purpose)?.take(usize::MAX)?;
         dataset.origin.hints = Hints {
             target: self
                 .options
@@ -401,7 +403,10 @@ impl Reader {
             };
             dataset = labels.attach(dataset)?;
         }
-        let dataset = self.options.given.attach(dataset)?;
+        let mut dataset = self.options.given.attach(dataset)?;
+        if let Some(mut cutter) = cutter {
+            dataset = cutter.windows(&dataset, true)?;
+        }
         if self.options.keeps_every_row { Ok(dataset) } else { dataset.without_omitted_rows() }
     }
 }

@@ -21,69 +21,65 @@ use std::vec::Vec;
 /// The most values in all windows together: 2 GiB of them.
 const MOST_VALUES: usize = 1 << 29;
 
-/// The rows that `open` gives, or their windows if the options or their model ask for those.
-pub(super) fn open<'a>(
-    options: &Options,
+/// Cuts the samples of one file, which may come in pieces.
+pub(super) struct WindowCutter {
+    options: Options,
     purpose: ReadingFor,
-    open: impl FnOnce(&Options, ReadingFor) -> Result<Box<dyn Rows + 'a>>,
+    /// In training, the first samples settle it.
+    windowing: Option<Windowing>,
+    /// What names the latest sample's recording, and its samples from the next window's start on.
+    recording: Vec<Key>,
+    pending: Vec<f32>,
+    /// How many samples lie before the next window's start.
+    skip: usize,
+    has_cut: bool,
+}
+
+/// The rows that `open` gives, or their windows if the options or their model ask for those.
+pub(super) fn stream<'a>(
+    options: &Options,
+    open: impl FnOnce(&Options) -> Result<Box<dyn Rows + 'a>>,
 ) -> Result<Box<dyn Rows + 'a>> {
-    let mut inner = options.clone();
-    let stored = options
-        .layout
-        .as_ref()
-        .and_then(|layout| Some((layout, layout.conventions.windows.as_ref()?)));
-    let is_asked = options.window.is_some() || options.hop.is_some() || options.recording.is_some();
-    match (stored, options.window) {
-        _ if is_asked && options.layout.is_some() => bail!(
-            Settings,
-            "a model cuts windows as its training did, so it takes no {}",
-            Setting("window")
-        ),
-        (Some((layout, stored)), _) => {
-            inner.layout = Some(samples_layout(layout, stored));
-            inner.hints.group.take_if(|name| is_named(&stored.columns[stored.unit], name));
-        }
-        (None, Some(window)) => {
-            if !(2..=LONGEST).contains(&window)
-                || options.hop.is_some_and(|hop| !(1..=LONGEST).contains(&hop))
-            {
-                bail!(
-                    Settings,
-                    "{} is from 2 to {LONGEST} samples, and {} from 1 to {LONGEST}",
-                    Setting("window"),
-                    Setting("hop")
-                );
-            } else if options.recording.is_none() && inner.hints.group.is_none() {
-                bail!(
-                    Settings,
-                    "windows of one recording are not independent, so a certificate counts recordings or groups; name their column with {} or {}",
-                    Setting("recording"),
-                    Setting("group")
-                );
+    Ok(match WindowCutter::new(options, ReadingFor::Stream)? {
+        Some((cutter, inner)) => Box::new(WindowRows { samples: open(&inner)?, cutter }),
+        None => open(options)?,
+    })
+}
+
+struct WindowRows<'a> {
+    samples: Box<dyn Rows + 'a>,
+    cutter: WindowCutter,
+}
+
+impl Rows for WindowRows<'_> {
+    fn take(&mut self, count: usize) -> Result<Dataset> {
+        let hop = self.cutter.windowing.as_ref().map_or(LONGEST, |own| own.hop.min(own.window));
+        loop {
+            let samples = self.samples.take(count.saturating_mul(hop))?;
+            let windows = self.cutter.windows(&samples, samples.is_empty())?;
+            if samples.is_empty() || !windows.is_empty() {
+                return Ok(windows);
             }
-            inner.hints.group = None;
         }
-        (None, None) if is_asked => bail!(
-            Settings,
-            "{} and {} need a {}",
-            Setting("hop"),
-            Setting("recording"),
-            Setting("window")
-        ),
-        (None, None) => return open(options, purpose),
     }
-    let (samples, windowing) = (open(&inner, purpose)?, stored.map(|(_, stored)| stored.clone()));
-    let (options, recording, pending) = (options.clone(), Vec::new(), Vec::new());
-    Ok(Box::new(WindowRows {
-        samples,
-        options,
-        purpose,
-        windowing,
-        recording,
-        pending,
-        skip: 0,
-        has_cut: false,
-    }))
+}
+
+fn check_settings(options: &Options) -> Result<()> {
+    let [window, hop, recording, group] = ["window", "hop", "recording", "group"].map(Setting);
+    let Some(samples) = options.window else {
+        bail!(Settings, "{hop} and {recording} need a {window}");
+    };
+    let has_groups = options.hints.group.is_some() || options.given.groups.is_some();
+    if !(2..=LONGEST).contains(&samples) || !(1..=LONGEST).contains(&options.hop.unwrap_or(1)) {
+        bail!(Settings, "{window} is from 2 to {LONGEST} samples, and {hop} from 1 to {LONGEST}");
+    } else if options.recording.is_none() && !has_groups {
+        bail!(
+            Settings,
+            "windows of one recording are not independent, so a certificate counts recordings or \
+             groups; name their column with {recording} or {group}"
+        );
+    }
+    Ok(())
 }
 
 /// Whether a name, or a position from 1, means this column.
@@ -108,45 +104,50 @@ fn samples_layout(layout: &Layout, windowing: &Windowing) -> Layout {
     }
 }
 
-struct WindowRows<'a> {
-    samples: Box<dyn Rows + 'a>,
-    options: Options,
-    purpose: ReadingFor,
-    /// In training, the first samples settle it.
-    windowing: Option<Windowing>,
-    /// What names the latest sample's recording, and its samples from the next window's start on.
-    recording: Vec<Key>,
-    pending: Vec<f32>,
-    /// How many samples lie before the next window's start.
-    skip: usize,
-    has_cut: bool,
-}
-
-impl Rows for WindowRows<'_> {
-    fn take(&mut self, count: usize) -> Result<Dataset> {
-        loop {
-            let hop = self.windowing.as_ref().map_or(LONGEST, |own| own.hop.min(own.window));
-            let samples = self.samples.take(count.saturating_mul(hop))?;
-            let windowing = self.windowing.take().map_or_else(|| self.settle(&samples), Ok)?;
-            let windows = self.cut(&samples, &windowing)?;
-            self.has_cut |= !windows.is_empty();
-            if samples.is_empty() && !self.has_cut {
-                bail!(
-                    Data,
-                    "{}: no recording has the {} samples of a window",
-                    samples.source(),
-                    windowing.window
-                );
+impl WindowCutter {
+    /// If the options or their model ask for windows: their cutter, and how to read the samples.
+    pub(super) fn new(options: &Options, purpose: ReadingFor) -> Result<Option<(Self, Options)>> {
+        let Options { window, hop, recording, layout, .. } = options;
+        let is_asked = window.is_some() || hop.is_some() || recording.is_some();
+        let windowing = layout.as_ref().and_then(|layout| layout.conventions.windows.clone());
+        if !is_asked && windowing.is_none() {
+            return Ok(None);
+        }
+        let mut inner = options.clone();
+        match layout.as_ref().zip(windowing.as_ref()) {
+            _ if is_asked && layout.is_some() => bail!(
+                Settings,
+                "a model reads rows as its training did, so it takes no {}",
+                Setting("window")
+            ),
+            Some((layout, stored)) => {
+                inner.layout = Some(samples_layout(layout, stored));
+                let unit = stored.unit.map(|at| &stored.columns[at]);
+                inner.hints.group.take_if(|name| unit.is_some_and(|own| is_named(own, name)));
             }
-            self.windowing = Some(windowing);
-            if samples.is_empty() || !windows.is_empty() {
-                return Ok(windows);
+            None => {
+                check_settings(options)?;
+                inner.hints.group = None;
             }
         }
+        let (options, recording, pending) = (options.clone(), Vec::new(), Vec::new());
+        let cutter =
+            Self { options, purpose, windowing, recording, pending, skip: 0, has_cut: false };
+        Ok(Some((cutter, inner)))
     }
-}
 
-impl WindowRows<'_> {
+    /// The windows that end among the next `samples`.
+    pub(super) fn windows(&mut self, samples: &Dataset, are_last: bool) -> Result<Dataset> {
+        let windowing = self.windowing.take().map_or_else(|| self.settle(samples), Ok)?;
+        let (windows, window) = (self.cut(samples, &windowing)?, windowing.window);
+        self.has_cut |= !windows.is_empty();
+        self.windowing = Some(windowing);
+        if are_last && !self.has_cut {
+            bail!(Data, "{}: no recording has the {window} samples of a window", samples.source());
+        }
+        Ok(windows)
+    }
+
     /// Gives the columns of a table for training their roles.
     fn settle(&self, samples: &Dataset) -> Result<Windowing> {
         let (layout, Options { window, hop, recording, .. }) = (samples.layout(), &self.options);
@@ -162,7 +163,7 @@ impl WindowRows<'_> {
             let SourceColumn { name, position, .. } = layout.source(input).into_owned();
             SampleColumn { name, position, is_boundary: false }
         };
-        let (mut columns, mut unit): (Vec<_>, _) = ((0..layout.inputs).map(column).collect(), 0);
+        let (mut columns, mut unit): (Vec<_>, _) = ((0..layout.inputs).map(column).collect(), None);
         for name in recording.iter().chain(&self.options.hints.group) {
             let Some(found) = columns.iter().position(|column| is_named(column, name)) else {
                 bail!(
@@ -172,7 +173,7 @@ impl WindowRows<'_> {
                     quoted(name)
                 );
             };
-            (columns[found].is_boundary, unit) = (true, found);
+            (columns[found].is_boundary, unit) = (true, Some(found));
         }
         let (window, target_position) = (window.unwrap_or(LONGEST), layout.target.position);
         let own = Windowing {
@@ -264,13 +265,12 @@ impl WindowRows<'_> {
                 "{short} of the {recordings} recordings are shorter than a window, and are left out"
             ));
         }
-        self.grouped(
-            windows,
-            ends.iter().map(|&row| Key::of(samples.field(row, own.unit))).collect(),
-        )
+        let unit =
+            |&row: &usize| own.unit.map_or(Key::MISSING, |at| Key::of(samples.field(row, at)));
+        self.grouped(windows, ends.iter().map(unit).collect())
     }
 
-    /// WindowRows always come in groups, so that nothing can count them as independent rows.
+    /// Windows always come in groups, so that nothing can count them as independent rows.
     fn grouped(&self, windows: Dataset, units: Vec<Key>) -> Result<Dataset> {
         if windows.has_groups() {
             return Ok(windows);
