@@ -126,7 +126,7 @@ pub use math::simd::InstructionSet;
 pub use runtime::certificate::{
     Breakdown, Certificate, Claim, DecisionRule, Inequality, Method, PercentUp, Predictor, RuleKind,
 };
-pub use runtime::format::ModelView;
+pub use runtime::format::{Capabilities, ModelView};
 pub use runtime::graph::{Activation, Pooling, Weights};
 pub use runtime::infer::{ClassPrediction, Engine, Prediction, ValuePrediction};
 #[cfg(feature = "std")]

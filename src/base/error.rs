@@ -18,6 +18,9 @@ pub enum ModelError {
     Malformed,
     /// The model uses an operation or a section that only a later release knows.
     Unsupported,
+    /// The model needs code that was left out; open it with its
+    /// [`Capabilities`](crate::Capabilities).
+    MissingCapability,
 }
 
 impl fmt::Display for ModelError {
@@ -31,6 +34,7 @@ impl fmt::Display for ModelError {
             Self::Checksum => f.write_str("the model's checksum fails: it changed after saving"),
             Self::Malformed => f.write_str("the model's contents contradict each other"),
             Self::Unsupported => f.write_str("the model needs a later certinet to read it"),
+            Self::MissingCapability => f.write_str("the model needs code that was left out"),
         }
     }
 }

@@ -2,9 +2,12 @@
 
 #[cfg(all(feature = "std", unix))]
 mod c;
+mod capabilities;
 #[cfg(feature = "cli")]
 mod command;
 mod faults;
+#[cfg(all(feature = "onnx", unix))]
+mod imported;
 mod integers;
 mod quantization;
 #[cfg(all(feature = "io", unix))]

@@ -7,13 +7,15 @@ mod board;
 mod rows;
 
 use board::{Console, Stopwatch};
-use certinet::{Engine, InputError, ModelError, ModelView, Prediction, Predictor, Seed};
+use certinet::{Engine, Capabilities, InputError, ModelError, ModelView, Prediction, Predictor, Seed};
 use rows::Rows;
 
 /// At least the number of values that `certinet export` prints for your model.
 const SCRATCH_LEN: usize = 2816;
 
 static MODEL: &[u8] = include_bytes!(env!("CERTINET_MODEL"));
+/// The code for integers, signals and the like is linked only if this model needs it.
+const CAPABILITIES: Capabilities = Capabilities::needed_by(MODEL);
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
@@ -27,8 +29,9 @@ fn main() -> ! {
 
 fn run(console: &mut Console) -> Result<(), &'static str> {
     // Without `black_box` the compiler drops what this model does not use. With it, the code that
-    // `.ci/targets` measures is what any model needs.
-    let model = ModelView::new(core::hint::black_box(MODEL)).map_err(|error| match error {
+    // `.ci/targets` measures is what any model with these capabilities needs.
+    let bytes = core::hint::black_box(MODEL);
+    let model = ModelView::with_capabilities(bytes, &CAPABILITIES).map_err(|error| match error {
         ModelError::Truncated => "the model is cut short",
         ModelError::Checksum => "the model is corrupt",
         _ => "this is not a model that this firmware can read",

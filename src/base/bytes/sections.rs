@@ -26,6 +26,10 @@ impl Tag {
         Self::skippable(Self::HOST_ONLY | number)
     }
 
+    pub(crate) const fn byte(self) -> u8 {
+        self.0
+    }
+
     pub(crate) fn is_required(self) -> bool {
         self.0 & Self::SKIPPABLE == 0
     }

@@ -37,10 +37,9 @@ pub fn multiply_row<T: StoredWeight>(
     }
     dispatch!(isa, |s| for (group, outputs) in outputs.chunks_mut(UNITS).enumerate() {
         // A short last group repeats its last unit.
-        let mut lines = [weights; UNITS];
-        for (unit, line) in lines.iter_mut().enumerate() {
-            *line = skip(weights, (group * UNITS + unit.min(outputs.len() - 1)) * row.len());
-        }
+        let (first, last) = (group * UNITS, outputs.len() - 1);
+        let line = |unit: usize| skip(weights, (first + unit.min(last)) * row.len());
+        let lines = [line(0), line(1), line(2), line(3)];
         let sums = if square {
             dots::<_, _, true>(s, lines, row)
         } else {

@@ -1,13 +1,13 @@
-//! An integer model in C. It computes what [`IntegerNetwork::run`] does, bit for bit.
+//! An integer model in C. It computes what an [`IntegerNetwork`] does, bit for bit.
 
 use super::answers::{self, Entry};
-use super::arena::{Arena, each};
+use super::arena::{Arena, each, rearranged};
 use super::source::{CSource, FunctionBody, place};
 use super::text::float;
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::{Node, Op, Values};
 use crate::runtime::integer::{Channel, ChannelKind, IntegerNetwork, IntegerNode};
-use crate::runtime::preprocess::Features;
+use crate::runtime::preprocess::{Features, Reading};
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -166,9 +166,10 @@ fn define_readings(source: &mut CSource, model: &ModelView, channels: &[Channel]
         channels.iter().map(|c| format!("{{{}, {}}}", float(c.offset), float(c.gain))),
     );
     let mut lines = FunctionBody::default();
+    let is_linear = model.columns().any(|column| column.reading() == Reading::Linear);
     for (first, count, position, channel) in runs(model, channels) {
         let missing = match channel.kind {
-            _ if model.image_shape().is_some() => "",
+            _ if is_linear || model.image_shape().is_some() => "",
             ChannelKind::Number => "if ($_is_missing(x)) *reading = $$_MISSING;\nelse ",
             _ => "if ($_is_nan(x)) *reading = $$_MISSING;\nelse ",
         };
@@ -230,8 +231,10 @@ fn operation(
                 format!("$_integer_pool({patch}, {pixels}, {channels}, {is_largest}, {activation}, {out});")
             })
         }
-        Op::Rearrange(_) | Op::Pointwise(_) => unreachable!("no integer model opens with these"),
-        Op::Activate(_) => elementwise(input.len(), "i", &a),
+        Op::Rearrange(order) => {
+            elementwise(output.len(), "i", &arena.item(input, &rearranged(order)))
+        }
+        Op::Activate(_) | Op::Pointwise(_) => elementwise(input.len(), "i", &a),
         Op::Add(_) => {
             elementwise(input.len(), "i", &format!("{a} * {constants}[0] + {b} * {constants}[1]"))
         }

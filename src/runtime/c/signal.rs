@@ -16,7 +16,7 @@ pub(super) fn features(source: &mut CSource, lines: &mut FunctionBody, signal: &
         return;
     };
     let (padded, bands, width) =
-        (2 * spectrum.roots.len(), spectrum.band_ends.len(), signal.output_shape()[2]);
+        (2 * spectrum.roots.len(), spectrum.band_ends.len(), signal.output_shape[2]);
     let roots = source.floats("roots", spectrum.roots.floats());
     let ends = source.array(
         ("int32_t", 4),

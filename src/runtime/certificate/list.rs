@@ -6,8 +6,7 @@ use crate::base::error::ModelError;
 
 /// The certificate that speaks for a model: the weakest that is no companion.
 pub(crate) fn headline(certificates: impl Iterator<Item = Certificate>) -> Option<Certificate> {
-    // A bound is not negative, so its bits are in the order of its values. Comparing them spares
-    // a device the `f64` routines.
+    // A bound is not negative, so its bits are in the order of its values.
     certificates.filter(|one| !one.is_companion).max_by_key(|one| one.bound.to_bits())
 }
 

@@ -2,7 +2,7 @@
 
 use super::envelope::Envelope;
 use super::parts::OutputMeaning;
-use super::{ModelView, node, table};
+use super::{Capabilities, ModelView, node, table};
 use crate::base::bytes::well_formed;
 use crate::base::error::ModelError;
 use crate::runtime::certificate::{Certificate, check_list};
@@ -10,10 +10,23 @@ use crate::runtime::graph::{Activation, Distribution, MAX_VALUES, Node, Paramete
 
 impl<'a> ModelView<'a> {
     /// Checks the whole of a model file: its checksum, its graph and every weight.
-    #[inline(never)]
+    ///
+    /// With the feature `alloc` it has [all](Capabilities::ALL) capabilities, and without it the
+    /// [usual](Capabilities::USUAL) ones.
     pub fn new(bytes: &'a [u8]) -> Result<Self, ModelError> {
+        const OWN: Capabilities =
+            if cfg!(feature = "alloc") { Capabilities::ALL } else { Capabilities::USUAL };
+        Self::with_capabilities(bytes, &OWN)
+    }
+
+    /// The same, with just these capabilities. A model that needs another is refused.
+    #[inline(never)]
+    pub fn with_capabilities(
+        bytes: &'a [u8],
+        capabilities: &'a Capabilities,
+    ) -> Result<Self, ModelError> {
         Envelope::open(bytes)?.check(bytes)?;
-        let view = Self::reopen(bytes)?;
+        let view = Self::reopen(bytes, capabilities)?;
         view.check_graph()?;
         match view.assessed {
             Some(assessed) => {
@@ -26,7 +39,7 @@ impl<'a> ModelView<'a> {
             well_formed(
                 view.classes() > 0 && view.assessed.is_none() && view.parts.prior.is_empty(),
             )?;
-            integer.check(&view.preprocess, view.layers())?;
+            (integer.routines.check)(&integer, &view.preprocess, &mut view.layers())?;
         }
         view.check_certificates()?;
         Ok(view)
@@ -41,7 +54,11 @@ impl<'a> ModelView<'a> {
         for index in 0..count {
             let node = self.read_node(index)?;
             let record = self.parts.nodes.get(index).unwrap_or_default();
-            if self.format_version() > 1 && !node::is_understood(record, &node.op) {
+            // A device goes by the model's capabilities, which takes less code.
+            if cfg!(feature = "alloc")
+                && self.format_version() > 1
+                && !node::is_understood(record, &node.op)
+            {
                 return Err(ModelError::Unsupported);
             }
             well_formed(node.input.id <= index && node.other.id <= index)?;

@@ -3,6 +3,7 @@
 //! A model is a safetensors file. Its first tensor, the plan, holds everything that we read, so a
 //! device skips the JSON header by its length and parses no text. `docs/format.md` has the layout.
 
+pub(crate) mod capabilities;
 mod check;
 mod envelope;
 mod format_1;
@@ -14,6 +15,7 @@ mod table;
 pub(crate) mod tag;
 mod view;
 
+pub use capabilities::Capabilities;
 pub(crate) use parts::OutputMeaning;
 pub use view::ModelView;
 #[cfg(feature = "alloc")]

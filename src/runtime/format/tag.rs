@@ -16,6 +16,8 @@ pub(crate) const SUBGROUPS: Tag = Tag::required(7);
 pub(crate) const ASSESSED: Tag = Tag::required(8);
 pub(crate) const INTEGER: Tag = Tag::required(12);
 
+pub(super) const CAPABILITIES: Tag = Tag::skippable(0);
+
 pub(super) const PRIOR: Tag = Tag::host_only(0);
 pub(super) const PROVENANCE: Tag = Tag::host_only(1);
 #[cfg(feature = "alloc")]

@@ -1,12 +1,13 @@
 //! Opening a model without copying it.
 
+use super::capabilities::Capabilities;
 use super::envelope::Envelope;
 use super::parts::{OutputMeaning, Parts};
 use super::{format_1, node, table, tag};
 use crate::base::bytes::ByteReader;
 use crate::base::error::ModelError;
 use crate::runtime::assessed::Assessed;
-use crate::runtime::certificate::{Certificate, DecisionRule, headline};
+use crate::runtime::certificate::{Certificate, DecisionRule};
 use crate::runtime::graph::{Node, Parameters, Shape, Value};
 use crate::runtime::integer::IntegerNetwork;
 use crate::runtime::preprocess::{Column, Outcome, Preprocess};
@@ -42,26 +43,36 @@ pub struct ModelView<'a> {
     /// What the columns mean, if they are another model's outputs. There are then no nodes.
     pub(crate) assessed: Option<Assessed>,
     pub(crate) integer: Option<IntegerNetwork<'a>>,
+    pub(crate) capabilities: &'a Capabilities,
 }
 
 impl<'a> ModelView<'a> {
     /// Opens bytes that [`new`](Self::new) has accepted, without reading the weights again.
     #[inline(always)]
-    pub(crate) fn reopen(bytes: &'a [u8]) -> Result<Self, ModelError> {
+    pub(crate) fn reopen(
+        bytes: &'a [u8],
+        capabilities: &'a Capabilities,
+    ) -> Result<Self, ModelError> {
         let Envelope { version, rest, .. } = Envelope::open(bytes)?;
         let parts = if version == 1 { format_1::read_parts(rest)?.0 } else { Parts::read(rest)? };
+        capabilities.cover(parts.sections.get(tag::CAPABILITIES))?;
         let mut likelihood = ByteReader::new(parts.likelihood);
         Ok(Self {
             bytes,
             version,
             parts,
-            preprocess: Preprocess::parse(parts.preprocess)?,
+            preprocess: Preprocess::parse_with(parts.preprocess, &capabilities.inputs)?,
             outcome: Outcome::parse(parts.outcome)?,
             likelihood: likelihood.choice()?,
             noise_deviation: likelihood.f32()?,
             rule: parts.sections.optional(tag::DECISION_RULE, DecisionRule::read)?,
-            assessed: parts.sections.optional(tag::ASSESSED, Assessed::read)?,
-            integer: parts.sections.optional(tag::INTEGER, IntegerNetwork::read)?,
+            assessed: parts.sections.optional(tag::ASSESSED, |reader| {
+                capabilities.read_assessed.ok_or(ModelError::MissingCapability)?(reader)
+            })?,
+            integer: parts.sections.optional(tag::INTEGER, |reader| {
+                capabilities.read_integers.ok_or(ModelError::MissingCapability)?(reader)
+            })?,
+            capabilities,
         })
     }
 
@@ -109,7 +120,18 @@ impl<'a> ModelView<'a> {
     /// The model's certificate. With one for each class or subgroup, it is that with the largest
     /// bound.
     pub fn certificate(&self) -> Option<Certificate> {
-        headline(self.certificates())
+        // Keeping the record in place of the certificate spares a device copies of it. A bound is
+        // not negative, so its bits are in the order of its values.
+        let mut weakest = (0, &[][..]);
+        for record in self.parts.certificate_records().flatten() {
+            if let Ok(one) = &Certificate::read(record)
+                && !one.is_companion
+                && one.bound.to_bits() >= weakest.0
+            {
+                weakest = (one.bound.to_bits(), record);
+            }
+        }
+        Certificate::read(weakest.1).ok()
     }
 
     /// The bound on what meeting a requirement costs, such as the false alarms of `max_miss`.

@@ -89,8 +89,8 @@ impl<'a> ClassSums<'a> {
         let averages = matches!(predictor, Predictor::Average { .. }) && !model.is_integer();
         let scores = if averages { &*self.probabilities } else { &*self.votes };
         let index = first_largest(scores.iter().copied());
-        let total = entropy(self.probabilities);
         let within_draws = self.entropy.iter().sum::<f32>() / draws;
+        let total = if draws == 1.0 { within_draws } else { entropy(self.probabilities) };
         if model.rule.is_some() && !model.is_integer() {
             log_odds(self.probabilities, self.current);
         }

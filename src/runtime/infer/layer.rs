@@ -56,6 +56,19 @@ pub(crate) struct Moments<'a> {
     pub noise: &'a mut [f32],
 }
 
+/// Runs a layer with noise: on an input, with its output, what it keeps and its scratch, and
+/// whether this is the first draw. Without an activation it may stop at the moments.
+pub(crate) type LayerDrawer =
+    fn(&LayerPass, Option<Activation>, &[f32], [&mut [f32]; 3], &mut NoiseStream, bool);
+
+pub(crate) const DRAW_LAYER: LayerDrawer =
+    |layer, activation, input, [output, kept, scratch], noise, is_first_draw| {
+        layer.forward(input, output, kept, scratch, noise, is_first_draw);
+        if let Some(activation) = activation {
+            layer.sample(activation, output, kept, noise);
+        }
+    };
+
 impl LayerPass<'_> {
     fn output_len(&self) -> usize {
         self.node.output.len() * self.lanes.rows()
@@ -250,7 +263,7 @@ impl LayerPass<'_> {
     }
 
     /// A weight that is sometimes dropped has a smaller mean than its stored value; a bias has not.
-    fn shrink_to_mean(&self, output: &mut [f32]) {
+    pub(super) fn shrink_to_mean(&self, output: &mut [f32]) {
         let factor = self.linear.weights.mean_factor();
         if factor == 1.0 {
             return;

@@ -52,12 +52,22 @@ impl<'a> Affine<'a> {
     pub(super) fn multiply_row(&self, isa: Isa, patch: &[f32], output: &mut [f32]) {
         let (square, mut step) = (self.square_weight, 1.0);
         match self.weight {
+            // A device reads all floats as bytes, and is spared this copy of the product.
+            Values::Native(_) if !cfg!(feature = "alloc") => {}
             Values::Native(weights) => multiply_row(isa, weights, square, patch, output),
             Values::LittleEndian(words) => multiply_row(isa, words, square, patch, output),
             Values::Int8(bytes, scale) => {
                 multiply_row(isa, bytes, square, patch, output);
                 step = if square { scale * scale } else { scale };
             }
+        }
+        // The usual case of a device, without a call for each unit.
+        if let Values::LittleEndian(biases) = self.bias
+            && biases.len() == output.len()
+            && !self.square_bias
+        {
+            let pairs = output.iter_mut().zip(biases);
+            return pairs.for_each(|(sum, &bias)| *sum = f32::from_le_bytes(bias) + step * *sum);
         }
         for (unit, output) in output.iter_mut().enumerate() {
             *output = self.bias_at(unit) + step * *output;

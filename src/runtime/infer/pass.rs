@@ -12,8 +12,11 @@ use crate::math::noise::NoiseStream;
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::Parameters;
 use crate::runtime::graph::{Activation, Node};
-use crate::runtime::integer::{IntegerNetwork, logits};
+use crate::runtime::integer::logits;
 use crate::runtime::preprocess::Row;
+
+/// The result of code that was not linked, for a model that lists its capabilities wrongly.
+const UNLINKED: f32 = f32::NAN;
 
 /// A model at work in borrowed scratch.
 pub(crate) struct Pass<'a> {
@@ -85,9 +88,9 @@ pub(super) struct Lengths {
 
 impl Lengths {
     pub(super) fn of(model: &ModelView, lanes: Lanes) -> Self {
-        if model.is_integer() {
+        if let Some(network) = &model.integer {
             let values = ModelView::outputs_for(model.classes()) * lanes.rows();
-            let scratch = IntegerNetwork::scratch_len(&model.preprocess, model.layers());
+            let scratch = (network.routines.scratch_len)(&model.preprocess, &mut model.layers());
             return Self { values, kept: 0, scratch };
         }
         let staged = if lanes.rows() == 1 { 0 } else { model.preprocess.width() * lanes.rows() };
@@ -136,7 +139,12 @@ impl<'a> Pass<'a> {
                 scratch,
             );
         } else if self.lanes.rows() == 1 {
-            return preprocess.apply(row, self.values, scratch);
+            return preprocess.apply_with(
+                &self.model.capabilities.inputs,
+                row,
+                self.values,
+                scratch,
+            );
         }
         let staged = take(&mut scratch, preprocess.width() * self.lanes.rows());
         let features = pieces_mut(staged, preprocess.width()).nth(lane).unwrap_or_default();
@@ -165,11 +173,10 @@ impl<'a> Pass<'a> {
         span
     }
 
-    /// One pass, with fresh noise or with the weights at their means.
+    /// One pass, with fresh noise, or without any and with the weights at their means.
     pub(super) fn run(
         &mut self,
-        noise: &mut NoiseStream,
-        noisy: bool,
+        mut noise: Option<&mut NoiseStream>,
         sample_head: bool,
     ) -> Head<'_> {
         if self.model.is_integer() {
@@ -178,6 +185,7 @@ impl<'a> Pass<'a> {
         let (count, mut unused) = (self.model.node_count(), &mut *self.kept);
         let is_first_draw = core::mem::replace(&mut self.is_first_draw, false);
         let (mut moments, mut outputs) = (None, [0, 0]);
+        let linked = self.model.capabilities;
         for index in 0..count {
             let known = self.nodes.get(index);
             let read = if known.is_some() { None } else { LoadedNode::read(self.model, index) };
@@ -187,18 +195,29 @@ impl<'a> Pass<'a> {
             let activation = if is_head { Activation::Identity } else { node.activation };
             if !is_first_draw && !node.output.drawn {
                 // It has no noise, so the first draw's result stands.
-            } else if let Some(layer) = step.layer(self.lanes, noisy) {
+            } else if let Some(layer) = step.layer(self.lanes, noise.is_some()) {
                 let kept = take(&mut unused, layer.kept_len());
-                layer.forward(input, output, kept, self.scratch, noise, is_first_draw);
-                if sample_head || !is_head {
-                    layer.sample(activation, output, kept, noise);
+                match (noise.as_deref_mut().filter(|_| layer.draw != Draw::None), linked.draw_layer)
+                {
+                    (None, _) => {
+                        layer.apply_means(input, output, self.scratch);
+                        layer.shrink_to_mean(output);
+                        activation.apply(self.lanes.isa, output);
+                    }
+                    (Some(noise), Some(draw)) => {
+                        let activation = (sample_head || !is_head).then_some(activation);
+                        let buffers = [&mut *output, &mut *kept, &mut *self.scratch];
+                        draw(&layer, activation, input, buffers, noise, is_first_draw);
+                    }
+                    (Some(_), None) => output.fill(UNLINKED),
                 }
                 moments = (layer.draw == Draw::Outputs).then(|| layer.moments(kept));
             } else {
-                node.op.forward(
-                    &operation::call(self.lanes, node, [input, other], &step.parameters),
-                    output,
-                );
+                let call = operation::call(self.lanes, node, [input, other], &step.parameters);
+                match linked.forward(&node.op) {
+                    Some(forward) => forward(&node.op, &call, output),
+                    None => output.fill(UNLINKED),
+                }
                 activation.apply(self.lanes.isa, output);
             }
             outputs = [node.output.offset * self.lanes.rows(), output.len()];

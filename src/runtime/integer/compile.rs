@@ -11,6 +11,7 @@ use crate::base::message::Setting;
 use crate::math::real::round;
 use crate::math::simd::Isa;
 use crate::runtime::format::ModelView;
+use crate::runtime::graph::ops::Pointwise;
 use crate::runtime::graph::{Activation, Node, Op, Parameters, Values};
 use crate::runtime::preprocess::column::ColumnRule;
 use crate::runtime::preprocess::standardiser::Standardiser;
@@ -72,16 +73,6 @@ fn power_of_ten(exponent: i32) -> f64 {
 /// `extents` has one for each column or channel, and `peaks` the largest size of each node's result.
 pub(crate) fn compile(model: &ModelView, extents: &[Extent], peaks: &[f32]) -> Result<Vec<u8>> {
     let layers: Vec<_> = model.layers().collect();
-    if let Some((node, _)) =
-        layers.iter().find(|(node, _)| matches!(node.op, Op::Rearrange(_) | Op::Pointwise(_)))
-    {
-        bail!(
-            Settings,
-            "{} integer has no {} operation; use int8",
-            Setting("quantize"),
-            node.op.kind()
-        );
-    }
     let gain = |(node, parameters): &(Node, Parameters)| match node.linear() {
         Some(_) => heaviest_unit(bytes(parameters), node.patches().len()).into(),
         None => (node.patches().len() / node.input.shape.channels) as f64,
@@ -97,16 +88,26 @@ pub(crate) fn compile(model: &ModelView, extents: &[Extent], peaks: &[f32]) -> R
         );
     };
     let (mut channels, mut nodes) = (ByteWriter::default(), ByteWriter::default());
+    if model.classes() == 0 {
+        bail!(Settings, "{} integer is for classes; for regression use int8", Setting("quantize"));
+    }
     check_inputs(&model.preprocess)?;
-    write_channels(&mut channels, &model.preprocess, extents);
+    let shrink = shrinking(&model.preprocess, extents);
+    write_channels(&mut channels, &model.preprocess, extents, shrink);
     // What 1 stands for in each value.
-    let mut steps = vec![f64::from(1 << headroom) / f64::from(ONE)];
+    let mut steps = vec![shrink * f64::from(1 << headroom) / f64::from(ONE)];
     for ((node, parameters), &peak) in layers.iter().zip(peaks) {
         let activation =
             if steps.len() == layers.len() { Activation::Identity } else { node.activation };
         let sum = Sum::of(node, parameters, [steps[node.input.id], steps[node.other.id]]);
         let reach = MARGIN * f64::from(peak).max(1e-3);
-        steps.push(sum.write(&mut nodes, activation, reach, f64::from(i16::MAX >> headroom)));
+        let function = if let Op::Pointwise(own) = node.op { Some(own) } else { None };
+        steps.push(sum.write(
+            &mut nodes,
+            (function, activation),
+            reach,
+            f64::from(i16::MAX >> headroom),
+        ));
     }
     let output_step = f32::from_bits(((steps[layers.len()] as f32).to_bits() + 0x8000) & !0xFFFF);
     let mut section = ByteWriter::default();
@@ -133,9 +134,8 @@ pub(crate) fn check_inputs(preprocess: &Preprocess) -> Result<()> {
             "{quantize} integer has no {other} features; use int8, or other features"
         ),
     }
-    let is_foreign = |column: &Column| {
-        !matches!(column.rule, ColumnRule::Skip | ColumnRule::Number(..) | ColumnRule::Category(_))
-    };
+    let is_foreign =
+        |column: &Column| matches!(column.rule, ColumnRule::Date(..) | ColumnRule::Time(..));
     if let Some(column) = preprocess.columns().find(is_foreign) {
         bail!(
             Settings,
@@ -148,14 +148,44 @@ pub(crate) fn check_inputs(preprocess: &Preprocess) -> Result<()> {
     Ok(())
 }
 
-fn write_channels(writer: &mut ByteWriter, preprocess: &Preprocess, extents: &[Extent]) {
+/// A reading's score is bent beyond 4, but raw pixels and an imported network's columns must not
+/// be. So they are divided by this power of two, which their first layer undoes.
+fn shrinking(preprocess: &Preprocess, extents: &[Extent]) -> f64 {
+    let linear = |column: Column| match column.rule {
+        ColumnRule::Linear(scale) => Some(scale),
+        _ => None,
+    };
+    let scales: Option<Vec<_>> = match preprocess.kind {
+        InputKind::Image(image) if image.features() == Features::Raw => {
+            Some(vec![image.scale(0); extents.len()])
+        }
+        InputKind::Image(_) => None,
+        InputKind::Table(_) => preprocess.columns().map(linear).collect(),
+    };
+    let seen = scales.iter().flatten().zip(extents).filter(|(_, own)| own.low <= own.high);
+    let size = |(scale, own): (&Standardiser, &Extent)| {
+        (own.high - scale.centre).max(scale.centre - own.low) * scale.factor.abs()
+    };
+    let largest = MARGIN * seen.map(size).fold(0.0, f64::max);
+    let mut powers = (0..60).map(|exponent| (1_u64 << exponent) as f64);
+    powers.find(|power| largest <= 4.0 * power).unwrap_or(1.0)
+}
+
+fn write_channels(
+    writer: &mut ByteWriter,
+    preprocess: &Preprocess,
+    extents: &[Extent],
+    shrink: f64,
+) {
+    let shrunk = |scale: Standardiser| Standardiser { factor: scale.factor / shrink, ..scale };
     if let InputKind::Image(image) = preprocess.kind {
         for (channel, &extent) in extents.iter().enumerate() {
-            write_number(writer, false, image.scale(channel), extent, &[]);
+            write_number(writer, false, shrunk(image.scale(channel)), extent, &[]);
         }
     }
     for (column, &extent) in preprocess.columns().zip(extents) {
         match column.rule {
+            ColumnRule::Linear(scale) => write_number(writer, false, shrunk(scale), extent, &[]),
             ColumnRule::Number(scale, ramps) => {
                 write_number(
                     writer,
@@ -251,10 +281,17 @@ impl Sum {
     }
 
     /// Writes the node so that results up to `reach` fit `limit`, and returns their step.
-    fn write(self, writer: &mut ByteWriter, activation: Activation, reach: f64, limit: f64) -> f64 {
-        let has_table = !matches!(activation, Activation::Identity | Activation::Relu);
+    fn write(
+        self,
+        writer: &mut ByteWriter,
+        (function, activation): (Option<Pointwise>, Activation),
+        reach: f64,
+        limit: f64,
+    ) -> f64 {
+        let has_table =
+            function.is_some() || !matches!(activation, Activation::Identity | Activation::Relu);
         let finest = match activation {
-            Activation::Sign => 0.0,
+            _ if function.is_some() || activation == Activation::Sign => 0.0,
             // Below −8, and for a bounded activation above 8, a table would be flat.
             _ if has_table => reach.max(8.0) / LARGEST,
             _ => reach / limit,
@@ -273,6 +310,7 @@ impl Sum {
             (f64::from(entry as i32 * TABLE_STEP - 32_768) * step_after(shift)) as f32
         };
         let mut table: Vec<_> = (0..TABLE_LEN).filter(|_| has_table).map(input).collect();
+        table.iter_mut().for_each(|x| *x = function.map_or(*x, |function| function.at(*x)));
         activation.apply(Isa::scalar(), &mut table);
         writer.section(&halfwords(table.iter().map(|&value| f64::from(value) * limit / reach)));
         if has_table { reach / limit } else { step_after(shift) }

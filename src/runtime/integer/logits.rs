@@ -17,7 +17,8 @@ pub(crate) fn load(
     scratch: &mut [f32],
 ) -> Result<(), InputError> {
     let scratch = try_cast_slice_mut(scratch).unwrap_or_default();
-    let outputs = network.run(&model.preprocess, model.layers(), row, scratch)?;
+    let outputs =
+        (network.routines.run)(network, &model.preprocess, &mut model.layers(), row, scratch)?;
     for (line, &output) in pieces_mut(logits, rows).zip(outputs) {
         if let Some(logit) = line.get_mut(lane) {
             *logit = f32::from(output) * network.output_step;

@@ -10,6 +10,24 @@ use crate::runtime::preprocess::column::ColumnRule;
 use crate::runtime::preprocess::{Column, Features, Field, Preprocess, Row};
 use wide::bytemuck::try_cast_slice_mut;
 
+/// Each node with its weights.
+type Layers<'l, 'p> = &'l mut dyn Iterator<Item = (Node, Parameters<'p>)>;
+type Outputs<'s> = Result<&'s [i16], InputError>;
+
+/// The only way to the code of integers, so that firmware which reads no such section links none.
+#[derive(Debug)]
+pub(crate) struct IntegerRoutines {
+    pub check: fn(&IntegerNetwork, &Preprocess, Layers) -> Result<(), ModelError>,
+    pub scratch_len: fn(&Preprocess, Layers) -> usize,
+    pub run: for<'s> fn(&IntegerNetwork, &Preprocess, Layers, Row, &'s mut [u32]) -> Outputs<'s>,
+}
+
+static ROUTINES: IntegerRoutines = IntegerRoutines {
+    check: |network, preprocess, nodes| network.check(preprocess, nodes),
+    scratch_len: |preprocess, nodes| IntegerNetwork::scratch_len(preprocess, nodes),
+    run: |network, preprocess, nodes, row, scratch| network.run(preprocess, nodes, row, scratch),
+};
+
 /// The section that makes a model one of integers.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct IntegerNetwork<'a> {
@@ -18,6 +36,7 @@ pub(crate) struct IntegerNetwork<'a> {
     /// The logit of an output of 1. It has 8 significant bits, so that a float holds every logit,
     /// and every difference of two, exactly.
     pub output_step: f32,
+    pub routines: &'static IntegerRoutines,
     channels: ByteReader<'a>,
     nodes: ByteReader<'a>,
 }
@@ -32,7 +51,7 @@ impl<'a> IntegerNetwork<'a> {
         )?;
         let (channels, nodes) =
             (ByteReader::new(reader.section()?), ByteReader::new(reader.section()?));
-        Ok(Self { headroom, output_step, channels, nodes })
+        Ok(Self { headroom, output_step, routines: &ROUTINES, channels, nodes })
     }
 
     /// The largest size of a value, but for a feature, which may be one less than `−limit`.
@@ -52,11 +71,7 @@ impl<'a> IntegerNetwork<'a> {
     }
 
     /// Fails unless the section fits the model, and nothing can overflow for any row.
-    pub(crate) fn check<'p>(
-        &self,
-        preprocess: &Preprocess,
-        nodes: impl Iterator<Item = (Node, Parameters<'p>)>,
-    ) -> Result<(), ModelError> {
+    fn check(&self, preprocess: &Preprocess, nodes: Layers) -> Result<(), ModelError> {
         let (mut channels, mut width) = (self.channels().cycle(), 0_usize);
         for _ in 0..preprocess.inputs() {
             let channel = channels.next().ok_or(ModelError::Malformed)?;
@@ -83,10 +98,7 @@ impl<'a> IntegerNetwork<'a> {
     }
 
     /// The words of scratch for any histograms, for every value, and for the largest patch.
-    pub(crate) fn scratch_len<'p>(
-        preprocess: &Preprocess,
-        nodes: impl Iterator<Item = (Node, Parameters<'p>)>,
-    ) -> usize {
+    fn scratch_len(preprocess: &Preprocess, nodes: Layers) -> usize {
         let (sums, mut halves) = match gradients_of(preprocess) {
             Some(_) => (preprocess.width(), preprocess.width() + preprocess.inputs()),
             None => (0, 0),
@@ -99,14 +111,13 @@ impl<'a> IntegerNetwork<'a> {
     }
 
     /// Returns the outputs.
-    #[inline(never)]
-    pub(crate) fn run<'s, 'p>(
+    fn run<'s>(
         &self,
         preprocess: &Preprocess,
-        nodes: impl Iterator<Item = (Node, Parameters<'p>)>,
+        nodes: Layers,
         row: Row,
         mut scratch: &'s mut [u32],
-    ) -> Result<&'s [i16], InputError> {
+    ) -> Outputs<'s> {
         if row.len() != preprocess.inputs() {
             return Err(InputError::Length { expected: preprocess.inputs(), found: row.len() });
         }
@@ -203,6 +214,9 @@ fn reading(
             Ok(list.find(key).map_or(-1, |at| at as i16))
         }
         (_, Field::Number(number)) => Ok(channel.reading_of(number as f32)),
+        (Some((ColumnRule::Linear(_), (_, true), _)), _) => {
+            Err(InputError::NotFinite { column: index })
+        }
         (Some((_, (_, true), _)), _) => Ok(MISSING),
         (_, Field::Missing) => Err(InputError::NotFinite { column: index }),
         (_, Field::Text(_)) => Err(InputError::NotANumber { column: index }),

@@ -61,8 +61,7 @@ impl<'a> IntegerNode<'a> {
             Op::Rescale(_) => (2 * channels, largest(0, 2), largest(1, 2)),
             Op::Multiply(_) => (0, limit, 0),
             Op::MeanPool(_) | Op::GlobalMeanPool(_) => (0, (fan_in / channels.max(1)) as u32, 0),
-            Op::MaxPool(_) | Op::Activate(_) => (0, 1, 0),
-            Op::Rearrange(_) | Op::Pointwise(_) => return Err(ModelError::Unsupported),
+            Op::MaxPool(_) | Op::Activate(_) | Op::Rearrange(_) | Op::Pointwise(_) => (0, 1, 0),
         };
         let fits = gain.saturating_mul(limit).saturating_add(bias) <= i32::MAX as u32;
         let has_table = [0, TABLE_LEN].contains(&self.table.len());
@@ -99,7 +98,8 @@ impl<'a> IntegerNode<'a> {
                 Op::Multiply(_) => own * item(other, at),
                 Op::MeanPool(_) | Op::GlobalMeanPool(_) => pixels.sum(),
                 Op::MaxPool(_) => pixels.max().unwrap_or(0),
-                Op::Activate(_) | Op::Rearrange(_) | Op::Pointwise(_) => own,
+                Op::Rearrange(order) => item(patch, order.place(at)),
+                Op::Activate(_) | Op::Pointwise(_) => own,
             };
             *out = self.activate(sum >> (self.shift % 32)).min(limit).max(if self.rectifies {
                 0

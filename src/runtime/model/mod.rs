@@ -10,6 +10,7 @@ pub(crate) mod shared;
 use crate::base::error::{ModelError, Result, bail};
 use crate::math::tensor::Buffer;
 use crate::runtime::certificate::Certificate;
+use crate::runtime::format::Capabilities;
 use crate::runtime::format::{Contents, ModelView};
 
 /// A trained model: the immutable bytes of its file.
@@ -59,7 +60,7 @@ impl Model {
 
     /// The model as the heap-free core sees it.
     pub fn view(&self) -> ModelView<'_> {
-        ModelView::reopen(&self.0).expect("a model's bytes have been checked")
+        ModelView::reopen(&self.0, &Capabilities::ALL).expect("a model's bytes have been checked")
     }
 }
 

@@ -76,6 +76,20 @@ pub(crate) enum DateFormat<'a> {
     Pattern(&'a [u8]),
 }
 
+type PatternParser = fn(&str, &[u8]) -> Option<Moment>;
+
+/// The readers of dates that a program has linked.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DateParsers {
+    pub usual: Option<fn(&str, Order) -> Option<Moment>>,
+    pub by_pattern: Option<PatternParser>,
+}
+
+impl DateParsers {
+    pub(super) const ALL: Self =
+        Self { usual: Some(Moment::parse), by_pattern: Some(Moment::parse_as_or_iso) };
+}
+
 impl<'a> DateFormat<'a> {
     fn read(reader: &mut ByteReader<'a>) -> Result<Self, ModelError> {
         Ok(match reader.u8()? {
@@ -88,14 +102,14 @@ impl<'a> DateFormat<'a> {
     }
 
     pub(crate) fn parse(self, text: &str) -> Option<Moment> {
+        self.parse_with(text, DateParsers::ALL)
+    }
+
+    fn parse_with(self, text: &str, parsers: DateParsers) -> Option<Moment> {
         match self {
-            Self::Usual => Moment::parse(text, Order::DayFirst),
-            Self::Ordered(order) => Moment::parse(text, order),
-            // `2024-01-31` has one meaning, so it may stand in for any format.
-            Self::Pattern(pattern) => Moment::parse_as(text, pattern).or_else(|| {
-                Moment::parse(text, Order::DayFirst)
-                    .filter(|_| text.as_bytes().get(4) == Some(&b'-'))
-            }),
+            Self::Usual => parsers.usual?(text, Order::DayFirst),
+            Self::Ordered(order) => parsers.usual?(text, order),
+            Self::Pattern(pattern) => parsers.by_pattern?(text, pattern),
         }
     }
 }
@@ -183,6 +197,7 @@ impl<'a> Column<'a> {
         &self,
         field: Field<'_>,
         column: usize,
+        parsers: DateParsers,
         out: &mut [f32],
     ) -> Result<bool, InputError> {
         let mut set = |index: usize, value: f32| {
@@ -219,7 +234,8 @@ impl<'a> Column<'a> {
             }
             (ColumnRule::Date(scale, format) | ColumnRule::Time(scale, format), _) => {
                 let text = if let Field::Text(text) = field { text } else { "" };
-                let moment = format.parse(text).ok_or(InputError::NotADate { column })?;
+                let moment =
+                    format.parse_with(text, parsers).ok_or(InputError::NotADate { column })?;
                 let is_time = self.reading == Reading::Time;
                 set(0, scale.apply(if is_time { moment.second.into() } else { moment.days() }));
                 // 400 years have 146,097 days.

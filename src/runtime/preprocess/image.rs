@@ -6,7 +6,7 @@ use super::dct::Dct;
 use super::gradients::Gradients;
 use super::pixels::Pixels;
 use super::row::{Row, all_finite};
-use super::signal::SignalInput;
+use super::signal::{SignalInput, SignalReader};
 use super::sizes::volume;
 use super::standardiser::Standardiser;
 use crate::base::bytes::{ByteReader, well_formed};
@@ -52,7 +52,10 @@ pub(crate) enum Transform<'a> {
 impl<'a> Image<'a> {
     pub(super) const TAG: u8 = 0;
 
-    pub(super) fn read(reader: &mut ByteReader<'a>) -> Result<Self, ModelError> {
+    pub(super) fn read(
+        reader: &mut ByteReader<'a>,
+        read_signal: Option<SignalReader>,
+    ) -> Result<Self, ModelError> {
         let size = [reader.count()?, reader.count()?, reader.count()?];
         volume(size)?;
         let divisor = reader.f32()?;
@@ -63,7 +66,8 @@ impl<'a> Image<'a> {
             Features::Gradients => Transform::Gradients(Gradients::read(reader, size)?),
             Features::Signal => return Err(ModelError::Malformed),
             own @ (Features::Spectral | Features::Waveform) => {
-                Transform::Signal(SignalInput::read(reader, size, own == Features::Spectral)?)
+                let read = read_signal.ok_or(ModelError::MissingCapability)?;
+                Transform::Signal(read(reader, size, own == Features::Spectral)?)
             }
         };
         Ok(Self { size, divisor, transform })
@@ -78,7 +82,7 @@ impl<'a> Image<'a> {
         Standardiser { centre: 0.0, factor: 1.0 / f64::from(self.divisor) }
     }
 
-    pub(super) fn features(&self) -> Features {
+    pub(crate) fn features(&self) -> Features {
         match self.transform {
             Transform::Raw => Features::Raw,
             Transform::Dct(_) => Features::Dct,
@@ -93,7 +97,7 @@ impl<'a> Image<'a> {
             Transform::Raw => self.size,
             Transform::Dct(dct) => dct.output_shape(self.size),
             Transform::Gradients(gradients) => gradients.output_shape(self.size),
-            Transform::Signal(signal) => signal.output_shape(),
+            Transform::Signal(signal) => signal.output_shape,
         }
     }
 
@@ -112,12 +116,10 @@ impl<'a> Image<'a> {
         out: &mut [f32],
         scratch: &mut [f32],
     ) -> Result<(), InputError> {
-        let needed = self.scratch_len();
-        let scratch = scratch.get_mut(..needed).ok_or(InputError::Scratch { needed })?;
         let pixels = Pixels { row, size: self.size, divisor: self.divisor };
         match self.transform {
             Transform::Raw => return row.load(0, 1, self.divisor, out),
-            Transform::Signal(signal) => return signal.apply(row, out, scratch),
+            Transform::Signal(signal) => return (signal.apply)(&signal, row, out, scratch),
             Transform::Dct(dct) => dct.apply(&pixels, out, scratch)?,
             Transform::Gradients(gradients) => gradients.apply(&pixels, out, scratch)?,
         }

@@ -1,7 +1,8 @@
 //! Turns a raw row into a network's input, as a model's stored bytes prescribe.
 //!
 //! Nothing here allocates or panics. Only IEEE additions, multiplications and divisions are used,
-//! in a fixed order, so every target computes the same bits. What only a host needs is in `host`.
+//! in a fixed order, so every host computes the same bits. A device may round a table's numbers
+//! differently in the last places; see `paired`. What only a host needs is in `host`.
 
 #![cfg_attr(
     not(feature = "alloc"),
@@ -22,6 +23,7 @@ mod pattern;
 mod pixels;
 pub(crate) mod preamble;
 pub(crate) mod ramps;
+mod routines;
 mod row;
 pub(crate) mod signal;
 pub(crate) mod sizes;
@@ -34,6 +36,7 @@ pub(crate) mod vocabulary;
 pub use column::{Column, Reading};
 pub use image::Features;
 pub(crate) use outcome::Outcome;
+pub(crate) use routines::InputRoutines;
 pub use row::{Field, Row};
 pub(crate) use sizes::volume;
 
@@ -60,6 +63,13 @@ pub(crate) enum InputKind<'a> {
 
 impl<'a> Preprocess<'a> {
     pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, ModelError> {
+        Self::parse_with(bytes, &InputRoutines::ALL)
+    }
+
+    pub(crate) fn parse_with(
+        bytes: &'a [u8],
+        routines: &InputRoutines,
+    ) -> Result<Self, ModelError> {
         let mut reader = ByteReader::new(bytes);
         let (preamble, tag) = match reader.u8()? {
             Preamble::TAG => (Preamble::read(&mut reader)?, reader.u8()?),
@@ -67,7 +77,7 @@ impl<'a> Preprocess<'a> {
         };
         let (kind, inputs, shape) = match tag {
             Image::TAG => {
-                let image = Image::read(&mut reader)?;
+                let image = Image::read(&mut reader, routines.read_signal)?;
                 (InputKind::Image(image), volume(image.size)?, image.output_shape())
             }
             Table::TAG => {
@@ -140,14 +150,33 @@ impl<'a> Preprocess<'a> {
         out: &mut [f32],
         scratch: &mut [f32],
     ) -> Result<(), InputError> {
+        self.apply_with(&InputRoutines::ALL, row, out, scratch)
+    }
+
+    pub(crate) fn apply_with(
+        &self,
+        routines: &InputRoutines,
+        row: Row<'_>,
+        out: &mut [f32],
+        scratch: &mut [f32],
+    ) -> Result<(), InputError> {
         if row.len() != self.inputs {
             return Err(InputError::Length { expected: self.inputs, found: row.len() });
         }
         let needed = self.width();
         let out = out.get_mut(..needed).ok_or(InputError::Scratch { needed })?;
-        match self.kind {
-            InputKind::Image(image) => image.apply(row, out, scratch),
-            InputKind::Table(table) => table.apply(row, out),
-        }
+        let needed = self.scratch_len();
+        let scratch = scratch.get_mut(..needed).ok_or(InputError::Scratch { needed })?;
+        let applied = match &self.kind {
+            InputKind::Image(Image { transform: image::Transform::Signal(signal), .. }) => {
+                Some((signal.apply)(signal, row, out, scratch))
+            }
+            InputKind::Image(image) => routines.image.map(|apply| apply(image, row, out, scratch)),
+            InputKind::Table(table) => {
+                routines.table.map(|apply| apply(table, row, out, routines.dates))
+            }
+        };
+        // Only a model that lists its capabilities wrongly opens without its routine.
+        applied.unwrap_or(Err(InputError::Predictor))
     }
 }

@@ -1,8 +1,15 @@
 //! Dates and times in a stated format, such as `%y/%m/%d`.
 
-use super::date::{Moment, Token, clock, full_year, take_while, token};
+use super::date::{Moment, Order, Token, clock, full_year, take_while, token};
 
 impl Moment {
+    /// `2024-01-31` has one meaning, so it may stand in for any format.
+    pub(super) fn parse_as_or_iso(text: &str, pattern: &[u8]) -> Option<Self> {
+        let is_iso = text.as_bytes().get(4) == Some(&b'-');
+        Self::parse_as(text, pattern)
+            .or_else(|| Self::parse(text, Order::DayFirst).filter(|_| is_iso))
+    }
+
     /// Reads `text` by a pattern in the manner of `strptime`. If the pattern has no hour, a time
     /// such as `13:05` may follow. A missing year, month or day is that of 1 January 2000.
     pub(crate) fn parse_as(text: &str, mut pattern: &[u8]) -> Option<Self> {

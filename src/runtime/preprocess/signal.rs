@@ -50,6 +50,11 @@ impl<'a> Pairs<'a> {
     }
 }
 
+/// Reads a signal of a size, whose features may be spectral.
+pub(super) type SignalReader =
+    for<'a> fn(&mut ByteReader<'a>, [usize; 3], bool) -> Result<SignalInput<'a>, ModelError>;
+type FeatureWriter = fn(&SignalInput, Row, &mut [f32], &mut [f32]) -> Result<(), InputError>;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SignalInput<'a> {
     pub window: usize,
@@ -57,6 +62,9 @@ pub(crate) struct SignalInput<'a> {
     /// One for each channel.
     pub scales: Pairs<'a>,
     pub spectrum: Option<Spectrum<'a>>,
+    pub output_shape: [usize; 3],
+    /// Writes a row's features, with scratch. Firmware that reads no signal has no way to this code.
+    pub(super) apply: FeatureWriter,
     names: ByteReader<'a>,
 }
 
@@ -78,8 +86,15 @@ impl<'a> SignalInput<'a> {
         is_spectral: bool,
     ) -> Result<Self, ModelError> {
         let (hop, scales) = (reader.count()?, Pairs::read(reader)?);
-        let mut signal =
-            Self { window, hop, scales, spectrum: None, names: ByteReader::new(reader.section()?) };
+        let mut signal = Self {
+            window,
+            hop,
+            scales,
+            spectrum: None,
+            output_shape: [1, window, scales.len()],
+            apply: |signal, row, out, scratch| signal.write_features(row, out, scratch),
+            names: ByteReader::new(reader.section()?),
+        };
         well_formed(
             (2..=LONGEST).contains(&window)
                 && (1..=LONGEST).contains(&hop)
@@ -87,17 +102,15 @@ impl<'a> SignalInput<'a> {
         )?;
         if is_spectral {
             let (roots, band_ends) = (Pairs::read(reader)?, reader.section()?.as_chunks().0);
-            let spectrum =
-                signal.spectrum.insert(Spectrum { roots, band_ends, scales: Pairs::read(reader)? });
-            let scales = spectrum.scales.len();
-            well_formed(
-                2 * roots.len() == window.next_power_of_two()
-                    && (1..=64).contains(&band_ends.len())
-                    && band_ends
-                        .iter()
-                        .all(|&end| u32::from_le_bytes(end) as usize <= roots.len() + 1)
-                    && [0, signal.output_shape()[2]].contains(&scales),
-            )?;
+            let feature_scales = Pairs::read(reader)?;
+            let is_within = |&end| u32::from_le_bytes(end) as usize <= roots.len() + 1;
+            well_formed(2 * roots.len() == window.next_power_of_two())?;
+            well_formed((1..=64).contains(&band_ends.len()) && band_ends.iter().all(is_within))?;
+            let pairs = signal.correlated() * signal.correlated().saturating_sub(1) / 2;
+            let width = scales.len() * (STATISTICS + band_ends.len()) + pairs;
+            well_formed([0, width].contains(&feature_scales.len()))?;
+            signal.spectrum = Some(Spectrum { roots, band_ends, scales: feature_scales });
+            signal.output_shape = [1, 1, width];
         }
         Ok(signal)
     }
@@ -112,21 +125,11 @@ impl<'a> SignalInput<'a> {
         if self.scales.len() <= MOST_CORRELATED { self.scales.len() } else { 0 }
     }
 
-    pub(crate) fn output_shape(&self) -> [usize; 3] {
-        let (channels, pairs) =
-            (self.scales.len(), self.correlated() * self.correlated().saturating_sub(1) / 2);
-        match self.spectrum {
-            Some(spectrum) => [1, 1, channels * (STATISTICS + spectrum.band_ends.len()) + pairs],
-            None => [1, self.window, channels],
-        }
-    }
-
     pub(super) fn scratch_len(&self) -> usize {
         self.spectrum.map_or(0, |spectrum| 4 * spectrum.roots.len())
     }
 
-    #[inline(never)]
-    pub(super) fn apply(
+    fn write_features(
         &self,
         row: Row<'_>,
         out: &mut [f32],
@@ -259,7 +262,7 @@ mod tests {
         let signal =
             SignalInput::read(&mut ByteReader::new(&bytes[18..]), [100, 2, 1], true).unwrap();
         let (mut found, mut expected) = (vec![0.0; 35], Vec::new());
-        signal.apply(Row::Numbers(&row), &mut found, &mut [0.0; 256]).unwrap();
+        signal.write_features(Row::Numbers(&row), &mut found, &mut [0.0; 256]).unwrap();
 
         let mean = |terms: &mut dyn Iterator<Item = f64>| terms.sum::<f64>() / 100.0;
         let scores = [0, 1].map(|channel| {

@@ -31,5 +31,5 @@ pub(super) fn draw_in(score: f32) -> f32 {
     }
     // A float's bits are a piecewise linear logarithm.
     let doublings = (score.abs().to_bits() - 4_f32.to_bits()) as f32 / (1 << 23) as f32;
-    (4.0 + 2.0 * doublings.min(6.0)).copysign(score)
+    (4.0 + 2.0 * if doublings < 6.0 { doublings } else { 6.0 }).copysign(score)
 }

@@ -4,10 +4,13 @@ use super::tensors::Tensors;
 use super::{file, header};
 use crate::base::bytes::{ByteWriter, SectionWriter, Tag};
 use crate::runtime::certificate::Certificate;
+use crate::runtime::format::capabilities::part;
 use crate::runtime::format::envelope::VERSION;
 use crate::runtime::format::node::ATTRIBUTES_OFFSET;
-use crate::runtime::format::{ModelView, OutputMeaning, tag};
-use crate::runtime::graph::{Node, Parameters, Value};
+use crate::runtime::format::{Capabilities, ModelView, OutputMeaning, tag};
+use crate::runtime::graph::{Node, Parameters, Value, Weights};
+use crate::runtime::preprocess::Preprocess;
+use crate::runtime::preprocess::column::{ColumnRule, DateFormat};
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
@@ -30,8 +33,9 @@ pub(crate) struct Contents<'a> {
     pub sections: BTreeMap<Tag, &'a [u8]>,
 }
 
-/// The sections that have a field of their own above.
-const FIELDS: [Tag; 9] = [
+/// The sections that have a field of their own above, or follow from those.
+const FIELDS: [Tag; 10] = [
+    tag::CAPABILITIES,
     tag::PREPROCESS,
     tag::OUTCOME,
     tag::LIKELIHOOD,
@@ -80,6 +84,7 @@ impl Contents<'_> {
             sections.start(tag).raw(bytes);
         }
         sections.start(tag::LIKELIHOOD).u8(self.likelihood as u8).f32(self.noise_deviation);
+        sections.start(tag::CAPABILITIES).raw(&self.needed_parts().to_le_bytes());
         write_nodes(&self.nodes, sections.start(tag::NODES));
         let list = sections.start(tag::CERTIFICATES);
         for certificate in &self.certificates {
@@ -93,8 +98,35 @@ impl Contents<'_> {
         };
         // The header is what a reader finds in the plan, for which the tensors are not needed.
         let bare = with_header(&[], &Tensors::of([&[], &[]], &[]), None);
-        let certificate = ModelView::reopen(&bare).ok().and_then(|view| view.certificate_json());
+        let certificate = ModelView::reopen(&bare, &Capabilities::ALL)
+            .ok()
+            .and_then(|view| view.certificate_json());
         with_header(&self.nodes, &tensors, certificate.as_deref())
+    }
+
+    /// What [`Capabilities::needed_by`] reads.
+    fn needed_parts(&self) -> u16 {
+        let Ok(preprocess) = Preprocess::parse(self.preprocess) else { return 0 };
+        let signals = preprocess.signal().map(|_| part::SIGNALS);
+        if self.sections.contains_key(&tag::INTEGER) {
+            return part::INTEGERS | signals.unwrap_or(0);
+        } else if self.sections.contains_key(&tag::ASSESSED) {
+            return part::ASSESSED;
+        }
+        let inputs = signals.or(preprocess.image().map(|_| part::IMAGES)).unwrap_or(part::TABLES);
+        let columns = preprocess.columns().map(|column| match column.rule {
+            ColumnRule::Date(_, format) | ColumnRule::Time(_, format) => match format {
+                DateFormat::Pattern(_) => part::DATE_FORMATS,
+                _ => part::DATES,
+            },
+            _ => 0,
+        });
+        let nodes = self.nodes.iter().map(|node| match node.linear() {
+            Some(layer) if layer.weights == Weights::Fixed => 0,
+            Some(_) => part::RANDOM_WEIGHTS,
+            None => part::OPERATIONS[node.op.group() as usize],
+        });
+        columns.chain(nodes).fold(inputs, |parts, part| parts | part)
     }
 }
 

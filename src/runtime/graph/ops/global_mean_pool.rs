@@ -1,6 +1,6 @@
 //! The mean of each channel over the whole image: global average pooling.
 
-use super::operator::{Attributes, Call, Misfit, Operator, Pullback};
+use super::operator::{Attributes, Call, Misfit, OpGroup, Operator, Pullback};
 use crate::base::slices::{pieces, pieces_mut};
 use crate::runtime::graph::Shape;
 
@@ -8,6 +8,8 @@ use crate::runtime::graph::Shape;
 pub(crate) struct GlobalMeanPool;
 
 impl Operator for GlobalMeanPool {
+    const GROUP: OpGroup = OpGroup::Pools;
+
     fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
         Ok(Shape::flat(input.channels))
     }

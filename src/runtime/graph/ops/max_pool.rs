@@ -1,6 +1,6 @@
 //! The largest value of each channel in each tile. Padding is left out.
 
-use super::operator::{Attributes, Call, Misfit, Operator, Pullback};
+use super::operator::{Attributes, Call, Misfit, OpGroup, Operator, Pullback};
 use crate::base::slices::{part, part_mut, pieces, pieces_mut};
 use crate::math::kernel::elementwise;
 use crate::math::simd::Simd;
@@ -10,6 +10,8 @@ use crate::runtime::graph::{Shape, Window};
 pub(crate) struct MaxPool(pub Window);
 
 impl Operator for MaxPool {
+    const GROUP: OpGroup = OpGroup::Pools;
+
     fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
         self.0.slide(input, input.channels).ok_or(Misfit::Window)
     }

@@ -18,11 +18,20 @@ mod rescale;
 pub(crate) use linear::Linear;
 #[cfg(feature = "alloc")]
 pub(crate) use operator::Towards;
-pub(crate) use operator::{Attributes, Call, Misfit, ParameterShape, Pullback};
+pub(crate) use operator::{Attributes, Call, Misfit, OpGroup, ParameterShape, Pullback};
 
 use super::{Shape, Window};
 use crate::base::named::named;
 use operator::Operator;
+
+/// Writes an operation's result.
+pub(crate) type Forward = fn(&Op, &Call, &mut [f32]);
+
+impl Op {
+    /// One for each [`OpGroup`].
+    pub(crate) const FORWARDS: [Forward; 3] =
+        [Self::forward_in::<0>, Self::forward_in::<1>, Self::forward_in::<2>];
+}
 
 /// Declares [`Operation`], and an [`Op`] that passes each call on to the operation's own file.
 macro_rules! operations {
@@ -75,9 +84,20 @@ macro_rules! operations {
                 match self { $(Self::$name(op) => op.parameters(input),)+ }
             }
 
-            #[inline(never)]
+            pub(crate) fn group(&self) -> OpGroup {
+                match self { $(Self::$name(_) => $name::GROUP,)+ }
+            }
+
             pub(crate) fn forward(&self, call: &Call, output: &mut [f32]) {
-                match self { $(Self::$name(op) => op.forward(call, output),)+ }
+                Self::FORWARDS[self.group() as usize](self, call, output);
+            }
+
+            /// Runs the operations of one group, and links no others.
+            fn forward_in<const GROUP: u8>(&self, call: &Call, output: &mut [f32]) {
+                match self {
+                    $(Self::$name(op) if $name::GROUP as u8 == GROUP => op.forward(call, output),)+
+                    _ => {}
+                }
             }
 
             pub(crate) fn backward(&self, call: &Call, pullback: Pullback) {

@@ -8,6 +8,7 @@ use crate::runtime::graph::{Parameters, Patches, Shape, Weights, Window};
 /// One kind of operation. Values are laid out `[feature][row]`, the features channel fastest.
 pub(super) trait Operator: Sized {
     const OPERANDS: usize = 1;
+    const GROUP: OpGroup = OpGroup::Elementwise;
 
     /// The shape of the result. With one operand, `other` repeats `input`.
     fn shape(&self, input: Shape, other: Shape) -> Result<Shape, Misfit>;
@@ -39,6 +40,15 @@ pub(super) trait Operator: Sized {
     }
 
     fn decode(attributes: &Attributes) -> Option<Self>;
+}
+
+/// Firmware links the operations that are no layers in these groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OpGroup {
+    Elementwise,
+    Pools,
+    /// Those that only imported networks have.
+    Imported,
 }
 
 /// Why an operation cannot take its operands.

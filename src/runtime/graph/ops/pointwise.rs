@@ -1,9 +1,9 @@
 //! A function of each value that no [`Activation`](crate::Activation) is. It has attributes, or a
 //! derivative that needs its input.
 
-use super::operator::{Attributes, Call, Misfit, Operator, Pullback};
+use super::operator::{Attributes, Call, Misfit, OpGroup, Operator, Pullback};
 use crate::math::kernel::{elementwise, math};
-use crate::math::simd::Simd;
+use crate::math::simd::{Scalar, Simd};
 use crate::runtime::graph::Shape;
 use core::f32::consts::FRAC_2_SQRT_PI;
 
@@ -31,6 +31,10 @@ impl Pointwise {
             Self::Erf => (3, [0.0; 2]),
             Self::Softplus => (4, [0.0; 2]),
         }
+    }
+
+    pub(crate) fn at(self, x: f32) -> f32 {
+        self.value(Scalar, x)
     }
 
     /// A value that has overflowed becomes NaN, as it does in an activation.
@@ -62,6 +66,8 @@ impl Pointwise {
 }
 
 impl Operator for Pointwise {
+    const GROUP: OpGroup = OpGroup::Imported;
+
     fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
         let is_valid = self.parts().1.iter().all(|attribute| attribute.is_finite());
         if is_valid { Ok(input) } else { Err(Misfit::Operands) }

@@ -1,6 +1,6 @@
 //! The input's values in another order or shape: a transpose, a reshape, a slice or a broadcast.
 
-use super::operator::{Attributes, Call, Misfit, Operator, Pullback};
+use super::operator::{Attributes, Call, Misfit, OpGroup, Operator, Pullback};
 use crate::base::slices::{copy, part, part_mut, pieces, pieces_mut};
 use crate::runtime::graph::Shape;
 
@@ -14,18 +14,23 @@ pub(crate) struct Rearrange {
 }
 
 impl Rearrange {
-    /// Where in the input each value of the result is.
-    pub(crate) fn places(&self) -> impl Iterator<Item = usize> + use<> {
+    /// Where in the input the result's value number `at` is.
+    pub(crate) fn place(&self, at: usize) -> usize {
         let Self { shape, start, strides: [down, across, deeper] } = *self;
         let (width, channels) = (shape.width.max(1), shape.channels.max(1));
-        (0..shape.len()).map(move |at| {
-            let pixel = at / channels;
-            start + pixel / width * down + pixel % width * across + at % channels * deeper
-        })
+        let pixel = at / channels;
+        start + pixel / width * down + pixel % width * across + at % channels * deeper
+    }
+
+    pub(crate) fn places(&self) -> impl Iterator<Item = usize> + use<> {
+        let own = *self;
+        (0..own.shape.len()).map(move |at| own.place(at))
     }
 }
 
 impl Operator for Rearrange {
+    const GROUP: OpGroup = OpGroup::Imported;
+
     fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
         let sides = [self.shape.height, self.shape.width, self.shape.channels];
         let last = sides.iter().zip(self.strides).fold(self.start, |last, (side, stride)| {

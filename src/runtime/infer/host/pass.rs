@@ -2,7 +2,7 @@
 
 use crate::base::error::InputError;
 use crate::base::slices::take;
-use crate::math::noise::{NoiseStream, Purpose, Seed};
+use crate::math::noise::NoiseStream;
 use crate::math::simd::Isa;
 use crate::runtime::format::ModelView;
 use crate::runtime::infer::Lanes;
@@ -35,7 +35,7 @@ impl<'a> Pass<'a> {
 
     /// One pass with fresh noise. Certification aggregates the last layer, and need not sample it.
     pub(crate) fn draw(&mut self, noise: &mut NoiseStream, sample_head: bool) -> Head<'_> {
-        self.run(noise, true, sample_head)
+        self.run(Some(noise), sample_head)
     }
 
     /// Every value of the last pass, from the features on.
@@ -54,11 +54,7 @@ impl ModelView<'_> {
         let mut scratch = vec![0.0; Pass::scratch_len(self, lanes)];
         let mut pass = Pass::new(self, lanes, &mut &mut scratch[..]);
         pass.load(0, row)?;
-        pass.run(
-            &mut NoiseStream::new(lanes.isa, Seed::from(0), Purpose::Predict, 0, 0),
-            false,
-            true,
-        );
+        pass.run(None, true);
         Ok(pass.values.into())
     }
 }

@@ -116,7 +116,7 @@ fn check_passes(model: &ModelView, lanes: Lanes) {
     let mut draws = Draws { noise: noise(Isa::scalar(), 0), lane, rows };
     for noisy in [true, true, false] {
         let expected = oracle::outputs(model, &row(lane), noisy.then_some(&mut draws));
-        let found = pass.run(&mut stream, noisy, true).sampled;
+        let found = pass.run(noisy.then_some(&mut stream), true).sampled;
         assert_eq!(found.len(), expected.len() * rows);
         for (line, expected) in found.chunks(rows).zip(expected) {
             assert_close(line[lane], expected);
