@@ -120,7 +120,7 @@ fn describe_breakdown(page: &mut Page, model: &ModelView, worst: &Certificate) {
         lines.push(("doubling for a vote", percent(parts.vote)));
     }
     lines.push(("bound", bound(worst.bound())));
-    if worst.predictor() == Predictor::Gibbs {
+    if worst.predictor() == Predictor::Gibbs && !worst.is_noise_free() {
         let vote = worst.bound_for(Predictor::Vote { draws: 1 });
         lines.extend(vote.map(|vote| ("bound on any vote", bound(vote))));
     }

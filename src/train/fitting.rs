@@ -5,18 +5,19 @@ use super::plan::Plan;
 use super::prior_training::{PriorInputs, PriorTraining};
 use super::progress::Watcher;
 use super::tradeoff::Goal;
-use super::{Epoch, Stage, Trainer, history};
+use super::{Epoch, Stage, Trainer, history, last_layer};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::data::checks::Screening;
 use crate::data::{BoundRows, Encoding, Identity, PriorRows, SeenRows};
-use crate::guarantee::certify::Provenance;
+use crate::guarantee::audit::Learnt;
+use crate::guarantee::certify::{Provenance, Terms};
 use crate::guarantee::integers;
 use crate::learn::net::{Grid, Network, Quantization};
 use crate::learn::{Divergence, Examples};
 use crate::math::compute::Compute;
 use crate::runtime::certificate::Method;
-use crate::runtime::format::{Contents, VERSION, tag};
+use crate::runtime::format::{Contents, OutputMeaning, VERSION, tag};
 use crate::runtime::integer::check_inputs;
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::Preprocess;
@@ -42,6 +43,10 @@ pub(super) struct Fitting<'a> {
 /// A network that has seen no row but the prior's.
 pub(super) struct Prior {
     pub network: Network,
+    /// The plan's terms, with what the prior's rows have settled.
+    pub terms: Terms,
+    /// What the outputs mean, and a Gaussian likelihood's deviation.
+    pub likelihood: (OutputMeaning, f32),
     pub grid: Option<Grid>,
     /// The section of an integer model, or why there can be none.
     pub integers: Option<Result<Vec<u8>>>,
@@ -106,20 +111,20 @@ impl<'a> Fitting<'a> {
             bail!(Model, "the preprocessing was fitted under another split");
         }
         let seed = Provenance::seed_of_attempt(self.seed, watcher.attempt);
-        let (mut network, mut history) = (self.network(watcher.attempt)?, Vec::new());
+        let (mut learnt, mut history) = (Learnt::from(self.network(watcher.attempt)?), Vec::new());
         let mut training = PriorTraining::of(self.plan);
         if let Some(training) = &mut training {
             let inputs = PriorInputs { rows, encoding: self.encoding, seed, compute: self.compute };
-            network = training.train(network, inputs, watcher, &mut history)?;
+            learnt = training.train(learnt.network, inputs, watcher, &mut history)?;
         }
         let training = training.map(PriorTraining::to_bytes);
-        Ok(Prior { history, ..self.freeze(network, training, rows, watcher.attempt) })
+        Ok(Prior { history, ..self.freeze(learnt, training, rows, watcher.attempt) })
     }
 
     /// Makes `network` the prior. `training` is the record of how it learnt from `rows`, if it did.
     pub(super) fn freeze(
         &self,
-        mut network: Network,
+        Learnt { mut network, expected_error, likelihood }: Learnt,
         training: Option<Vec<u8>>,
         rows: &PriorRows,
         attempt: u32,
@@ -144,7 +149,15 @@ impl<'a> Fitting<'a> {
             adaptation: None,
             measurement: None,
         };
-        let prior = Prior { network, grid, integers: None, provenance, history: Vec::new() };
+        let prior = Prior {
+            network,
+            terms: self.plan.terms.expecting(expected_error),
+            likelihood: likelihood.unwrap_or(self.plan.likelihood()),
+            grid,
+            integers: None,
+            provenance,
+            history: Vec::new(),
+        };
         let section = || integers::section(&self.model(&prior, &prior.network)?.view(), rows);
         Prior { integers: self.is_integer().then(section), ..prior }
     }
@@ -173,30 +186,41 @@ impl<'a> Fitting<'a> {
         watcher: &mut Watcher,
     ) -> Result<Model> {
         if let Some(schedule) = self.plan.posterior.as_ref().filter(|_| !watcher.is_stopped) {
-            let Self { plan: Plan { terms, .. }, encoding, compute, .. } = *self;
+            let (Self { encoding, compute, .. }, terms) = (*self, prior.terms);
             let examples =
                 &Examples::preprocessed(rows.selection(), encoding, terms.per_class, compute)?;
-            let epochs = EpochLoop {
-                stage: Stage::Posterior,
-                schedule,
-                examples,
-                divergence: &Divergence::new(&prior.network)?.estimator(schedule.scheme),
-                starts_learnt,
-                goal: Goal {
-                    units: examples.units(),
-                    delta: terms.delta / f64::from(terms.tries),
-                    inequality: terms.inequality,
-                },
-                seed: Provenance::seed_of_attempt(self.seed, watcher.attempt),
-                compute,
+            let mut run = |from: &Network, start: Network, examples: &Examples| {
+                let epochs = EpochLoop {
+                    stage: Stage::Posterior,
+                    schedule,
+                    examples,
+                    divergence: &Divergence::new(from)?.estimator(schedule.scheme),
+                    starts_learnt,
+                    goal: Goal {
+                        units: examples.units(),
+                        delta: terms.delta / f64::from(terms.tries),
+                        inequality: terms.inequality,
+                        expected_error: terms.expected_error,
+                    },
+                    seed: Provenance::seed_of_attempt(self.seed, watcher.attempt),
+                    compute,
+                };
+                epochs.run(start, watcher, &mut prior.history)
             };
-            posterior = epochs.run(posterior, watcher, &mut prior.history)?;
+            posterior = if last_layer::is_all_that_moves(&posterior) {
+                let (from, start) =
+                    (last_layer::alone(&prior.network)?, last_layer::alone(&posterior)?);
+                let last = run(&from, start, &last_layer::inputs(&posterior, examples, compute))?;
+                last_layer::replaced(&posterior, &last)
+            } else {
+                run(&prior.network, posterior, examples)?
+            };
         }
         self.model(&prior, &posterior)
     }
 
     pub(super) fn model(&self, prior: &Prior, posterior: &Network) -> Result<Model> {
-        let (likelihood, noise_deviation) = self.plan.likelihood();
+        let (likelihood, noise_deviation) = prior.likelihood;
         let has_prior = self.plan.terms.method == Method::PacBayes;
         let stored = [posterior, &prior.network].map(|network| network.stored(prior.grid.as_ref()));
         let integers = prior.integers.clone().transpose()?;

@@ -1,6 +1,7 @@
 //! Training: objectives, the optimiser, schedules and recipes.
 
 mod adaptation;
+mod calibration;
 mod choice;
 mod convert;
 mod descent;
@@ -8,15 +9,18 @@ mod epoch_loop;
 mod examples;
 mod fitting;
 mod history;
+mod last_layer;
 mod objective;
 mod plan;
 mod posterior_stage;
+mod prior_inputs;
 mod prior_stage;
 mod prior_training;
 mod progress;
 mod recipe;
 mod record;
 mod resume;
+mod retyping;
 mod run;
 mod schedule;
 mod setup;
@@ -27,6 +31,7 @@ mod tradeoff;
 mod trained;
 mod trainer;
 mod tries;
+mod validated;
 mod verify;
 
 pub use objective::{Annealing, Objective};

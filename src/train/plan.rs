@@ -1,6 +1,7 @@
 //! Everything that a run will do, once the recipe has filled in what the caller left open.
 
 use super::schedule::Schedule;
+use super::validated::Validation;
 use crate::guarantee::certify::Terms;
 use crate::learn::dropout::Noise;
 use crate::learn::net::{Body, Layer, LayerDefaults};
@@ -22,6 +23,8 @@ pub(super) struct Plan {
     pub style: LayerDefaults,
     /// Training on the prior's rows. For a hold-out certificate it is all the training there is.
     pub prior: Option<Schedule>,
+    /// If that training is of networks without noise, which validation stops and chooses.
+    pub validation: Option<Validation>,
     /// Training on the bound's rows.
     pub posterior: Option<Schedule>,
     /// What trials on the prior's rows choose, in place of the values above.

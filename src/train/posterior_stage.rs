@@ -7,7 +7,7 @@ use super::plan::Plan;
 use super::progress::{Watcher, go_on};
 use super::setup::Setup;
 use crate::base::error::{Result, bail};
-use crate::guarantee::certify::{Provenance, certify};
+use crate::guarantee::certify::{Provenance, Terms, certify};
 use crate::learn::Examples;
 use crate::learn::net::Network;
 use crate::runtime::model::Model;
@@ -68,14 +68,14 @@ impl<'d> PosteriorStage<'d> {
     /// Trains the [posterior](Self::posterior) as the trainer would, and certifies it.
     pub fn train(self) -> Result<Trained> {
         let Self { setup, plan, prior, posterior, is_prior_given } = self;
-        let attempt = prior.provenance.attempt;
+        let (attempt, terms) = (prior.provenance.attempt, prior.terms);
         let start = (posterior, is_prior_given || prior.provenance.training.is_some());
         let mut unwatched = go_on;
         let watcher = &mut Watcher::new(&mut unwatched);
         watcher.attempt = attempt;
         let model =
             setup.fitting(&plan).fit_posterior_from(prior, start, &setup.split.bound(), watcher)?;
-        let mut trained = conclude(&model, &setup, &plan, attempt)?;
+        let mut trained = conclude(&model, &setup, &plan, (attempt, &terms))?;
         if let Some(schedule) = plan.posterior.filter(|_| is_prior_given) {
             let (epochs, objective) = (schedule.epochs, schedule.objective);
             trained.summary =
@@ -95,14 +95,22 @@ impl<'d> PosteriorStage<'d> {
         let model = setup.fitting(plan).model(prior, posterior)?;
         let summary =
             format!("the caller's own training of {} weights and biases", posterior.means().len());
-        Ok(Trained { summary, ..conclude(&model, setup, plan, prior.provenance.attempt)? })
+        Ok(Trained {
+            summary,
+            ..conclude(&model, setup, plan, (prior.provenance.attempt, &prior.terms))?
+        })
     }
 }
 
-fn conclude(model: &Model, setup: &Setup, plan: &Plan, attempt: u32) -> Result<Trained> {
+fn conclude(
+    model: &Model,
+    setup: &Setup,
+    plan: &Plan,
+    (attempt, terms): (u32, &Terms),
+) -> Result<Trained> {
     let trainer = &setup.outline.trainer;
     let seed = Provenance::seed_of_attempt(trainer.seed, attempt);
-    let certified = certify(model, &setup.split.bound(), &plan.terms, seed, &trainer.compute)?;
+    let certified = certify(model, &setup.split.bound(), terms, seed, &trainer.compute)?;
     Trained::new(certified, setup, plan, false)
 }
 

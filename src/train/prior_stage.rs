@@ -138,7 +138,12 @@ impl<'d> PriorStage<'d> {
         }
         check_fit(&network, &self.setup.preprocess()?, &self.setup.outcome()?)?;
         self.plan.terms.check_network(network.nodes.iter().copied())?;
-        Ok(self.setup.fitting(&self.plan).freeze(network, Some(record::by_caller()), rows, 0))
+        Ok(self.setup.fitting(&self.plan).freeze(
+            network.into(),
+            Some(record::by_caller()),
+            rows,
+            0,
+        ))
     }
 }
 

@@ -3,17 +3,17 @@
 
 use super::epoch_loop::EpochLoop;
 use super::plan::Plan;
+pub(super) use super::prior_inputs::PriorInputs;
 use super::progress::Watcher;
 use super::schedule::Schedule;
 use super::tradeoff::Goal;
+use super::validated::Validation;
 use super::{Epoch, Stage};
 use crate::base::bytes::well_formed;
 use crate::base::error::Result;
-use crate::data::{Encoding, PriorRows};
+use crate::guarantee::audit::Learnt;
 use crate::learn::net::Network;
 use crate::learn::{Examples, StandardLoss};
-use crate::math::compute::Compute;
-use crate::math::noise::Seed;
 use crate::runtime::certificate::Inequality;
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
@@ -21,6 +21,7 @@ use core::ops::ControlFlow;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct PriorTraining {
     pub(super) schedule: Schedule,
+    pub(super) validation: Option<Validation>,
     pub learns_spreads: bool,
     pub(super) per_class: bool,
     /// One try's share.
@@ -30,20 +31,12 @@ pub(crate) struct PriorTraining {
     pub(super) steps_done: u64,
 }
 
-/// All that a prior may learn from, beside its settings.
-#[derive(Clone, Copy)]
-pub(crate) struct PriorInputs<'a> {
-    pub rows: &'a PriorRows<'a>,
-    pub encoding: &'a Encoding,
-    pub seed: Seed,
-    pub compute: &'a Compute,
-}
-
 impl PriorTraining {
     /// `None` if the plan's prior sees no data.
     pub(super) fn of(plan: &Plan) -> Option<Self> {
         Some(Self {
             schedule: plan.prior?,
+            validation: plan.validation,
             learns_spreads: plan.style.learns_spreads,
             per_class: plan.terms.per_class,
             delta: plan.terms.delta / f64::from(plan.terms.tries),
@@ -56,6 +49,26 @@ impl PriorTraining {
     pub(super) fn train(
         &mut self,
         network: Network,
+        inputs: PriorInputs,
+        watcher: &mut Watcher,
+        history: &mut Vec<Epoch>,
+    ) -> Result<Learnt> {
+        let learnt = match self.validation {
+            Some(validation) => validation.train(
+                (&self.schedule, self.per_class),
+                &network,
+                inputs,
+                (watcher, history),
+            )?,
+            None => self.train_with_noise(network, inputs, watcher, history)?.into(),
+        };
+        self.steps_done = watcher.step;
+        Ok(learnt)
+    }
+
+    fn train_with_noise(
+        &self,
+        network: Network,
         PriorInputs { rows, encoding, seed, compute }: PriorInputs,
         watcher: &mut Watcher,
         history: &mut Vec<Epoch>,
@@ -64,7 +77,8 @@ impl PriorTraining {
             &self.schedule.anchor.divergence(&network)?.estimator(self.schedule.scheme);
         let examples =
             &Examples::preprocessed(rows.selection(), encoding, self.per_class, compute)?;
-        let goal = Goal { units: examples.units(), delta: self.delta, inequality: self.inequality };
+        let Self { delta, inequality, .. } = *self;
+        let goal = Goal { units: examples.units(), delta, inequality, expected_error: None };
         let (stage, schedule) = (Stage::Prior, &self.schedule);
         let epochs = EpochLoop {
             stage,
@@ -80,12 +94,11 @@ impl PriorTraining {
         for index in 0..network.variables.len() {
             network.variables.set_spread(index, network.spreads()[index] * schedule.narrowing);
         }
-        self.steps_done = watcher.step;
         Ok(network)
     }
 
     /// Repeats a stored training, and stops where it stopped.
-    pub(crate) fn repeat(mut self, network: Network, inputs: PriorInputs) -> Result<Network> {
+    pub(crate) fn repeat(mut self, network: Network, inputs: PriorInputs) -> Result<Learnt> {
         let is_regression = inputs.encoding.options.regress;
         well_formed(match self.schedule.loss {
             StandardLoss::ZeroOne | StandardLoss::CrossEntropy => !is_regression,

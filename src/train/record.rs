@@ -3,6 +3,7 @@
 use super::prior_training::PriorTraining;
 use super::schedule::Schedule;
 use super::stored::Stored;
+use super::validated::Validation;
 use crate::base::bytes::{ByteReader, SectionWriter, Sections, Tag};
 use crate::base::error::{ModelError, Result, bail};
 use crate::learn::tape::Rule;
@@ -15,6 +16,8 @@ const SCHEDULE: Tag = Tag::required(0);
 const RUN: Tag = Tag::required(1);
 /// Stands alone, and is empty, if the caller's own code trained the prior.
 const BY_CALLER: Tag = Tag::required(2);
+/// If validation stopped and chose networks without noise, what it was free to choose.
+const VALIDATION: Tag = Tag::required(3);
 
 /// The record of a prior that no [`Trainer`](super::Trainer) trained.
 pub(super) fn by_caller() -> Vec<u8> {
@@ -29,16 +32,26 @@ impl PriorTraining {
         sections.start(SCHEDULE).raw(&self.schedule.to_bytes());
         let run = sections.start(RUN).flag(self.learns_spreads).flag(self.per_class);
         run.f64(self.delta).u8(self.inequality as u8).u64(self.steps_done);
+        if let Some(Validation { free_layers, max_weights, is_prior }) = self.validation {
+            let section = sections.start(VALIDATION);
+            section.optional(free_layers, |writer, activation| writer.u8(activation as u8));
+            max_weights.write(section).flag(is_prior);
+        }
         sections.finish()
     }
 
     pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let sections = Sections::new(bytes, &[SCHEDULE, RUN, BY_CALLER])?;
+        let sections = Sections::new(bytes, &[SCHEDULE, RUN, BY_CALLER, VALIDATION])?;
         if sections.get(BY_CALLER).is_some() {
             bail!(Model, "its maker's own code did it, and a model file holds no code");
         }
         let schedule = sections.read(SCHEDULE, |reader| Schedule::from_bytes(reader.rest()))?;
-        Ok(sections.read(RUN, |reader| Self::read_run(schedule, reader))?)
+        let validation = sections.optional(VALIDATION, |reader| {
+            let (free_layers, max_weights) =
+                (reader.optional(ByteReader::choice)?, Stored::read(reader)?);
+            Ok(Validation { free_layers, max_weights, is_prior: reader.flag()? })
+        })?;
+        Ok(Self { validation, ..sections.read(RUN, |reader| Self::read_run(schedule, reader))? })
     }
 
     /// Format 1 has the first 13 settings in a row, without tags. That is frozen.
@@ -60,6 +73,7 @@ impl PriorTraining {
     fn read_run(schedule: Schedule, reader: &mut ByteReader) -> Result<Self, ModelError> {
         Ok(Self {
             schedule,
+            validation: None,
             learns_spreads: reader.flag()?,
             per_class: reader.flag()?,
             delta: reader.f64()?,

@@ -8,7 +8,7 @@ use super::trainer::Trainer;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::data::Dataset;
-use crate::guarantee::certify::Provenance;
+use crate::guarantee::certify::{Provenance, Terms};
 use crate::learn::net::Network;
 use crate::runtime::certificate::Method;
 use crate::runtime::format::VERSION;
@@ -85,6 +85,8 @@ impl Trainer {
         plan.terms.tries = plan.terms.tries.max(old.tries.saturating_add(1));
         let prior = Prior {
             network: stored_network(view, &contents.prior)?,
+            terms: plan.terms.expecting(Terms::of(&old).expected_error),
+            likelihood: (view.likelihood, view.noise_deviation),
             grid: None,
             integers: None,
             provenance: Provenance { measurement: None, ..provenance },

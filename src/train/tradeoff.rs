@@ -19,9 +19,15 @@ pub(super) struct Goal {
     pub units: u64,
     pub delta: f64,
     pub inequality: Inequality,
+    /// The error that fixed Catoni's λ, if one did.
+    pub expected_error: Option<f64>,
 }
 
 impl Goal {
+    fn fixed_lambda(&self) -> Option<f64> {
+        bound::catoni_fixed_lambda(self.expected_error?, self.units, self.delta).ok()
+    }
+
     /// The bound at an estimate of the error, with no Monte Carlo step. It is no certificate.
     pub(super) fn estimate(&self, error: f64, kl: f64) -> Option<f64> {
         let (error, kl, Self { units, delta, .. }) = (error.clamp(0.0, 1.0), kl.max(0.0), *self);
@@ -30,6 +36,9 @@ impl Goal {
                 bound::catoni_lambda(error, kl, units, delta, bound::CATONI_ALPHA).and_then(
                     |lambda| bound::catoni(error, kl, units, delta, lambda, bound::CATONI_ALPHA),
                 )
+            }
+            Inequality::CatoniFixed => {
+                bound::catoni_fixed(error, kl, units, delta, self.fixed_lambda()?)
             }
             _ => bound::maurer(error, kl, units, delta),
         };
@@ -66,7 +75,10 @@ impl Tradeoff {
         let Goal { units, delta, .. } = self.goal;
         let lambda = match self.objective {
             Objective::FixLambda | Objective::Elbo | Objective::L2 => return,
-            Objective::Kl => bound::maurer_lambda(error, kl, units, delta),
+            Objective::Kl => match self.goal.fixed_lambda() {
+                Some(lambda) => Ok(lambda),
+                None => bound::maurer_lambda(error, kl, units, delta),
+            },
             Objective::OptimLambda => {
                 // Catoni's formula has a false minimum near λ = 1, far from any useful value.
                 let range = [units as f64 / 64.0 + 2.0, units as f64 * 64.0];

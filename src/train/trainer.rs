@@ -96,6 +96,8 @@ settings! {
     features: Features,
     /// The hidden layers. The last layer is added to suit the classes.
     body: Body,
+    /// The most weights and biases that the whole model may have, an ensemble's included.
+    max_weights: usize,
     /// The activation of hidden layers that do not name their own.
     activation: Activation,
     /// For two classes, a smooth output whose linear loss is minimised in place of the error.
@@ -140,7 +142,8 @@ settings! {
     weight_decay: f64,
     /// Where the certificate's evidence comes from.
     method: Method,
-    /// Maurer's or Catoni's, for PAC-Bayes.
+    /// For PAC-Bayes. The default is Catoni's at one λ if validation on the prior's rows can choose
+    /// that, and otherwise Maurer's.
     inequality: Inequality,
     /// The share of the rows that the prior learns from, and the bound does not count. With 0
     /// the prior's weights see no data. A hold-out's model learns from this share alone.

@@ -24,10 +24,11 @@ pub(super) fn best_try(
         if watcher.is_stopped && attempt > 0 {
             break;
         }
+        let terms = &prior.terms.clone();
         let model = fitting.fit_posterior(prior, &split.bound(), watcher)?;
         watcher.report(Stage::Certificate, [0, 1], None);
         let seed = Provenance::seed_of_attempt(fitting.seed, attempt);
-        let certified = match certify(&model, &split.bound(), &plan.terms, seed, fitting.compute) {
+        let certified = match certify(&model, &split.bound(), terms, seed, fitting.compute) {
             // Another try may yet prove the requirement.
             Err(error) if error.kind() != ErrorKind::Unproven => return Err(error),
             certified => certified,

@@ -4,8 +4,7 @@ use super::adaptation;
 use super::prior_training::{PriorInputs, PriorTraining};
 use crate::base::error::Result;
 use crate::data::{Dataset, Encoding};
-use crate::guarantee::audit::{Lineage, Verification, Verifier};
-use crate::learn::net::Network;
+use crate::guarantee::audit::{Learnt, Lineage, Verification, Verifier};
 use crate::runtime::model::Model;
 
 impl Verifier {
@@ -16,9 +15,9 @@ impl Verifier {
     }
 }
 
-fn retrain(lineage: &Lineage, record: &[u8], encoding: &Encoding) -> Result<Network> {
+fn retrain(lineage: &Lineage, record: &[u8], encoding: &Encoding) -> Result<Learnt> {
     if let Some(base) = lineage.base {
-        return adaptation::repeat(base, lineage, encoding);
+        return adaptation::repeat(base, lineage, encoding).map(Learnt::from);
     }
     let Lineage { rows, compute, provenance, .. } = *lineage;
     let training = match provenance.format {

@@ -60,6 +60,9 @@ struct NetworkFlags {
     /// The hidden layers: `none`, or a list such as 100,100 or conv8x5,pool2,res,100
     #[arg(long, value_name = "LIST", hide_short_help = true)]
     layers: Option<Body>,
+    /// The most weights and biases that the whole model may have
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    max_weights: Option<usize>,
     /// The hidden layers' activation
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     #[arg(value_parser = one_of::<Activation>(&["relu", "sigmoid", "tanh", "sign", "identity"]))]
@@ -99,6 +102,7 @@ impl NetworkFlags {
         trainer
             .with(self.recipe, Trainer::recipe)
             .with(self.layers.clone(), Trainer::layers)
+            .with(self.max_weights, Trainer::max_weights)
             .with(self.activation, Trainer::activation)
             .with(self.output_activation, Trainer::output_activation)
             .with(self.features, Trainer::features)
@@ -190,7 +194,7 @@ struct GuaranteeFlags {
     method: Option<Method>,
     /// The PAC-Bayes inequality
     #[arg(long, value_name = "NAME", hide_short_help = true)]
-    #[arg(value_parser = one_of::<Inequality>(&["maurer", "catoni"]))]
+    #[arg(value_parser = one_of::<Inequality>(&["maurer", "catoni", "catoni-fixed"]))]
     inequality: Option<Inequality>,
     /// The share of the rows that the prior, or a hold-out's model, learns from. The bound counts
     /// the rest. With 0 the prior's weights see no data

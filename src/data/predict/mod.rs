@@ -134,6 +134,10 @@ impl<'m> BatchEngine<'m> {
         rows: &[u32],
         predictor: Predictor,
     ) -> Result<Predictions<'m>> {
+        let predictor = match self.model.has_noise() {
+            true => predictor,
+            false => predictor.without_noise(self.model.classes()),
+        };
         let work =
             self.model.multiplications().saturating_mul(rows.len() * predictor.draws() as usize);
         let mut shares = shares(&self.compute, rows, work, || Ok(Predictions::new(self.model)));

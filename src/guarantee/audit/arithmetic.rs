@@ -73,6 +73,8 @@ fn compare(stored: &Certificate, own: &Certificate) -> Result<(), String> {
         return Err("the certificate has other terms than that of the first class".into());
     } else if stored.trained_elsewhere != own.trained_elsewhere {
         return Err("the certificate misstates whether another tool trained the model".into());
+    } else if stored.is_noise_free != own.is_noise_free {
+        return Err("the certificate misstates whether the network has noise".into());
     } else if stored.from_new_rows != own.from_new_rows {
         return Err("the certificate misstates whether its rows came after training".into());
     }

@@ -206,6 +206,7 @@ impl Certifier {
         let terms = Terms {
             method: Method::Holdout,
             inequality: Inequality::Binomial,
+            expected_error: None,
             predictor: if model.is_assessed() {
                 Predictor::Assessed
             } else {

@@ -9,15 +9,30 @@ use crate::guarantee::integers;
 use crate::learn::net::{Grid, Network};
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
-use crate::runtime::certificate::Method;
-use crate::runtime::format::{Distribution, ModelView, Parameters, tag};
+use crate::runtime::certificate::{Inequality, Method};
+use crate::runtime::format::{Distribution, ModelView, OutputMeaning, Parameters, tag};
 use crate::runtime::model::Model;
 use alloc::format;
 use alloc::string::ToString;
 use alloc::vec::Vec;
 
 /// Trains a prior again as its record says. The record is training's own, and opaque here.
-pub(crate) type Retrain = fn(&Lineage, &[u8], &Encoding) -> Result<Network>;
+pub(crate) type Retrain = fn(&Lineage, &[u8], &Encoding) -> Result<Learnt>;
+
+/// What training on the prior's rows gives.
+pub(crate) struct Learnt {
+    pub network: Network,
+    /// The error on new rows, if validation has estimated it.
+    pub expected_error: Option<f64>,
+    /// What the outputs mean, and a Gaussian likelihood's deviation, if validation has settled them.
+    pub likelihood: Option<(OutputMeaning, f32)>,
+}
+
+impl From<Network> for Learnt {
+    fn from(network: Network) -> Self {
+        Self { network, expected_error: None, likelihood: None }
+    }
+}
 
 /// A model, and all that its prior may have seen.
 #[derive(Clone, Copy)]
@@ -72,7 +87,7 @@ impl Lineage<'_> {
             }
             (None, _) => {
                 let learns_spreads = stored.iter().any(|layer| layer.weight.spread.len() > 1);
-                match self.gives(self.initial(learns_spreads), stored) {
+                match self.gives(self.initial(learns_spreads).into(), stored) {
                     true => Ok(format!("the stored seed gives exactly this {name}, without data")),
                     false => Err(format!(
                         "the {name} is said to have seen no data, but the stored seed gives another"
@@ -179,8 +194,19 @@ impl Lineage<'_> {
         Network::initialised(nodes, inits, learns_spreads, self.seed())
     }
 
-    /// Whether a run that had come to `network` would have stored these layers.
-    fn gives(&self, mut network: Network, stored: &[Parameters]) -> bool {
+    /// Whether a run that had come to this would have stored these layers, and this λ.
+    fn gives(
+        &self,
+        Learnt { mut network, expected_error, .. }: Learnt,
+        stored: &[Parameters],
+    ) -> bool {
+        let mut fixed =
+            self.model.certificates().filter(|own| own.inequality == Inequality::CatoniFixed);
+        if !network.nodes.iter().copied().eq(self.model.nodes())
+            || fixed.any(|own| Some(own.expected_error) != expected_error)
+        {
+            return false;
+        }
         let is_learnt = self.provenance.training.is_some();
         let grid = self.provenance.is_quantized.then(|| Grid::impose(&mut network, is_learnt));
         are_equal(&network.stored(grid.as_ref()).parameters(), stored)

@@ -29,7 +29,7 @@ pub use assessor::Assessor;
 pub use certifier::{Certifier, Recertified};
 pub use contradiction::Contradiction;
 pub use inspection::{Inspection, LayerSummary, Operation, Training};
-pub(crate) use lineage::Lineage;
+pub(crate) use lineage::{Learnt, Lineage};
 pub use verification::{Check, Figures, Topic, Verification};
 pub use verifier::Verifier;
 

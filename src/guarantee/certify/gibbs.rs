@@ -11,6 +11,7 @@ use crate::math::noise::{NoiseStream, Purpose, Seed};
 use crate::math::simd::Isa;
 use crate::math::tensor::Buffer;
 use crate::runtime::format::ModelView;
+use crate::runtime::graph::Weights;
 use crate::runtime::infer::{Head, Lanes, Pass};
 use alloc::vec::Vec;
 
@@ -55,10 +56,22 @@ fn block_errors(
     load(pass, data, rows)?;
     pass.start(rows.len());
     let (isa, class_line, mut totals) = (pass.lanes.isa, class_line(classes), [0.0; BLOCK]);
-    for _ in 0..draws {
-        let head = pass.draw(noise, false);
+    let mut add = |head: Head, times: u32, noise: &mut NoiseStream| {
         let (errors, _) = one_draw(isa, head, &class_line, noise);
-        totals.iter_mut().zip(errors).for_each(|(total, error)| *total += f64::from(error));
+        let terms = errors.map(|error| f64::from(error) * f64::from(times));
+        totals.iter_mut().zip(terms).for_each(|(total, term)| *total += term);
+    };
+    if has_one_set_of_sums(pass.model) {
+        let head = pass.draw(noise, false);
+        // A single output's term takes no noise either, so all its terms are the same.
+        match head.mean.len() > BLOCK {
+            true => (0..draws).for_each(|_| add(head, 1, noise)),
+            false => add(head, draws, noise),
+        }
+    } else {
+        for _ in 0..draws {
+            add(pass.draw(noise, false), 1, noise);
+        }
     }
     for ((total, class), &row) in totals.iter_mut().zip(classes).zip(rows) {
         if !total.is_finite() {
@@ -68,6 +81,12 @@ fn block_errors(
         *total = if class.is_some() { *total / f64::from(draws) } else { 1.0 };
     }
     Ok(totals)
+}
+
+/// Whether every draw gives the last layer the same means and deviations.
+fn has_one_set_of_sums(model: &ModelView) -> bool {
+    let last = model.nodes().last();
+    last.is_some_and(|node| node.family() == Some(Weights::Gaussian) && !node.input.drawn)
 }
 
 pub(super) fn class_line(classes: &[Option<usize>]) -> Line {

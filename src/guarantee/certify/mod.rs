@@ -42,7 +42,7 @@ use crate::data::{BoundRows, Dataset, Identity, Split};
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
 use crate::runtime::certificate::{DecisionRule, Method};
-use crate::runtime::format::{Contents, tag};
+use crate::runtime::format::{Contents, ModelView, tag};
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::Outcome;
 use alloc::vec::Vec;
@@ -110,6 +110,10 @@ pub(crate) fn certify_on_new_rows(
     measure(model, provenance, (&split.bound(), Some(Identity::of(data))), terms, seed, compute)
 }
 
+fn is_noise_free(model: &ModelView) -> bool {
+    !model.is_assessed() && !model.has_noise()
+}
+
 /// Measures the model on the rows, and writes the result into it with a record of how.
 fn measure(
     model: &Model,
@@ -126,9 +130,10 @@ fn measure(
         Method::PacBayes => pac_bayes::certify(view, sides, terms, seed, compute)?,
         Method::Holdout => Holdout { model: view, sides, terms, seed, compute }.certify()?,
     };
-    certificates
-        .iter_mut()
-        .for_each(|own| own.trained_elsewhere = provenance.is_trained_elsewhere());
+    for own in &mut certificates {
+        own.trained_elsewhere = provenance.is_trained_elsewhere();
+        own.is_noise_free = is_noise_free(view);
+    }
     let rule = terms.claim().shape().rule;
     let rule = rule.map(|kind| DecisionRule::write(kind, terms.positive, &cut_offs));
     let shares = ColumnShares::measure(view, rows).to_bytes();

@@ -12,8 +12,10 @@ use crate::runtime::format::ModelView;
 
 /// So many independent terms make the Monte Carlo step cost a few hundredths of a point.
 const WANTED_TERMS: usize = 3_000_000;
-/// With more draws than this, few rows are what limits the bound, not noise.
+/// With more draws than this, few rows limit the bound far more than noise does. So more are taken
+/// only while they cost less than `SLIGHT_WORK`.
 const MOST_DRAWS: usize = 1000;
+const SLIGHT_WORK: f64 = 1e9;
 /// Some ten seconds on one core, in multiplications.
 const MOST_WORK: f64 = 4e11;
 /// What a normal costs, in multiplications.
@@ -56,6 +58,7 @@ pub(super) fn default_draws(model: &ModelView, rows: usize) -> u32 {
     let repeated = model.nodes().filter(|node| node.input.drawn || slack::draws_weights(node));
     let work = repeated.map(|node| node.multiplications()).sum::<usize>()
         + DRAW_COST * model.nodes().map(|node| slack::draws(&node)).sum::<usize>();
-    let affordable = (MOST_WORK / (work as f64 * rows as f64)) as usize;
-    WANTED_TERMS.div_ceil(rows.max(1)).min(affordable).clamp(1, MOST_DRAWS) as u32
+    let draws_for = |budget: f64| (budget / (work as f64 * rows as f64)) as usize;
+    let affordable = draws_for(MOST_WORK).min(MOST_DRAWS).max(draws_for(SLIGHT_WORK));
+    WANTED_TERMS.div_ceil(rows.max(1)).min(affordable).max(1) as u32
 }

@@ -75,6 +75,7 @@ impl Recheck<'_> {
             Method::Holdout => sides.blank,
         };
         blank.trained_elsewhere = Provenance::of(model)?.is_trained_elsewhere();
+        blank.is_noise_free = super::is_noise_free(model);
         // What follows depends on the model's outputs, so it is taken on trust until the retest.
         let is_sequence = blank.claim.definition().calibration == Calibration::Sequence;
         if blank.claim.shape().is_about_numbers {

@@ -16,6 +16,8 @@ pub(crate) struct Terms {
     pub method: Method,
     /// For PAC-Bayes. A hold-out's follows from the groups, if there are any.
     pub inequality: Inequality,
+    /// For [`Inequality::CatoniFixed`], the error that validation on the prior's rows found.
+    pub expected_error: Option<f64>,
     pub predictor: Predictor,
     pub delta: f64,
     /// How many runs the best one is chosen from.
@@ -35,6 +37,8 @@ impl Terms {
         Self {
             method: certificate.method,
             inequality: certificate.inequality,
+            expected_error: (certificate.inequality == Inequality::CatoniFixed)
+                .then_some(certificate.expected_error),
             predictor: certificate.predictor,
             delta: certificate.delta,
             tries: certificate.tries,
@@ -42,6 +46,15 @@ impl Terms {
             per_class: certificate.class().is_some(),
             requirement: Requirement::of(certificate),
             positive: 1,
+        }
+    }
+
+    /// The terms for a prior that expects this error. One that expects none cannot fix a λ.
+    pub(crate) fn expecting(self, expected_error: Option<f64>) -> Self {
+        match (self.inequality, expected_error) {
+            (Inequality::CatoniFixed, None) => Self { inequality: Inequality::Maurer, ..self },
+            (Inequality::CatoniFixed, _) => Self { expected_error, ..self },
+            _ => self,
         }
     }
 
@@ -71,11 +84,14 @@ impl Terms {
         } else if let Some(requirement) = self.requirement {
             return self.check_requirement(requirement);
         } else if is_pac_bayes
-            && !matches!(self.inequality, Inequality::Maurer | Inequality::Catoni)
+            && !matches!(
+                self.inequality,
+                Inequality::Maurer | Inequality::Catoni | Inequality::CatoniFixed
+            )
         {
             bail!(
                 Settings,
-                "the PAC-Bayes inequalities are maurer and catoni, not {}",
+                "the PAC-Bayes inequalities are maurer, catoni and catoni-fixed, not {}",
                 self.inequality
             );
         } else if is_pac_bayes && !matches!(predictor, Predictor::Gibbs | Predictor::Vote { .. }) {
@@ -172,6 +188,8 @@ impl Terms {
             subgroups: 0,
             share: 1.0,
             set_size: 0.0,
+            is_noise_free: false,
+            expected_error: self.expected_error.filter(|_| is_pac_bayes).unwrap_or(0.0),
         }
         .with_subgroups(subgroups)
     }

@@ -4,7 +4,8 @@ use super::{Init, Layer, LayerDefaults};
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::runtime::graph::ops::{self, Convolution, Dense, Misfit};
 use crate::runtime::graph::{
-    Activation, Axis, MAX_NODES, MAX_VALUES, MAX_WEIGHTS, Node, Op, Pooling, Shape, Value, Window,
+    Activation, Axis, MAX_NODES, MAX_VALUES, MAX_WEIGHTS, Node, Op, Pooling, Shape, Value, Weights,
+    Window,
 };
 use alloc::vec::Vec;
 use alloc::{format, vec};
@@ -140,6 +141,20 @@ impl Body {
 
     pub(crate) fn has_activation(&self, activation: Activation, style: &LayerDefaults) -> bool {
         self.layers().any(|layer| layer.activation.unwrap_or(style.activation) == activation)
+    }
+
+    /// Whether a layer asks for noise of its own, or says how its weights start.
+    pub(crate) fn sets_weights(&self) -> bool {
+        self.layers().any(|layer| {
+            layer.weights.is_some_and(|own| own != Weights::Fixed)
+                || layer.spread.or(layer.initial_deviation).is_some()
+        })
+    }
+
+    /// The widths of its layers, if they are all that it has and all are dense.
+    pub(crate) fn dense_widths(&self) -> Option<Vec<usize>> {
+        let widths: Vec<_> = self.layers().filter_map(|layer| layer.units).collect();
+        (*self == Self::dense(&widths)).then_some(widths)
     }
 
     pub(crate) fn has_convolutions(&self) -> bool {

@@ -24,6 +24,7 @@ mod shared_weights;
 mod signs;
 #[cfg(test)]
 mod tests;
+mod values;
 mod variables;
 mod weight_gradient;
 

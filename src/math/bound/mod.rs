@@ -4,6 +4,7 @@
 //! |---|---|
 //! | A mean of independent terms in [0, 1], such as a Monte Carlo estimate | [`mean_upper`] |
 //! | The error of a posterior, from the rows that it was trained on | [`maurer`], [`catoni`] |
+//! | The same, if the error can be guessed beforehand | [`catoni_fixed`] |
 //! | The error of a fixed predictor, from held-out rows | [`binomial_upper`] |
 //! | The same from held-out groups, whose errors vary little | [`betting_upper`] |
 //!
@@ -34,7 +35,9 @@ pub use betting::betting_upper;
 pub use binomial::{binomial_lower, binomial_upper, rows_for_coverage};
 pub use check::BoundError;
 pub use divergence::{kl, kl_inverse, kl_inverse_lower, mean_lower, mean_upper};
-pub use pac_bayes::{CATONI_ALPHA, catoni, catoni_lambda, maurer};
+pub use pac_bayes::{
+    CATONI_ALPHA, catoni, catoni_fixed, catoni_fixed_lambda, catoni_lambda, maurer,
+};
 #[cfg(feature = "alloc")]
 pub(crate) use pac_bayes::{catoni_log_lambda_slope, maurer_lambda};
 pub(crate) use rounding::{add_up, after_roundings, divide_down, subtract_down};

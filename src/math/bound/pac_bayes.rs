@@ -4,9 +4,7 @@ use super::check::{self, BoundError};
 use super::divergence::inverse;
 use super::rounding::above;
 use super::search::furthest;
-#[cfg(feature = "alloc")]
-use crate::math::real::ln_1p;
-use crate::math::real::{exp, exp_m1, ln, sqrt};
+use crate::math::real::{exp, exp_m1, ln, ln_1p, sqrt};
 
 /// The ratio α of the grid of λ behind [`catoni`]. It must be fixed before the data are seen.
 pub const CATONI_ALPHA: f64 = 1.001;
@@ -43,10 +41,52 @@ pub fn maurer(error: f64, kl: f64, rows: u64, delta: f64) -> Result<f64, BoundEr
 /// That grows without limit as the error nears 0 or the bound 1, so it is capped at 64m.
 #[cfg(feature = "alloc")]
 pub(crate) fn maurer_lambda(error: f64, kl: f64, rows: u64, delta: f64) -> Result<f64, BoundError> {
-    let bound = maurer(error, kl, rows, delta)?;
-    // At those ends the logarithm is infinite or NaN, and `min` gives the cap for both.
-    let per_row = ln_1p((bound - error) / (error * (1.0 - bound))).min(MAX_LAMBDA_PER_ROW);
-    Ok(rows as f64 * per_row)
+    Ok(tangent_lambda(error, maurer(error, kl, rows, delta)?, rows))
+}
+
+/// The λ at which Catoni's bound touches kl⁻¹, where that takes `error` to `bound`.
+fn tangent_lambda(error: f64, bound: f64, rows: u64) -> f64 {
+    // At the ends the logarithm is infinite or NaN, and `min` gives the cap for both.
+    rows as f64 * ln_1p((bound - error) / (error * (1.0 - bound))).min(MAX_LAMBDA_PER_ROW)
+}
+
+/// Catoni's bound at one λ, or 1 if that is less: (1 − exp(−(λ·error + KL − ln δ)/m))/(1 − exp(−λ/m)).
+///
+/// The first four arguments are those of [`maurer`]. `lambda` > 0 **must be fixed before the rows
+/// are read**, as [`catoni_fixed_lambda`] does from a guess at the error. In return the bound pays
+/// neither Maurer's ln 2√m nor [`catoni`]'s grid, and a guess that is wrong twofold costs little.
+/// The source is Catoni, *PAC-Bayesian Supervised Classification* (2007).
+///
+/// ```
+/// use certinet::bound::{catoni_fixed, catoni_fixed_lambda, maurer};
+///
+/// let lambda = catoni_fixed_lambda(0.08, 284, 0.05)?;
+/// assert!(catoni_fixed(0.04, 0.0, 284, 0.05, lambda)? < 0.8 * maurer(0.04, 0.0, 284, 0.05)?);
+/// # Ok::<(), certinet::bound::BoundError>(())
+/// ```
+pub fn catoni_fixed(
+    error: f64,
+    kl: f64,
+    rows: u64,
+    delta: f64,
+    lambda: f64,
+) -> Result<f64, BoundError> {
+    check_evidence(error, kl, rows, delta)?;
+    check::non_negative(lambda, "lambda")?;
+    let (gamma, nats) = (lambda / rows as f64, kl - ln(delta));
+    if !gamma.is_normal() {
+        return Ok(1.0);
+    }
+    // No term of the exponent is negative, and 1 − e⁻ˣ does not magnify the relative error of x.
+    Ok(above(exp_m1(-(gamma * error + nats / rows as f64)) / exp_m1(-gamma)).min(1.0))
+}
+
+/// The λ that minimises [`catoni_fixed`] if the error comes to `expected_error` and the KL to 0. It
+/// is at most 64m.
+pub fn catoni_fixed_lambda(expected_error: f64, rows: u64, delta: f64) -> Result<f64, BoundError> {
+    check_evidence(expected_error, 0.0, rows, delta)?;
+    let bound = inverse(expected_error, -ln(delta) / rows as f64, 1.0);
+    Ok(tangent_lambda(expected_error, bound, rows))
 }
 
 /// Catoni's bound on the error of a posterior on new rows, or 1 if that is less:

@@ -30,6 +30,7 @@ pub fn assumptions(model: &ModelView, inspection: &Inspection) -> Html {
         (false, tries) => format!("The model is the best of at most {tries} runs on this data."),
     };
     let noise = match claim.predictor() {
+        _ if claim.is_noise_free() => "",
         Predictor::MeanWeights | Predictor::Assessed => "",
         _ => " It answers partly by chance, so the same row can get different answers.",
     };
@@ -42,7 +43,7 @@ pub fn assumptions(model: &ModelView, inspection: &Inspection) -> Html {
         ),
         ("The data is independent. ", independence),
         ("Nothing was cherry-picked. ", attempts),
-        ("The model is used as certified. ", format!("That is {}.{noise}", claim.predictor())),
+        ("The model is used as certified. ", format!("That is {}.{noise}", claim.subject())),
     ];
     let item =
         |(name, detail): (&str, String)| element("li", element("b", text(name)) + text(detail));

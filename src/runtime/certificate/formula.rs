@@ -26,7 +26,8 @@ impl Certificate {
     /// The bound that the certificate implies for `predictor`, if it implies one.
     ///
     /// A bound on the Gibbs predictor covers a vote of any size at twice its value, by Markov's
-    /// inequality: a vote is wrong only if at least half of its draws are.
+    /// inequality: a vote is wrong only if at least half of its draws are. A network without noise
+    /// has one bound for all.
     pub fn bound_for(&self, predictor: Predictor) -> Option<f64> {
         let gibbs_bound = match self.predictor {
             _ if !self.claim.is_plain_error() => None,
@@ -36,9 +37,12 @@ impl Certificate {
         };
         match predictor {
             _ if predictor == self.predictor => Some(self.bound),
+            Predictor::Assessed => None,
+            Predictor::Vote { .. } if self.claim.shape().is_about_numbers => None,
+            _ if self.is_noise_free => Some(self.bound),
             Predictor::Gibbs => gibbs_bound,
             Predictor::Vote { .. } => gibbs_bound.map(vote_bound),
-            Predictor::Average { .. } | Predictor::MeanWeights | Predictor::Assessed => None,
+            Predictor::Average { .. } | Predictor::MeanWeights => None,
         }
     }
 
@@ -91,6 +95,7 @@ impl Certificate {
         let limit = match self.inequality {
             Inequality::Maurer => bound::maurer(error, kl, rows, delta)?,
             Inequality::Catoni => bound::catoni(error, kl, rows, delta, lambda, alpha)?,
+            Inequality::CatoniFixed => bound::catoni_fixed(error, kl, rows, delta, lambda)?,
             Inequality::Chernoff => {
                 // Each group's error is a quotient, and so is the mean of those.
                 let mean = after_roundings(error, rows.saturating_add(1));
@@ -139,13 +144,16 @@ impl Certificate {
     }
 
     /// Fills in what follows from the inputs. Catoni's bound holds for every λ at once, so the best
-    /// one is free.
+    /// one is free. A fixed one takes nothing from the rows but their number.
     pub(crate) fn concluded(mut self) -> Result<Self, BoundError> {
         self.empirical_error_upper = self.compute_error_upper()?;
         if self.inequality == Inequality::Catoni && self.rows > 0 {
             let (error, delta) = (self.empirical_error_upper, self.inequality_delta());
             self.alpha = bound::CATONI_ALPHA;
             self.lambda = bound::catoni_lambda(error, self.kl, self.rows, delta, self.alpha)?;
+        } else if self.inequality == Inequality::CatoniFixed && self.rows > 0 {
+            let delta = self.inequality_delta();
+            self.lambda = bound::catoni_fixed_lambda(self.expected_error, self.rows, delta)?;
         }
         self.bound = self.compute_bound()?;
         Ok(self)

@@ -84,6 +84,12 @@ impl Certificate {
         if self.inequality == Inequality::Catoni {
             put("lambda", &self.lambda);
             put("alpha", &self.alpha);
+        } else if self.inequality == Inequality::CatoniFixed {
+            put("lambda", &self.lambda);
+            put("expected_error", &self.expected_error);
+        }
+        if self.is_noise_free {
+            put("noise_free", &true);
         }
         if let Predictor::Vote { draws } = self.predictor {
             put("vote_size", &draws);

@@ -50,6 +50,9 @@ named! {
         Chernoff = (3, "chernoff"),
         /// The betting limit, for held-out groups: [`bound::betting_upper`](crate::math::bound::betting_upper).
         Betting = (4, "betting"),
+        /// Catoni's PAC-Bayes inequality at one λ, which the prior's rows chose:
+        /// [`bound::catoni_fixed`](crate::math::bound::catoni_fixed).
+        CatoniFixed = (5, "catoni-fixed"),
     }
 }
 
@@ -107,6 +110,9 @@ pub struct Certificate {
     /// The part of δ that is then divided among the tries and the classes.
     pub(crate) share: f64,
     pub(crate) set_size: f64,
+    pub(crate) is_noise_free: bool,
+    /// The error that fixed the λ of [`Inequality::CatoniFixed`], or 0.
+    pub(crate) expected_error: f64,
 }
 
 impl Certificate {
@@ -140,6 +146,11 @@ impl Certificate {
     /// The predictor that [`bound`](Self::bound) is about.
     pub fn predictor(&self) -> Predictor {
         self.predictor
+    }
+
+    /// Whether the network has no noise, so that all predictors are the same and all are covered.
+    pub fn is_noise_free(&self) -> bool {
+        self.is_noise_free
     }
 
     /// The number of independent rows that the bound counts, or of groups if it is grouped.

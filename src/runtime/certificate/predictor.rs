@@ -37,6 +37,13 @@ impl Predictor {
         }
     }
 
+    /// What a network without noise runs in its place, so that all predictors agree to the last bit.
+    /// One that is no predictor for so many classes stays as it is, to be refused.
+    pub(crate) fn without_noise(self, classes: usize) -> Self {
+        let lacks_classes = classes == 0 && matches!(self, Self::Vote { .. });
+        if lacks_classes || self.draws() == 0 { self } else { Self::MeanWeights }
+    }
+
     /// The passes through the network that one prediction takes.
     pub fn draws(self) -> u32 {
         match self {

@@ -63,6 +63,8 @@ impl Certificate {
             subgroups: 0,
             share: 1.0,
             set_size: 0.0,
+            is_noise_free: false,
+            expected_error: 0.0,
         };
         // A record of format 1 ends here. Fields that a later release appends are left unread.
         if !reader.rest().is_empty() {
@@ -70,6 +72,8 @@ impl Certificate {
                 (reader.flag()?, reader.flag()?);
             (certificate.subgroup, certificate.subgroups) = (reader.u32()?, reader.u32()?);
             (certificate.share, certificate.set_size) = (amount(reader)?, amount(reader)?);
+            (certificate.is_noise_free, certificate.expected_error) =
+                (reader.flag()?, amount(reader)?);
         }
         well_formed(certificate.is_coherent())?;
         Ok(certificate)
@@ -90,15 +94,19 @@ impl Certificate {
             .flag(self.trained_elsewhere)
             .u32(self.subgroup)
             .u32(self.subgroups);
-        writer.f64(self.share).f64(self.set_size);
+        writer.f64(self.share).f64(self.set_size).flag(self.is_noise_free).f64(self.expected_error);
     }
 
     /// Whether the inequality is one that the method, the predictor and the claim admit.
     fn is_coherent(&self) -> bool {
         let admitted = match (self.method, self.inequality) {
-            (Method::PacBayes, Inequality::Maurer | Inequality::Catoni) => {
+            (
+                Method::PacBayes,
+                Inequality::Maurer | Inequality::Catoni | Inequality::CatoniFixed,
+            ) => {
                 matches!(self.predictor, Predictor::Gibbs | Predictor::Vote { .. })
                     && self.claim.is_plain_error()
+                    && !self.is_noise_free
             }
             (Method::Holdout, Inequality::Binomial) => !self.grouped,
             (Method::Holdout, Inequality::Chernoff) => self.grouped,

@@ -57,6 +57,11 @@ impl Certificate {
         PercentShortOf(self.delta)
     }
 
+    /// What the claim is about.
+    pub(crate) fn subject(&self) -> &dyn fmt::Display {
+        if self.is_noise_free { &"the network" } else { &self.predictor }
+    }
+
     pub(crate) fn limit(&self) -> impl fmt::Display {
         Limit(self)
     }
@@ -64,7 +69,7 @@ impl Certificate {
 
 impl fmt::Display for Certificate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self { predictor, rows, .. }, units) = (self, self.units_name());
+        let (predictor, rows, units) = (self.subject(), self.rows, self.units_name());
         let wording = &self.claim.definition().wording;
         write!(f, "With probability at least {}, ", self.confidence())?;
         write!(f, "{}{predictor} {} {}", wording.owner, wording.verb, self.limit())?;

@@ -68,7 +68,7 @@ impl<'a> Engine<'a> {
 
     pub(crate) fn on(isa: Isa, model: &ModelView<'a>, seed: Seed, scratch: &'a mut [f32]) -> Self {
         let lengths = Lengths::of(model, Lanes::one(isa));
-        let has_noise = !model.is_integer() && model.layers().any(|(node, _)| node.output.drawn);
+        let has_noise = model.has_noise();
         Self { model: *model, isa, lengths, scratch, seed, predictions: 0, has_noise }
     }
 
@@ -103,8 +103,10 @@ impl<'a> Engine<'a> {
         if self.model.is_assessed() {
             return Err(InputError::Predictor);
         }
+        let predictor =
+            if self.has_noise { predictor } else { predictor.without_noise(self.model.classes()) };
         // Deriving a key would be a quarter of a small network's work.
-        let mut noise = match self.has_noise && predictor != Predictor::MeanWeights {
+        let mut noise = match predictor != Predictor::MeanWeights {
             true => NoiseStream::new(self.isa, self.seed, Purpose::Predict, 0, position),
             false => NoiseStream::unused(self.isa),
         };
@@ -115,6 +117,13 @@ impl<'a> Engine<'a> {
         ensemble.pass.load(0, row)?;
         ensemble.accumulate(1, predictor, &mut noise, |_, _| {})?;
         answer((&self.model, lanes), sums, 0, predictor)
+    }
+}
+
+impl ModelView<'_> {
+    /// Whether a prediction draws anything.
+    pub(crate) fn has_noise(&self) -> bool {
+        !self.is_integer() && self.layers().any(|(node, _)| node.output.drawn)
     }
 }
 

@@ -56,7 +56,8 @@ impl<'a> ValueSums<'a> {
         let variance = Scalar.max(0.0, squares / draws - (sum / draws) * (sum / draws));
         let mean = shift + scale * f64::from(first + sum / draws);
         let deviation = scale * f64::from(Scalar.sqrt(noise * noise + variance));
-        let certificate = model.certificate().filter(|claim| claim.predictor == predictor);
+        let certificate =
+            model.certificate().filter(|claim| claim.predictor == predictor || claim.is_noise_free);
         let reach = certificate.map(|certificate| certificate.half_width * deviation);
         Some(ValuePrediction {
             mean,

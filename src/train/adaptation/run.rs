@@ -55,7 +55,7 @@ pub(in crate::train) fn adapt(
     if let Some(training) = &mut training {
         let (seed, compute) = (settings::tuning_seed(trainer.seed), &trainer.compute);
         let inputs = PriorInputs { rows, encoding: &setup.encoding, seed, compute };
-        network = training.train(network, inputs, watcher, &mut history)?;
+        network = training.train(network, inputs, watcher, &mut history)?.network;
     }
     let best = best_try(&setup, &plan, watcher, |watcher| {
         let mut network = network.clone();
@@ -64,7 +64,7 @@ pub(in crate::train) fn adapt(
             posterior.check(&network.nodes)?;
         }
         let training = training.map(PriorTraining::to_bytes);
-        let mut prior = fitting.freeze(network, training, rows, watcher.attempt);
+        let mut prior = fitting.freeze(network.into(), training, rows, watcher.attempt);
         let seen = [&record, &prior.provenance].map(|own| own.seen.clone());
         prior.provenance.seen = seen.into_iter().collect();
         prior.provenance.adaptation = Some(Adaptation::of(view)?);

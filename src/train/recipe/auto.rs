@@ -3,11 +3,13 @@
 use super::situation::{Defaults, Situation};
 use crate::data::Dataset;
 use crate::learn::net::{Body, LayerDefaults, Scale};
+use crate::runtime::certificate::Predictor;
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::Activation;
 use crate::runtime::preprocess::Features;
 use crate::train::schedule::Schedule;
-use crate::train::{Annealing, Objective, Trainer};
+use crate::train::{Annealing, Objective, Trainer, validated};
+use alloc::vec::Vec;
 
 /// Smaller images have too few pixels to pool gradients over.
 const SMALLEST_SIDE: usize = 12;
@@ -23,15 +25,54 @@ pub(super) fn features(data: &Dataset, body: Option<&Body>) -> Features {
     }
 }
 
-/// Ramps multiply the features, so they pay only where each column has many rows, and only under a
-/// learnt prior, which gets their weights for nothing.
-pub(super) fn ramps(data: &Dataset, learns_prior: bool) -> u8 {
-    if learns_prior && data.units() >= 1500 * data.inputs() { 16 } else { 0 }
+/// Ramps multiply the features, so they pay only under a learnt prior, which gets their weights for
+/// nothing. Unless validation may leave them out, each column must also have many rows.
+pub(super) fn ramps(data: &Dataset, fraction: f64, is_validated: bool, trainer: &Trainer) -> u8 {
+    if is_validated && trainer.body.is_none() {
+        // A group's size is data like any other, so units stand for rows.
+        validated::ramps(
+            (data.units() as f64 * fraction) as usize,
+            data.inputs(),
+            trainer.max_weights,
+        )
+    } else if fraction > 0.0
+        && data.units() >= 1500 * data.inputs()
+        && trainer.max_weights.is_none()
+    {
+        16
+    } else {
+        0
+    }
+}
+
+/// A recipe's dense `body`, narrowed until the network has at most so many weights, if it can be.
+pub(super) fn within(body: Body, ends: [usize; 2], max_weights: Option<usize>) -> Body {
+    let (Some(widths), Some(most)) = (body.dense_widths(), max_weights) else { return body };
+    let narrowed = |widest: usize| Vec::from_iter(widths.iter().map(|&own| own.min(widest)));
+    let mut choices = (2..=widths.iter().copied().max().unwrap_or(0)).rev().map(narrowed);
+    let widths = choices.find(|widths| validated::dense_weights(ends, widths) <= most);
+    Body::dense(&widths.unwrap_or_default())
 }
 
 /// With many rows, a better model gains more than a smaller count costs.
 pub(super) fn prior_fraction(units: usize) -> f64 {
-    if units >= 10_000 { 0.6 } else { 0.5 }
+    f64::from(validated::knob("FRAC", 0.6) + 0.0 * units as f32)
+}
+
+/// Whether the caller's settings are for a network that trains with noise. Any other is better
+/// trained without, under validation.
+pub(super) fn asks_for_noise(trainer: &Trainer, regress: bool) -> bool {
+    macro_rules! any {
+        ($($setting:ident)*) => { $(trainer.$setting.is_some())||* };
+    }
+    any!(weights noise scheme sampling samples learn_spreads output_activation)
+        || any!(objective lambda tau length_scale weight_decay)
+        || regress && trainer.draws.is_some()
+        || trainer.activation == Some(Activation::Sign)
+        || trainer.body.as_ref().is_some_and(|body| {
+            body.sets_weights() || body.has_activation(Activation::Sign, &LayerDefaults::PAPER)
+        })
+        || matches!(trainer.predictor, Some(Predictor::Vote { .. } | Predictor::Average { .. }))
 }
 
 pub(super) fn defaults(situation: &Situation, trainer: &Trainer) -> Defaults {

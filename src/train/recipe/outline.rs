@@ -16,6 +16,7 @@ use crate::runtime::graph::{Activation, Weights};
 use crate::runtime::preprocess::{Features, Outcome, Preprocess};
 use crate::train::plan::Plan;
 use crate::train::schedule::Schedule;
+use crate::train::validated::{self, Validation};
 use crate::train::{Objective, Recipe, Trainer};
 
 /// Without a learnt prior, at most so many rows are set aside to fit scales and classes on.
@@ -30,6 +31,8 @@ pub(in crate::train) struct Outline {
     pub encoding: EncodingOptions,
     pub prior_units: usize,
     learns_prior: bool,
+    /// Whether the prior's rows train networks without noise, under validation.
+    is_validated: bool,
     pub(super) is_grouped: bool,
     pub(super) units: usize,
 }
@@ -38,15 +41,20 @@ impl Outline {
     pub(in crate::train) fn new(trainer: &Trainer, data: &Dataset) -> Result<Self> {
         let regress = trainer.regress.unwrap_or(data.is_regression);
         let lacks_kl = dropout::is_asked_for(trainer);
+        let may_validate = trainer.prior.is_none() && !auto::asks_for_noise(trainer, regress);
         let recipe = match trainer.recipe {
-            None | Some(Recipe::Auto) if regress || lacks_kl => Recipe::Dropout,
+            None | Some(Recipe::Auto) if regress && !may_validate || lacks_kl => Recipe::Dropout,
             recipe => recipe.unwrap_or(Recipe::Auto),
         };
-        let terms = terms(trainer, regress, regress || lacks_kl || recipe == Recipe::Dropout)?;
+        let mut terms = terms(trainer, regress, regress || lacks_kl || recipe == Recipe::Dropout)?;
         let (features, fraction) = match recipe {
-            Recipe::Auto => {
-                (auto::features(data, trainer.body.as_ref()), auto::prior_fraction(data.units()))
-            }
+            Recipe::Auto => (
+                auto::features(data, trainer.body.as_ref()),
+                match regress {
+                    true => dropout::training_fraction(data.units(), &terms),
+                    false => auto::prior_fraction(data.units()),
+                },
+            ),
             Recipe::Paper if terms.method == Method::PacBayes => (Features::Raw, 0.0),
             Recipe::Paper | Recipe::Dropout => {
                 (Features::Raw, dropout::training_fraction(data.units(), &terms))
@@ -67,9 +75,22 @@ impl Outline {
             (Some(_), Method::PacBayes) => 0.0,
         };
         let (fraction, units) = (trainer.prior_fraction.unwrap_or(fraction), data.units());
+        let is_validated = recipe == Recipe::Auto && may_validate && fraction > 0.0;
+        match trainer.inequality {
+            None if is_validated => terms.inequality = Inequality::CatoniFixed,
+            Some(Inequality::CatoniFixed) if !is_validated && trainer.prior.is_none() => bail!(
+                Settings,
+                "catoni-fixed takes its lambda from validation, which only the auto recipe's learnt \
+                 prior has, and only if no setting asks for noise; choose maurer or catoni"
+            ),
+            _ => {}
+        }
         let encoding = EncodingOptions {
             features: trainer.features.unwrap_or(features),
-            ramps: if recipe == Recipe::Auto { auto::ramps(data, fraction > 0.0) } else { 0 },
+            ramps: match recipe {
+                Recipe::Auto => auto::ramps(data, fraction, is_validated, trainer),
+                Recipe::Paper | Recipe::Dropout => 0,
+            },
             regress,
             positive: trainer.positive.clone(),
             classes: trainer.classes.clone(),
@@ -104,6 +125,7 @@ impl Outline {
             encoding,
             prior_units,
             learns_prior: fraction > 0.0,
+            is_validated,
             is_grouped: data.has_groups(),
             units,
         })
@@ -121,11 +143,15 @@ impl Outline {
             classes: outcome.classes(),
         };
         let (trainer, outputs) = (&self.trainer, ModelView::outputs_for(situation.classes));
-        let defaults = match self.recipe {
+        let mut defaults = match self.recipe {
+            Recipe::Auto if situation.classes == 0 => dropout::defaults(&situation, None),
             Recipe::Auto => auto::defaults(&situation, trainer),
             Recipe::Paper => paper::defaults(),
             Recipe::Dropout => dropout::defaults(&situation, trainer.weights),
         };
+        if self.is_validated {
+            defaults.prior = validated::schedule(situation.prior_rows);
+        }
         let style = LayerDefaults {
             activation: trainer.activation.unwrap_or(defaults.style.activation),
             weights: dropout::weights(trainer).unwrap_or(defaults.style.weights),
@@ -145,7 +171,9 @@ impl Outline {
                 "only two classes can have an output activation, and it must be bounded"
             ),
         };
-        let body = trainer.body.clone().unwrap_or(defaults.body);
+        let body = trainer.body.clone().unwrap_or_else(|| {
+            auto::within(defaults.body, [situation.width, outputs], trainer.max_weights)
+        });
         let schedule =
             |defaults, is_last| self.schedule(defaults, is_last, &body, &style, output, outcome);
         let is_holdout = self.terms.method == Method::Holdout;
@@ -160,10 +188,16 @@ impl Outline {
                 spread_rate: own.spread_rate / narrowing,
                 ..own
             }),
+            validation: self.is_validated.then_some(Validation {
+                free_layers: (trainer.body.is_none() && !situation.is_image)
+                    .then_some(style.activation),
+                max_weights: trainer.max_weights,
+                is_prior: !is_holdout,
+            }),
             body,
             last: Layer::dense(outputs).activation(output),
             style,
-            open: dropout::open(trainer, self.recipe, self.encoding.regress),
+            open: dropout::open(trainer, self.recipe, self.encoding.regress && !self.is_validated),
             terms: self.terms,
         })
     }
@@ -244,6 +278,7 @@ fn terms(trainer: &Trainer, regress: bool, prefers_holdout: bool) -> Result<Term
     let terms = Terms {
         method,
         inequality: trainer.inequality.unwrap_or(usual),
+        expected_error: None,
         predictor: trainer.predictor.unwrap_or(predictor),
         delta: trainer.delta.unwrap_or(0.05),
         tries: trainer.tries.unwrap_or(1),

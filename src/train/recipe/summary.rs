@@ -2,6 +2,7 @@
 
 use super::Outline;
 use crate::runtime::format::ModelView;
+use crate::runtime::graph::Node;
 use crate::train::plan::Plan;
 use crate::train::schedule::Schedule;
 use alloc::format;
@@ -10,10 +11,6 @@ use alloc::vec::Vec;
 
 impl Outline {
     pub(in crate::train) fn summary(&self, plan: &Plan, model: &ModelView) -> String {
-        let widths = model
-            .nodes()
-            .filter(|node| node.parameters().is_some())
-            .map(|node| format!(" → {}", node.output.shape));
         let features = model
             .preprocess
             .image()
@@ -26,13 +23,22 @@ impl Outline {
         } else {
             ""
         };
+        let weights = match plan.validation {
+            Some(own) if own.is_prior => "noise in the last layer".into(),
+            Some(_) => "no noise".into(),
+            None => {
+                format!(
+                    "{} weights{}{spreads}",
+                    plan.style.weights.name(),
+                    rate.unwrap_or_default()
+                )
+            }
+        };
         let mut parts = Vec::from([format!(
-            "{} recipe: {} {features} features{}, {activation}, {} weights{}{spreads}",
+            "{} recipe: {} {features} features{}, {activation}, {weights}",
             self.recipe,
             model.preprocess.width(),
-            widths.collect::<String>(),
-            plan.style.weights.name(),
-            rate.unwrap_or_default(),
+            layers(plan, model),
         )]);
         parts.extend(super::dropout::summary(plan, model));
         let name = if self.is_grouped { "groups" } else { "rows" };
@@ -40,9 +46,13 @@ impl Outline {
         let course = |Schedule { epochs, objective, .. }: &Schedule| {
             format!("{epochs} epoch{} of {objective}", if *epochs == 1 { "" } else { "s" })
         };
+        let first = |prior: &Schedule| match plan.validation {
+            Some(_) => format!("cross-validation over at most {} epochs", prior.epochs),
+            None => course(prior),
+        };
         parts.push(match (&plan.prior, &plan.posterior) {
-            (Some(prior), None) => format!("{} on {aside} {name}; {rest} held out", course(prior)),
-            (Some(prior), Some(_)) => format!("prior from {} on {aside} {name}", course(prior)),
+            (Some(prior), None) => format!("{} on {aside} {name}; {rest} held out", first(prior)),
+            (Some(prior), Some(_)) => format!("prior from {} on {aside} {name}", first(prior)),
             (None, _) if aside > 0 => {
                 format!("prior without data; scales and classes from {aside} {name}")
             }
@@ -55,4 +65,18 @@ impl Outline {
         );
         parts.join("; ")
     }
+}
+
+/// Each layer's width. A blend's members lie side by side, so only its first deep one is spelt out.
+fn layers(plan: &Plan, model: &ModelView) -> String {
+    let layers = || model.nodes().filter(|node| node.parameters().is_some());
+    let width = |node: Node| format!(" → {}", node.output.shape);
+    let members = layers().filter(|node| node.input.id == 0).count();
+    if members == 1 || plan.validation.is_none_or(|own| own.free_layers.is_none()) {
+        return layers().map(width).collect();
+    }
+    let is_hidden = |node: &Node| node.activation == plan.style.activation;
+    let mut deep = layers().skip_while(|node| !is_hidden(node));
+    let member = deep.next().into_iter().chain(deep.take_while(|node| node.input.id > 0).take(2));
+    format!("{}, a blend of {members} models", member.map(width).collect::<String>())
 }

@@ -29,6 +29,7 @@ use alloc::vec::Vec;
 const TERMS: Terms = Terms {
     method: Method::PacBayes,
     inequality: Inequality::Maurer,
+    expected_error: None,
     predictor: Predictor::Gibbs,
     delta: 0.05,
     tries: 1,

@@ -41,7 +41,7 @@ impl Outline {
         let fault = match draft(self) {
             Ok((plan, nodes)) => match estimator_fault(&plan, &nodes) {
                 Some(fault) => fault,
-                None => return check_size(&nodes).map(|()| plan),
+                None => return check_size(&nodes, self.trainer.max_weights).map(|()| plan),
             },
             Err(error) if draft(&self.with(self.trainer.scheme, None)).is_ok() => {
                 message!("{error}")
@@ -81,13 +81,21 @@ fn estimator_fault(plan: &Plan, nodes: &[Node]) -> Option<Message> {
     })
 }
 
-fn check_size(nodes: &[Node]) -> Result<()> {
+fn check_size(nodes: &[Node], max_weights: Option<usize>) -> Result<()> {
     let layers = Setting("layers");
     let parameters = || nodes.iter().filter_map(Node::parameters);
     if let Some(units) = parameters().map(|own| own.units).find(|&units| units > MAX_UNITS) {
         bail!(Settings, "{layers} has a layer of {units} units; the limit is {MAX_UNITS}");
     }
     let weights: usize = parameters().map(|own| own.weights() + own.units).sum();
+    if let Some(most) = max_weights.filter(|&most| weights > most) {
+        let network = if nodes.len() == 1 { "even a linear model" } else { "the network" };
+        bail!(
+            Settings,
+            "{} is {most}, and {network} has {weights} weights and biases",
+            Setting("max_weights")
+        );
+    }
     let values: usize = nodes.iter().map(|node| node.output.len()).sum();
     let bytes = (weights.saturating_mul(BYTES_PER_WEIGHT))
         .saturating_add(values.saturating_mul(BYTES_PER_VALUE));
