@@ -79,6 +79,17 @@ impl Axis {
         let end = self.size.min((extent + before).saturating_sub(start));
         (before.saturating_sub(start)..end, start.saturating_sub(before))
     }
+
+    /// The stops, cut into stretches within which the same places of the window lie on the image.
+    #[cfg(feature = "alloc")]
+    fn stretches(self, stops: usize, extent: usize) -> impl Iterator<Item = Range<usize>> {
+        let from = move |first: usize| {
+            let places = self.overlap(first, extent).0;
+            let is_other = |&stop: &usize| self.overlap(stop, extent).0 != places;
+            (first < stops).then(|| first..(first..stops).find(is_other).unwrap_or(stops))
+        };
+        core::iter::successors(from(0), move |last| from(last.end))
+    }
 }
 
 /// A window that slides over an image. A signal is an image, and has windows, of height 1.
@@ -133,11 +144,34 @@ pub(crate) struct Patches {
 }
 
 /// Consecutive values of a patch that are consecutive in the input too.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Run {
     pub in_patch: usize,
     pub in_input: usize,
     pub len: usize,
+}
+
+impl Run {
+    /// Its part among the `depth` values of the patch from `front` on, counted from there.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn within(self, front: usize, depth: usize) -> Option<Self> {
+        let (start, end) =
+            (self.in_patch.max(front), (self.in_patch + self.len).min(front + depth));
+        let in_input = self.in_input + start - self.in_patch;
+        (start < end).then(|| Self { in_patch: start - front, in_input, len: end - start })
+    }
+}
+
+/// Positions in a line or a column, whose patches have the same runs but for a shift of the input.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Strip {
+    /// The first of `count`.
+    pub position: usize,
+    pub count: usize,
+    /// From one to the next: among the positions, and among the input's values.
+    pub position_step: usize,
+    pub input_step: usize,
 }
 
 impl Patches {
@@ -186,6 +220,30 @@ impl Patches {
             len,
         });
         (Self { input: bordered, window, output }, bordered.len(), lines)
+    }
+
+    /// Strips that hold each position once. Those at the sides of the image run downwards.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn strips(&self) -> impl Iterator<Item = Strip> + use<> {
+        let Self { input, window, output } = *self;
+        let across = [1, window.width.stride * input.channels];
+        let down = [output.width, window.height.stride * input.width * input.channels];
+        window.height.stretches(output.height, input.height).flat_map(move |lines| {
+            window.width.stretches(output.width, input.width).flat_map(move |columns| {
+                let corner = lines.start * output.width + columns.start;
+                let (strips, apart, count, [position_step, input_step]) =
+                    match lines.len() > columns.len() {
+                        true => (columns.len(), 1, lines.len(), down),
+                        false => (lines.len(), output.width, columns.len(), across),
+                    };
+                (0..strips).map(move |at| Strip {
+                    position: corner + at * apart,
+                    count,
+                    position_step,
+                    input_step,
+                })
+            })
+        })
     }
 
     /// The runs of the patch at `position`, one per line. What they skip is padding.

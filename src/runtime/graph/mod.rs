@@ -12,6 +12,8 @@ mod weights;
 pub use activation::Activation;
 pub(crate) use geometry::{Axis, Patches, Shape, Window};
 #[cfg(feature = "alloc")]
+pub(crate) use geometry::{Run, Strip};
+#[cfg(feature = "alloc")]
 pub(crate) use node::{MAX_NODES, MAX_WEIGHTS};
 pub(crate) use node::{MAX_VALUES, Node, Value};
 pub(crate) use ops::{Linear, Op};

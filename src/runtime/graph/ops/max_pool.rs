@@ -2,8 +2,8 @@
 
 use super::operator::{Attributes, Call, Misfit, OpGroup, Operator, Pullback};
 use crate::base::slices::{part, part_mut, pieces, pieces_mut};
-use crate::math::kernel::elementwise;
-use crate::math::simd::Simd;
+use crate::math::kernel::{elementwise, zip};
+use crate::math::simd::{Simd, dispatch};
 use crate::runtime::graph::{Shape, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,15 +22,23 @@ impl Operator for MaxPool {
 
     fn forward(&self, call: &Call, output: &mut [f32]) {
         let len = call.pixel_len();
-        for (position, pooled) in pieces_mut(output, len).enumerate() {
+        // One dispatch for all, since a single row's pixel is only a few vectors.
+        dispatch!(call.isa, |s| for (position, pooled) in pieces_mut(output, len).enumerate() {
             pooled.fill(f32::MIN);
-            for start in call.pixels(position) {
-                // The product keeps a NaN, which `max` alone would drop.
-                elementwise!(call.isa, |s| (a = part(call.input, start, len)) -> (top = pooled) [
-                    s.mul_add(a, s.splat(0.0), s.max(a, top))
-                ]);
+            for run in call.patches.runs(position) {
+                let line = part(call.input, run.in_input * call.rows, run.len * call.rows);
+                for pixel in pieces(line, len) {
+                    zip(
+                        s,
+                        [pixel],
+                        [&mut *pooled],
+                        // The product keeps a NaN, which `max` alone would drop.
+                        #[inline(always)]
+                        |[a], [top]| [s.mul_add(a, s.splat(0.0), s.max(a, top))],
+                    );
+                }
             }
-        }
+        });
     }
 
     /// The first of the largest takes the gradient, and leaves none for a tie.

@@ -4,6 +4,7 @@ mod activation;
 mod assessed;
 pub(crate) mod by_input;
 pub(crate) mod convolve;
+mod convolve_row;
 mod ensemble;
 mod pass;
 pub(super) mod platform;

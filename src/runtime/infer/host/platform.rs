@@ -2,6 +2,7 @@
 
 use super::by_input;
 use super::convolve::convolve;
+use super::convolve_row::{POSITIONS, convolve_row};
 use crate::base::slices::{part, part_mut, pieces_mut};
 use crate::math::kernel::{Addend, BLOCK, Float, Strided, elementwise, gemm, tuning};
 use crate::math::simd::Isa;
@@ -33,7 +34,8 @@ pub(in crate::runtime::infer) fn multiply(
     }
 }
 
-/// Does a block's whole convolution without gathering patches, if the weights need no decoding.
+/// Does a whole convolution without gathering patches: a row's if there are vectors to fill, and
+/// a block's if the weights need no decoding.
 pub(in crate::runtime::infer) fn try_convolve(
     affine: &Affine,
     lanes: Lanes,
@@ -41,14 +43,18 @@ pub(in crate::runtime::infer) fn try_convolve(
     input: &[f32],
     output: &mut [f32],
 ) -> bool {
+    if affine.square_weight || affine.square_bias {
+        return false;
+    } else if lanes.rows() == 1 {
+        let (isa, parameters) = (lanes.isa, (affine.weight, affine.bias));
+        let suits = isa.lanes() > 1 && patches.count() >= POSITIONS;
+        return suits && convolve_row(isa, patches, parameters, input, output).is_some();
+    }
     let (Values::Native(weights), Values::Native(biases)) = (affine.weight, affine.bias) else {
         return false;
     };
-    let suits = lanes.rows() == BLOCK && !(affine.square_weight || affine.square_bias);
-    if suits {
-        convolve(lanes.isa, (Float, 1), patches, (weights, biases), input, output);
-    }
-    suits
+    convolve(lanes.isa, (Float, 1), patches, (weights, biases), input, output);
+    true
 }
 
 /// `activation(mean + deviation · normal)`, in one pass.
