@@ -92,6 +92,17 @@ fn what_a_model_cannot_compute_is_refused_with_its_place() {
 }
 
 #[test]
+fn an_operator_that_an_early_set_would_train_with_is_refused() {
+    let graph = |line| Graph::new(&[2]).weights("s", &[2], &[1.0, 2.0]).node(line, &[]);
+    for line in ["y = BatchNormalization x s s s s", "y = Dropout x", "y = PRelu x s"] {
+        Importer::new().import_bytes(&graph(line).file_of(7)).unwrap();
+        assert_refused(graph(line).file_of(6), "", "from operator set 7 on");
+    }
+    let training = graph("y,mean,variance = BatchNormalization x s s s s");
+    assert_refused(training.file_of(9), "", "training mode");
+}
+
+#[test]
 fn a_file_that_is_cut_anywhere_is_refused() {
     let file = rule(0.0);
     for len in 0..file.len() {

@@ -38,10 +38,11 @@ impl Graph {
         )
     }
 
-    /// Adds a node, as in `y = Gemm x w`, with attributes that are lists of whole numbers.
+    /// Adds a node, as in `y = Gemm x w` or `y,mask = Dropout x`, with attributes that are lists of whole numbers.
     pub fn node(mut self, line: &str, attributes: &[(&str, &[i64])]) -> Self {
         let words: Vec<_> = line.split(' ').collect();
-        let mut node = [bytes(2, words[0]), bytes(4, words[2])].concat();
+        let mut node = bytes(4, words[2]);
+        node.extend(words[0].split(',').flat_map(|output| bytes(2, output)));
         node.extend(words[3..].iter().flat_map(|input| bytes(1, input)));
         for (name, values) in attributes {
             let values = values.iter().flat_map(|&value| int(8, value));
@@ -69,7 +70,11 @@ impl Graph {
     }
 
     pub fn file(self) -> Vec<u8> {
-        [int(1, 8), bytes(7, self.0), bytes(8, int(2, 17))].concat()
+        self.file_of(17)
+    }
+
+    pub fn file_of(self, opset: i64) -> Vec<u8> {
+        [int(1, 8), bytes(7, self.0), bytes(8, int(2, opset))].concat()
     }
 }
 

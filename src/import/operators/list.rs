@@ -141,9 +141,25 @@ pub(in crate::import) fn check_all_are_supported(graph: &GraphProto) -> Result<(
     )
 }
 
+/// Early operator sets give some operators another meaning, which no attribute shows.
+fn check_version(proto: &NodeProto, opset: i64) -> Result<()> {
+    let outputs = proto.output.iter().filter(|name| !name.is_empty()).count();
+    match &*proto.op_type {
+        // The first two train by default, and the third has its slopes along the channels.
+        "BatchNormalization" | "Dropout" | "PRelu" if opset < 7 => {
+            bail!(Model, "it is supported from operator set 7 on, and the file has {opset}")
+        }
+        "BatchNormalization" if outputs > 1 => {
+            bail!(Model, "it is in training mode; export the network in evaluation mode")
+        }
+        _ => Ok(()),
+    }
+}
+
 /// The node's results, in the order of its outputs.
 pub(in crate::import) fn translate(proto: &NodeProto, mut node: OnnxNode) -> Result<Vec<Item>> {
     let Some((translator, known)) = find(proto) else { bail!(Model, "it is not supported") };
+    check_version(proto, node.opset)?;
     for bytes in &proto.attribute {
         let attribute: AttributeProto = decode(bytes.clone())?;
         let name = &attribute.name;

@@ -79,7 +79,8 @@ pub(super) fn gather_along(node: &mut OnnxNode, axis: i64) -> Result<OnnxTensor>
 pub(super) fn concat(node: &mut OnnxNode) -> Result<OnnxTensor> {
     let parts = (0..node.operands.len()).map(|at| node.tensor(at)).collect::<Result<Vec<_>>>()?;
     let first = node.tensor(0)?;
-    let axis = OnnxTensor::axis(node.int("axis", 0), first.dims.len())?;
+    // Only the first operator sets may leave the axis out.
+    let axis = OnnxTensor::axis(node.int("axis", 1), first.dims.len())?;
     let mut dims = first.dims.clone();
     dims[axis] = 0;
     for part in &parts {
