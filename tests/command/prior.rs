@@ -46,6 +46,9 @@ fn verifying_with_another_prior_fails() {
     folder.run(&format!("import other.onnx -o other {NAMES}")).text();
     let failed = folder.run("verify model data.csv --prior other");
     assert!(failed.status == Some(1) && failed.stderr.contains("not adapted from"), "{failed:#?}");
+    folder.run("certify imported data.csv -o certified").text();
+    folder.run("export certified -o device").text();
+    folder.run("verify model data.csv --prior device").assert_refused("--prior: this is an export");
     folder.run("verify model data.csv --retrain").assert_refused("--prior");
 }
 
@@ -69,6 +72,34 @@ fn rows_that_any_earlier_model_saw_are_refused() {
         folder.run(&format!("train {data} --prior second -o third")).assert_refused("has seen");
         folder.run(&format!("certify second {data} -o third")).assert_refused(data);
     }
+}
+
+#[test]
+fn a_grown_log_is_certified_on_its_new_rows_alone() {
+    let folder = Folder::new();
+    folder.run(&format!("train data.csv -o first {THOROUGH}")).text();
+    let (old, new) = (table(400, 1), table(300, 2));
+    let (old, new): (Vec<_>, Vec<_>) = (old.lines().skip(1).collect(), new.lines().collect());
+    let scattered = new.iter().enumerate().flat_map(|(at, line)| {
+        [*line].into_iter().chain(old.iter().rev().skip(2 * at).take(2).copied())
+    });
+    folder.write("new.csv", new.join("\n"));
+    folder.write("grown.csv", [&new[..100], &old, &new[100..]].concat().join("\n"));
+    folder.write("scattered.csv", scattered.collect::<Vec<_>>().join("\n"));
+    folder.write("partial.csv", [&new, &old[1..]].concat().join("\n"));
+    let adapt =
+        |data| folder.run(&format!("train {data} --prior first --epochs 2 -o second --json"));
+
+    let alone = adapt("new.csv").json();
+    for data in ["grown.csv", "scattered.csv"] {
+        let run = adapt(data).json();
+        assert_eq!(run["certificate"], alone["certificate"]);
+        assert!(run["warnings"].to_string().contains("trained on 400 of these rows"), "{run}");
+        folder.run(&format!("verify second {data} --prior first")).text();
+        let trusting = folder.run(&format!("verify second {data}")).text();
+        assert!(trusting.contains("400 rows"), "{trusting}");
+    }
+    adapt("partial.csv").assert_refused("has seen");
 }
 
 #[test]

@@ -14,11 +14,12 @@ use super::fingerprint::mix;
 use super::survey::{spaced, used_columns};
 use super::{Dataset, Identity};
 use crate::base::bytes::{ByteReader, ByteWriter};
-use crate::base::error::ModelError;
+use crate::base::error::{ModelError, Result};
 use crate::math::real::ln;
 use crate::runtime::format::ModelView;
 use crate::runtime::preprocess::key::Key;
 use crate::runtime::preprocess::{Outcome, Preprocess};
+use alloc::borrow::Cow;
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use format_1::RowSample;
@@ -53,6 +54,33 @@ impl SeenRows {
             (it.has_same_rows, it.is_beyond_chance, it.known_group.is_some(), it.rows.len())
         };
         each.max_by_key(gravity).unwrap_or_default()
+    }
+
+    /// How many data sets it records.
+    pub(crate) fn sets(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The record of the first so many alone.
+    pub(crate) fn first(&self, sets: usize) -> Self {
+        Self(self.0.iter().take(sets).cloned().collect())
+    }
+
+    /// `data` without each recorded set that stands in it whole.
+    ///
+    /// Only a whole set has a digest long enough to prove which rows are its own. One row's match
+    /// may be a new row's, and leaving that out would leave no fair sample.
+    pub(crate) fn leave_out<'d>(&self, data: &'d Dataset) -> Result<Cow<'d, Dataset>> {
+        let mut rest = Cow::Borrowed(data);
+        for set in &self.0 {
+            let SeenSet::Sketched(sketches) = set else { continue };
+            // With nothing else in it, the data stays as it is, to be refused.
+            if let Some(own) = sketches.find_whole(&rest).filter(|own| own.len() < rest.len()) {
+                let others = (0..rest.len()).filter(|row| own.binary_search(row).is_err());
+                rest = Cow::Owned(rest.select(&others.collect::<Vec<_>>())?);
+            }
+        }
+        Ok(rest)
     }
 
     pub(crate) fn read_format_1(
@@ -143,6 +171,20 @@ impl RowSketches {
         let sketch::Matches { rows, expected, .. } = all.swap_remove(strongest.unwrap_or(0));
         let is_beyond_chance = strongest.is_some();
         SharedRows { rows, expected, is_beyond_chance, has_same_rows, known_group }
+    }
+
+    /// The positions of all the training rows, if they are in their own order, or if no other row
+    /// matches one of them.
+    fn find_whole(&self, data: &Dataset) -> Option<Vec<usize>> {
+        let exact = &self.sketches[0];
+        let cells = exact.grid.cells(data);
+        let whole = with_targets(data, &cells);
+        if let Some(first) = self.find_sequence(&whole) {
+            return Some((first..first + self.rows).collect());
+        }
+        let rows = exact.matching_rows(&cells);
+        let digests: Vec<_> = rows.iter().map(|&row| whole[row]).collect();
+        (rows.len() == self.rows && sum(&digests) == self.sum).then_some(rows)
     }
 
     /// Where all the training rows stand in their own order, as in a log that has grown. This

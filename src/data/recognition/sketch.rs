@@ -58,9 +58,12 @@ impl Sketch {
         Self { grid, bits, highest, digests, classes, rows_per_unit }
     }
 
+    pub(super) fn matching_rows(&self, cells: &[u64]) -> Vec<usize> {
+        (0..cells.len()).filter(|&row| self.count(shorten(cells[row], self.bits)) > 0).collect()
+    }
+
     pub(super) fn compare(&self, cells: &[u64], data: &Dataset, outcome: &Outcome) -> Matches {
-        let is_known = |&row: &usize| self.count(shorten(cells[row], self.bits)) > 0;
-        let rows: Vec<_> = (0..data.len()).filter(is_known).collect();
+        let rows = self.matching_rows(cells);
         let entries = entries(cells, data, self.bits, self.highest);
         let (old, new) = (self.digests.len() as f64, entries.len() as f64);
         let repeated: usize = multiplicities(&self.digests).filter(|&count| count > 1).sum();

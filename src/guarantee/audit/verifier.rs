@@ -5,7 +5,7 @@ use super::{Finding, Topic, Verification, arithmetic, overlap};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::base::warning::warning;
-use crate::data::{Copies, Dataset, Identity, Split, checks, quoted};
+use crate::data::{Copies, Dataset, Identity, SeenRows, Split, checks, quoted};
 use crate::guarantee::certify::{Digests, Measurement, Provenance, Recheck, Terms};
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
@@ -97,6 +97,9 @@ impl Verifier {
     ) -> Result<Verification> {
         let view = &model.view();
         let (provenance, measurement, first) = open(view)?;
+        let base = self.prior.as_ref().map(Model::view);
+        let base_record = base.as_ref().map(Provenance::of).transpose();
+        let base_record = base_record.map_err(|error| error.at(Setting("prior")))?;
         if let Some(draws) = self.draws {
             if first.method != Method::PacBayes {
                 bail!(Settings, "a hold-out takes one prediction a row, so it has no draws to set");
@@ -116,14 +119,21 @@ impl Verifier {
         }
 
         let mut found = Verification::without_checks();
-        let stored = Provenance::of(view)?.warnings();
+        let stored = provenance.warnings();
         let (screening, format, seed, prior_units) = match measurement.new_rows {
             Some(_) => (&provenance.new_rows_screening, view.format_version(), 0, 0),
             None => {
                 (&provenance.screening, provenance.format, provenance.seed, provenance.prior_units)
             }
         };
-        let data = &*screening.apply(data)?;
+        // The rows of the model that was adapted. They were left out of its data.
+        let inherited = match provenance.adaptation.filter(|_| measurement.new_rows.is_none()) {
+            Some(own) => provenance.seen.first(own.seen_sets),
+            None => SeenRows::default(),
+        };
+        let unseen = &*inherited.leave_out(data)?;
+        let left_out = data.len() - unseen.len();
+        let data = &*screening.apply(unseen)?;
         let split = if format == 1 { Split::by_seed_alone } else { Split::new };
         let split = split(data, seed, prior_units as usize);
         found.record(Topic::File, check_header(view));
@@ -154,14 +164,20 @@ impl Verifier {
             }
         } else {
             let (rows, compute) = (&split.prior(), &self.compute);
-            let base = self.prior.as_ref();
-            if let Some(base) = base.map(Model::view).filter(|base| !base.is_export()) {
-                let record = Provenance::of(&base)?;
-                // A model that saw no recorded rows has none to compare.
-                if record.data.rows > 0 && base.layout() == view.layout() {
+            if let Some((base, record)) = base.zip(base_record) {
+                if left_out > 0 && record.seen != inherited {
+                    let finding = format!("{left_out} rows are left out that this prior never saw");
+                    found.record(Topic::Overlap, Err(finding));
+                } else if record.data.rows > 0 && base.layout() == view.layout() {
                     found.record(Topic::Overlap, overlap::check(&base, &record, data));
                 }
+            } else if left_out > 0 {
+                found.unchecked.push(format!(
+                    "that the {left_out} rows which are left out were those of the model that was \
+                     adapted"
+                ));
             }
+            let base = self.prior.as_ref();
             let lineage = Lineage { model: view, provenance: &provenance, base, rows, compute };
             let retrains = self.retrain || base.is_some();
             lineage.check(first.method, retrains.then_some(retrain), &mut found)?;
@@ -188,8 +204,8 @@ impl Verifier {
 }
 
 fn open(model: &ModelView) -> Result<(Provenance, Measurement, Certificate)> {
-    let mut provenance = Provenance::of(model)?;
-    match (provenance.measurement.take(), model.certificates().next()) {
+    let provenance = Provenance::of(model)?;
+    match (provenance.measurement.clone(), model.certificates().next()) {
         (Some(measurement), Some(first)) => Ok((provenance, measurement, first)),
         _ => bail!(
             Model,

@@ -28,13 +28,24 @@ pub(in crate::train) fn adapt(
     let view = &base.view();
     let mut network = networks::without_noise(base)?;
     let trainer = &settings::complete(trainer, view)?;
-    let data = &*data.relabelled(&view.layout())?;
-    checks::test_targets(data, &view.outcome)?;
-    let record = Provenance::of(view)?;
+    let given = &*data.relabelled(&view.layout())?;
+    checks::test_targets(given, &view.outcome)?;
+    let (record, adaptation) = (Provenance::of(view)?, Adaptation::of(view)?);
+    let data = &*record.seen.leave_out(given)?;
     let mut setup = Setup::new(Outline::new(trainer, data)?, data)?;
     // Copies would hide an overlap, so the rows are compared once any are dropped.
     if let Err(cause) = overlap::check(view, &record, setup.split.dataset()) {
         bail!(Data, "the bound cannot count rows that the {} has seen: {cause}", Setting("prior"));
+    }
+    if data.len() < given.len() {
+        setup.warnings.push(warning!(
+            SkippedRows,
+            "{}: the {} was trained on {} of these rows, which are left out; the other {} are used",
+            given.source(),
+            Setting("prior"),
+            given.len() - data.len(),
+            data.len()
+        ));
     }
     let certified_on = record.measurement.as_ref().and_then(|own| own.new_rows.as_ref());
     if certified_on.is_some_and(|rows| rows.fingerprint == setup.split.data_fingerprint()) {
@@ -67,7 +78,7 @@ pub(in crate::train) fn adapt(
         let mut prior = fitting.freeze(network.into(), training, rows, watcher.attempt);
         let seen = [&record, &prior.provenance].map(|own| own.seen.clone());
         prior.provenance.seen = seen.into_iter().collect();
-        prior.provenance.adaptation = Some(Adaptation::of(view)?);
+        prior.provenance.adaptation = Some(adaptation);
         prior.history.clone_from(&history);
         Ok(prior)
     })?;

@@ -9,14 +9,20 @@ pub(crate) struct Adaptation {
     pub digest: u64,
     /// Whether that model learnt from rows of which there is no record.
     pub is_trained_elsewhere: bool,
+    /// How many of the data sets that the adapted model has seen were that model's. They come first.
+    pub seen_sets: usize,
 }
 
 impl Adaptation {
     pub(super) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
-        Ok(Self { digest: reader.u64()?, is_trained_elsewhere: reader.flag()? })
+        Ok(Self {
+            digest: reader.u64()?,
+            is_trained_elsewhere: reader.flag()?,
+            seen_sets: reader.count()?,
+        })
     }
 
     pub(super) fn write(self, writer: &mut ByteWriter) {
-        writer.u64(self.digest).flag(self.is_trained_elsewhere);
+        writer.u64(self.digest).flag(self.is_trained_elsewhere).count(self.seen_sets);
     }
 }

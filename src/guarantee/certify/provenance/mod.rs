@@ -19,8 +19,12 @@ use alloc::vec::Vec;
 impl Adaptation {
     /// The record of an adaptation that starts from `base`. An export keeps no record of its rows.
     pub(crate) fn of(base: &ModelView) -> Result<Self> {
-        let is_trained_elsewhere = Provenance::of(base)?.is_trained_elsewhere();
-        Ok(Self { digest: Digests::of(base).predictor, is_trained_elsewhere })
+        let record = Provenance::of(base)?;
+        Ok(Self {
+            digest: Digests::of(base).predictor,
+            is_trained_elsewhere: record.is_trained_elsewhere(),
+            seen_sets: record.seen.sets(),
+        })
     }
 }
 
