@@ -120,6 +120,9 @@ def other_files(frame: Any) -> Iterator[str]:
 
     frame.to_excel("pandas.xlsx")
     yield "pandas.xlsx"
+    commas = frame["level"].map(lambda level: str(level).replace(".", ","), na_action="ignore")
+    frame.assign(level=commas).to_excel("pasted.xlsx", index=False)
+    yield "pasted.xlsx"
     with pd.ExcelWriter("report.xlsx") as writer:
         pd.DataFrame({"note": ["see the next sheet"]}).to_excel(writer, sheet_name="About")
         frame.to_excel(writer, sheet_name="Readings", index=False, startrow=2, startcol=1)
@@ -188,6 +191,7 @@ def refused_files(frame: Any) -> Iterator[tuple[str, str]]:
     corners.save("corners.xlsx")
     yield "corners.xlsx", "the limit"
 
+    yield "report.xlsx", 'not "Readings"; choose with --sheet'
     yield "report.xlsx --sheet Other", '"About", "Readings"'
     frame.assign(level=[[1.0]] * ROWS).to_parquet("lists.parquet")
     yield "lists.parquet", "--ignore"

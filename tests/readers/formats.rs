@@ -107,5 +107,6 @@ fn json_may_hold_a_table_in_any_usual_shape() {
     );
     assert_refused(read("[{\"a\": 1, \"y\": 0}"), "cut short");
     assert_refused(read("[]"), "there are no rows");
+    assert_refused(read("// exported\n[\n{\"a\": 1}\n]\n"), "JSON begins in line 2");
     assert_refused(read(format!("{{\"a\": {}", "[".repeat(100_000))), "the JSON is damaged");
 }

@@ -1,4 +1,8 @@
 //! Turns bytes into text.
+//!
+//! A model's fingerprint of its rows depends on how they were decoded, so these rules are frozen
+//! with the file format. A statistical detector cannot take their place: chardetng knows no UTF-16,
+//! garbles a file that has lines of both kinds, and would decode other files in a new way.
 
 use super::input::Input;
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};

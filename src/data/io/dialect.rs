@@ -137,6 +137,14 @@ impl Sample {
         )
     }
 
+    /// Whether a comma starts a fraction, if the numbers that have one agree on that.
+    #[cfg(feature = "excel")]
+    pub(super) fn shown_comma(&self) -> Option<bool> {
+        let cells = self.records.iter().flat_map(Record::cells).filter(|cell| cell.contains(','));
+        let mut shown = cells.filter_map(shows_decimal_comma);
+        shown.next().filter(|&first| shown.all(|other| other == first))
+    }
+
     /// Whether some number shows a decimal point, and whether one shows a decimal comma.
     fn shown_marks(&self) -> [bool; 2] {
         let cells =

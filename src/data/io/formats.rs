@@ -1,16 +1,18 @@
 //! Hands a file to the reader of its format.
 
 use super::array::{Array, ArrayRows};
-use super::input::{Format, Input, name_of};
+use super::input::{Format, Input, begins_as_json, name_of};
 use super::lines::Lines;
 use super::options::{Options, ReadingFor};
 use super::rows::Rows;
 use super::text::TextRows;
 use super::{arff, libsvm, npz};
-use crate::base::error::{Result, bail};
-use crate::base::message::Setting;
+use crate::base::error::{Error, Result, bail};
+use crate::base::message::{Setting, message};
 use std::boxed::Box;
 use std::path::Path;
+use std::string::String;
+use std::vec::Vec;
 
 /// Opens a file, a folder of Parquet files, or standard input for `-`.
 pub(super) fn open_path(
@@ -52,7 +54,16 @@ pub(super) fn open<'a>(
             } else if !was_plain && libsvm::recognise(&lines) {
                 Box::new(libsvm::LibsvmRows::open(lines, options, purpose)?)
             } else {
-                Box::new(TextRows::open(lines, options, purpose)?)
+                let json = line_of_json(&lines);
+                Box::new(TextRows::open(lines, options, purpose).map_err(|error| match json {
+                    Some(line) => Error::new(
+                        error.kind(),
+                        message!(
+                            "{error}; if JSON begins in line {line}, remove what is before it"
+                        ),
+                    ),
+                    None => error,
+                })?)
             }
         }
         Format::Idx | Format::Npy => {
@@ -110,4 +121,14 @@ fn left_out<T>(name: &str, format: &str, feature: &str) -> Result<T> {
         "{name} is {format}, which this build cannot read; build with the cargo feature \
          `{feature}`, or save it as CSV"
     )
+}
+
+/// The first of a text's top lines at which JSON seems to begin.
+fn line_of_json(lines: &Lines) -> Option<u64> {
+    let top: Vec<_> = lines.ahead.iter().take(10).collect();
+    let begins = |pair: &&[&(u64, String)]| {
+        let signs = pair[0].1.bytes().chain(pair[1].1.bytes()).take(64);
+        begins_as_json(&signs.collect::<Vec<_>>())
+    };
+    top.windows(2).find(begins).map(|pair| pair[0].0)
 }

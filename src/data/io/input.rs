@@ -129,7 +129,7 @@ impl<'a> Input<'a> {
 }
 
 /// An object, or an array of objects or of arrays. A lone bracket also begins many a log.
-fn begins_as_json(head: &[u8]) -> bool {
+pub(super) fn begins_as_json(head: &[u8]) -> bool {
     let mut signs = head.iter().filter(|byte| byte.is_ascii_graphic());
     matches!(
         [signs.next(), signs.next()],

@@ -10,7 +10,7 @@ use super::record::Delimiter;
 use super::source::Source;
 use super::text::TextRows;
 use crate::base::error::{Error, ErrorKind, Result, bail};
-use crate::base::message::Setting;
+use crate::base::message::{Setting, message};
 use crate::base::warning::warning;
 use crate::data::cell::append;
 use crate::data::layout::name_key;
@@ -125,21 +125,20 @@ fn open(
         Input::unpack(grid.source.clone(), Box::new(Cursor::new(grid.finish()?)))?,
         options,
     )?;
-    let (sample, marks) = (
-        Sample::cut(&lines, Delimiter::Mark(b',')),
-        Marks::beside_typed_numbers(options.hints.decimal_comma),
-    );
-    let mut rows = TextRows::in_dialect(lines, &sample, marks, options, purpose)?;
-    rows.plan.origin.warnings.extend((!others.is_empty()).then(|| {
-        warning!(
-            AmbiguousFile,
-            "the sheet {} is read, and not {}; choose with {choose}",
-            quoted(sheet),
-            listed(others),
-            choose = Setting("sheet")
-        )
-    }));
-    Ok(rows)
+    let sample = Sample::cut(&lines, Delimiter::Mark(b','));
+    let marks = Marks::beside_typed_numbers(options.hints.decimal_comma.or(sample.shown_comma()));
+    let choice = (!others.is_empty()).then(|| {
+        let (sheet, others, choose) = (quoted(sheet), listed(others), Setting("sheet"));
+        message!("the sheet {sheet} is read, and not {others}; choose with {choose}")
+    });
+    match (TextRows::in_dialect(lines, &sample, marks, options, purpose), choice) {
+        (Ok(mut rows), Some(choice)) => {
+            rows.plan.origin.warnings.push(warning!(AmbiguousFile, "{choice}"));
+            Ok(rows)
+        }
+        (Err(error), Some(choice)) => Err(Error::new(error.kind(), message!("{error}; {choice}"))),
+        (result, None) => result,
+    }
 }
 
 /// A sheet as CSV, with one line for each of its rows.
