@@ -42,7 +42,8 @@ impl Predict {
         let predictor = self.predicting.choose(&model)?;
         let compute = self.running.compute()?;
         let engine = |seed: u64| BatchEngine::new(&model, seed).compute(&compute);
-        let mut chunks = engine(0).read_chunks(self.dialect.reader(), &self.data)?;
+        let mut chunks =
+            engine(0).read_chunks(self.dialect.reader().for_model(&model.view()), &self.data)?;
         let first = chunks.next().transpose()?;
         let seed = first.as_ref().map_or(Ok(0), |rows| self.running.seed(&model, rows))?;
         let mut engine = engine(seed);

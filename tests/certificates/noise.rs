@@ -131,3 +131,20 @@ fn pac_bayes_refuses_what_it_does_not_cover() {
         );
     }
 }
+
+/// Whoever has seen a measurement could otherwise go on training towards its very noise.
+#[test]
+fn a_resumed_model_is_measured_with_other_noise() {
+    let (data, trainer) =
+        (BALANCED.dataset(), crate::trainer().prior_fraction(0.0).epochs(1).draws(1));
+    let mut trained = trainer.train(&data).unwrap();
+    let mut errors = vec![trained.certificate.empirical_error()];
+    for _ in 0..2 {
+        let stage = trainer.resume(&trained.model, &data).unwrap();
+        let unchanged = stage.posterior().clone();
+        trained = stage.certify(&unchanged).unwrap();
+        let error = trained.certificate.empirical_error();
+        assert!(errors.iter().all(|earlier| (error - earlier).abs() > 1e-5), "{error}, {errors:?}");
+        errors.push(error);
+    }
+}

@@ -120,7 +120,7 @@ impl Sample {
     pub(super) fn marks(&self, options: &Options) -> (Marks, Option<DecimalConvention>) {
         let delimiter = self.delimiter.byte();
         let shown = self.shown_marks();
-        let stored = options.layout.as_ref().and_then(|layout| layout.conventions.decimal);
+        let stored = options.stored_decimal();
         let stored =
             stored.filter(|mark| mark.delimiter == delimiter || mark.is_comma && delimiter != b',');
         let is_comma = options.hints.decimal_comma.or((shown[0] != shown[1]).then_some(shown[1]));

@@ -90,6 +90,12 @@ impl Reader {
         Self { options: Options { hints, ..Options::default() } }
     }
 
+    /// Falls back on what the reader of a model's training data was told.
+    pub(crate) fn trained_with(mut self, hints: Hints) -> Self {
+        self.options.trained_with = hints;
+        self
+    }
+
     /// Takes the groups and subgroups only from a table that has their columns.
     #[cfg_attr(not(feature = "command"), allow(dead_code))]
     pub(crate) fn optional_groups(mut self) -> Self {

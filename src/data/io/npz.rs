@@ -108,7 +108,7 @@ pub(super) fn read(mut archive: Archive, options: &Options, part: Part) -> Resul
         *option = None;
         Some(array)
     };
-    let stored = options.conventions().target_array;
+    let stored = options.stored_target_array();
     if options.hints.target == stored {
         options.hints.target = None;
     }

@@ -1,7 +1,7 @@
 //! What a reader was told, and what it reads for.
 
 use super::given::GivenValues;
-use crate::data::conventions::Conventions;
+use crate::data::conventions::{Conventions, DecimalConvention};
 use crate::data::origin::Hints;
 use crate::data::{ColumnKind, Layout};
 use crate::math::compute::Compute;
@@ -28,6 +28,8 @@ pub(super) struct Options {
     /// Whether a file may lack the columns of the groups and subgroups.
     pub has_optional_groups: bool,
     pub layout: Option<Layout>,
+    /// What training's reader was told, if the layout is of format 1 and so says nothing of it.
+    pub trained_with: Hints,
     /// `None` for the default, which would start threads that may never be used.
     pub compute: Option<Compute>,
 }
@@ -53,6 +55,19 @@ impl Options {
         conventions.sheet = conventions.sheet.or_else(|| self.hints.sheet.clone());
         conventions.drops_unlabelled |= self.hints.drop_unlabelled;
         conventions
+    }
+
+    /// The training file's decimal mark.
+    pub(super) fn stored_decimal(&self) -> Option<DecimalConvention> {
+        // Only between semicolons does a decimal point need saying.
+        let told = |is_comma| DecimalConvention { is_comma, delimiter: b';' };
+        self.conventions().decimal.or(self.trained_with.decimal_comma.map(told))
+    }
+
+    /// The array of an NPZ file that training took its targets from.
+    pub(super) fn stored_target_array(&self) -> Option<String> {
+        let told = self.trained_with.target.clone().filter(|name| name.parse::<usize>().is_err());
+        self.conventions().target_array.or(told)
     }
 
     /// Whether the rows are for a model that knows only the first release's ways of reading.

@@ -124,7 +124,7 @@ impl Certifier {
         let view = model.view();
         let mut hints = Provenance::of(&view)?.data.hints.for_other_files();
         hints.subgroups = view.subgroup_column().filter(|name| !name.is_empty()).map(String::from);
-        Ok(crate::data::io::Reader::hinted(hints).aligned_to(&view.layout()))
+        Ok(crate::data::io::Reader::hinted(hints).for_model(&view))
     }
 
     /// Refuses `data` if it repeats the training rows more than chance explains, even if they were

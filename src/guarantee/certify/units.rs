@@ -61,7 +61,14 @@ impl Strata {
         rows: &[u32],
         list: &SubgroupList,
     ) -> Self {
-        let class = |&row: &u32| Some(outcome.class_of(data.target(row as usize))? as u16);
+        let class = |row: usize| Some(outcome.class_of(data.target(row))? as u16);
+        // In shuffled order, each row of a large table would wait for memory.
+        let all: Vec<_> = match rows.len() > data.len() / 4 {
+            true => (0..data.len()).map(class).collect(),
+            false => Vec::new(),
+        };
+        let class =
+            |&row: &u32| all.get(row as usize).map_or_else(|| class(row as usize), |it| *it);
         let ends = || data.unit_spans(rows).map(|span| span.end as u32).collect();
         Self {
             classes: rows.iter().map(class).collect(),

@@ -135,7 +135,7 @@ impl Monitor {
         });
         let mut hints = certified.unwrap_or_default().for_other_files();
         hints.subgroups = view.subgroup_column().filter(|name| !name.is_empty()).map(String::from);
-        crate::data::io::Reader::hinted(hints).optional_groups().aligned_to(&view.layout())
+        crate::data::io::Reader::hinted(hints).optional_groups().for_model(&view)
     }
 
     /// An alarm or a drift is a finding. An error means that nothing could be checked.

@@ -55,7 +55,7 @@ impl<'a> Report<'a> {
         let view = self.model.view();
         let group = self.inspection.training.iter().flat_map(|it| &it.group_column);
         let subgroups = view.subgroup_column().filter(|name| !name.is_empty());
-        let reader = Reader::new().aligned_to(&view.layout()).optional_groups();
+        let reader = Reader::new().for_model(&view).optional_groups();
         subgroups.into_iter().fold(group.fold(reader, Reader::group), Reader::subgroups)
     }
 

@@ -62,3 +62,14 @@ impl Provenance {
         self.new_rows_screening.warnings.iter().cloned().chain(earlier).collect()
     }
 }
+
+#[cfg(feature = "io")]
+impl crate::data::io::Reader {
+    /// For rows with the model's columns. The first release kept the decimal mark and the targets'
+    /// array in the record of training, where later ones have them in the layout.
+    pub(crate) fn for_model(self, model: &ModelView) -> Self {
+        let record = Provenance::of(model).ok().filter(|record| record.format == 1);
+        let hints = record.map(|record| record.data.hints).unwrap_or_default();
+        self.trained_with(hints).aligned_to(&model.layout())
+    }
+}
