@@ -23,7 +23,7 @@ import torch
 from torch import nn
 
 ROOT = Path(__file__).resolve().parents[2]
-ROWS, ROUNDS, BATCHES = 2048, 7, [32, 256, 2048]
+ROWS, ROUNDS, BATCHES = 2048, 7, [8, 32, 256]
 
 
 def read(folder: Path, name: str, header: int) -> Any:
@@ -73,7 +73,7 @@ def main(folder: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     network, imported, model = (work / name for name in ("network.onnx", "imported", "model"))
     export_network(folder, network)
-    certinet = ("run", "--profile", "bench", "--features", "cli", "--")
+    certinet = ("run", "--release", "--features=cli", "--")
     cargo(*certinet, "import", network, "--divisor", "255", "-o", imported)
     certified = json.loads(cargo(*certinet, "certify", imported, folder, "-o", model, "--json"))
     cargo(*certinet, "verify", model, folder)
@@ -84,8 +84,9 @@ def main(folder: Path) -> None:
     images = read(folder, "t10k-images-idx3", 16).reshape(-1, 1, 28, 28)[:ROWS] / np.float32(255)
     rounds = []
     for _ in range(ROUNDS):
-        bench = ("bench", "--features", "cli", "--bench", "predict", "--", model, folder)
-        times = {f"certinet {way}": value for way, value in json.loads(cargo(*bench)).items()}
+        bench = ("bench", "--profile=release", "--features=cli", "--bench=predict", "--")
+        timed = json.loads(cargo(*bench, model, folder))
+        times = {f"certinet {way}": value for way, value in timed.items()}
         times["onnxruntime batch"] = min(peer_seconds(session, images, size) for size in BATCHES)
         times["onnxruntime one row"] = peer_seconds(session, images, 1)
         rounds.append(times)

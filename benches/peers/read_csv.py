@@ -21,7 +21,7 @@ REPEATS = 3
 
 def certinet(path: Path, *threads: str) -> dict[str, float]:
     """Rows, seconds and peak megabytes of the fastest read. Each has a process of its own."""
-    command = ["cargo", "bench", "-q", "--features", "cli", "--bench", "read", "--"]
+    command = ["cargo", "bench", "-q", "--profile=release", "--features=cli", "--bench=read", "--"]
     runs: list[dict[str, float]] = [
         json.loads(subprocess.check_output([*command, path, *threads])) for _ in range(REPEATS)
     ]

@@ -1,19 +1,32 @@
 """Times certinet's Parquet reader beside pandas.read_parquet. It needs pyarrow and polars.
 
-Run from the crate's root, with CERTINET_DATA set to a folder that holds adult/.
+Run from the crate's root, with CERTINET_DATA set to a folder that holds adult/. Each read has a
+process of its own: a second read in one process finds its memory already mapped, which makes pandas
+several times faster than a user finds it. Imports and a first, tiny read are not timed.
 """
 
 import os
+import subprocess
+import sys
 import tempfile
-import timeit
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd  # type: ignore[import-untyped, unused-ignore]
 import polars as pl
 from read_csv import REPEATS, certinet
+
+READ = """
+import io, sys, timeit, pandas
+pandas.read_parquet(io.BytesIO(pandas.DataFrame({"x": [0.5], "y": ["a"]}).to_parquet()))
+frames = []
+print(timeit.timeit(lambda: frames.append(pandas.read_parquet(sys.argv[1])), number=1))
+"""
+
+
+def pandas_seconds(path: Path) -> float:
+    return float(subprocess.check_output([sys.executable, "-c", READ, path]))
 
 
 def tables(data: Path) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -36,7 +49,7 @@ def main() -> None:
                 write(path)
                 ours = certinet(path)
                 assert ours["rows"] == len(frame)
-                peer = min(timeit.repeat(partial(pd.read_parquet, path), number=1, repeat=REPEATS))
+                peer = min(pandas_seconds(path) for _ in range(REPEATS))
                 memory = f"{ours['megabytes']:.0f} MB" if ours["megabytes"] else ""
                 times = f"{ours['seconds']:.3f} s | {memory} | {peer:.3f} s"
                 print(f"| {name} | {writer} | {times} | {ours['seconds'] / peer:.2f} |", flush=True)

@@ -337,11 +337,11 @@ impl Dataset {
     /// Refuses infinite values, and in images missing ones too.
     pub(super) fn finite(self) -> Result<Self> {
         let is_image = self.image_shape().is_some();
-        let is_bad = |value: f64| value.is_infinite() || is_image && value.is_nan();
+        let is_bad = |value: f64| value.is_infinite() | (is_image & value.is_nan());
         let found = match &self.values {
             Cells::Bytes(_) => None,
-            Cells::Numbers(values) => values.iter().position(|&value| is_bad(value.into())),
-            Cells::Mixed(values) => values.iter().position(|cell| is_bad(cell.value())),
+            Cells::Numbers(values) => first_where(values, |value| is_bad(value.into())),
+            Cells::Mixed(values) => first_where(values, |cell| is_bad(cell.value())),
         };
         if let Some(index) = found {
             let place = self.cell_place(index / self.inputs(), index % self.inputs());
@@ -356,6 +356,12 @@ impl fmt::Debug for Dataset {
         let mut summary = f.debug_struct("Dataset");
         summary.field("rows", &self.len()).field("layout", &self.layout).finish_non_exhaustive()
     }
+}
+
+/// For what is seldom found: a first pass without an early exit is vectorised.
+fn first_where<T: Copy>(values: &[T], is_wanted: impl Fn(T) -> bool) -> Option<usize> {
+    let has_any = values.iter().fold(false, |any, &value| any | is_wanted(value));
+    has_any.then(|| values.iter().position(|&value| is_wanted(value)))?
 }
 
 fn whole_rows(values: usize, columns: usize) -> Result<()> {

@@ -172,26 +172,65 @@ impl<'p> Collector<'p> {
             let cell = plan.declared_feature(input, value(column), texts);
             row[input] = cell.map_err(|error| plan.locate(error, number, column))?;
         }
-        if let Some(column) = plan.target {
-            let cell = plan.target_cell(value(column), texts);
-            append(
-                &mut self.targets,
-                [cell.map_err(|error| plan.locate(error, number, column))?].into_iter(),
-            )?;
-        }
-        for &input in &plan.layout.conventions.singles {
-            let cell = row.get_mut(input).or(self.targets.last_mut());
+        self.push_roles(number, value)?;
+        for &input in &self.plan.layout.conventions.singles {
+            let cell = self.row.get_mut(input).or(self.targets.last_mut());
             if let Some(cell) = cell.filter(|cell| (cell.value() as f32).is_finite()) {
                 *cell = Cell::number((cell.value() as f32).into());
             }
         }
-        let group = plan.group.map(|column| group_key(&value(column).into_text()));
-        append(&mut self.groups, group.into_iter())?;
+        self.values.extend(&self.row)
+    }
+
+    /// Adds rows with these `numbers`, given by the `cells` that each column has ready, if any, and
+    /// by the `value` in a row and a column.
+    #[cfg(feature = "parquet")]
+    pub(super) fn push_columns<'v>(
+        &mut self,
+        numbers: std::ops::Range<u64>,
+        cells: &[&[Cell]],
+        value: impl Fn(usize, usize) -> RawValue<'v>,
+    ) -> Result<()> {
+        /// So many rows are laid out at a time, while they are in the first-level cache.
+        const BAND: usize = 16;
+        let (plan, count) = (self.plan, (numbers.end - numbers.start) as usize);
+        let ready = |input: &Option<usize>| Some(cells[(*input)?]).filter(|own| own.len() == count);
+        let inputs: Option<Vec<_>> = plan.inputs.iter().map(ready).collect();
+        let Some(inputs) = inputs.filter(|_| plan.layout.conventions.singles.is_empty()) else {
+            return numbers.enumerate().try_for_each(|(row, number)| {
+                self.push(number, |at| cells[at].get(row).copied(), |at| value(row, at))
+            });
+        };
+        for (row, number) in numbers.enumerate() {
+            self.push_roles(number, |column| value(row, column))?;
+        }
+        for top in (0..count).step_by(BAND) {
+            self.row.resize(BAND.min(count - top) * inputs.len(), Cell::MISSING);
+            for (input, cells) in inputs.iter().enumerate() {
+                let rows = self.row.chunks_exact_mut(inputs.len());
+                rows.zip(&cells[top..]).for_each(|(row, &cell)| row[input] = cell);
+            }
+            self.values.extend(&self.row)?;
+        }
+        Ok(())
+    }
+
+    /// Adds all of a row but its inputs.
+    #[inline(always)]
+    fn push_roles<'v>(&mut self, number: u64, value: impl Fn(usize) -> RawValue<'v>) -> Result<()> {
+        let plan = self.plan;
+        if let Some(column) = plan.target {
+            let cell = plan.target_cell(value(column), &mut self.texts);
+            let cell = cell.map_err(|error| plan.locate(error, number, column))?;
+            append(&mut self.targets, [cell].into_iter())?;
+        }
+        if let Some(column) = plan.group {
+            append(&mut self.groups, [group_key(&value(column).into_text())].into_iter())?;
+        }
         if let Some(column) = plan.subgroups {
             self.subgroups.push(&value(column).into_text());
         }
-        append(&mut self.numbers, [number].into_iter())?;
-        self.values.extend(&self.row)
+        append(&mut self.numbers, [number].into_iter())
     }
 
     /// Moves the rows of `later` to the end. That gives what pushing them here would have.

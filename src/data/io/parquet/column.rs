@@ -9,7 +9,7 @@ use crate::data::io::collector::RawValue;
 use crate::data::io::decoding::composed;
 use crate::data::io::element::half;
 use crate::data::io::plan::ColumnPlan;
-use chrono::DateTime;
+use chrono::{DateTime, Datelike, NaiveDateTime, Timelike};
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::{ByteArray, DataType};
@@ -82,7 +82,7 @@ impl Meaning {
             Self::Date => DateTime::from_timestamp(stored.saturating_mul(86_400), 0)
                 .map(|at| at.date_naive().to_string()),
             Self::Time(ticks) => moment(ticks).map(|at| at.time().to_string()),
-            Self::Timestamp(ticks) => moment(ticks).map(|at| at.to_string()),
+            Self::Timestamp(ticks) => moment(ticks).map(stamp),
         };
         RawValue::Text(text.unwrap_or_else(|| "out of range".into()).into())
     }
@@ -108,6 +108,20 @@ impl Meaning {
             _ => RawValue::Text(composed(String::from_utf8_lossy(stored.trim_ascii()))),
         }
     }
+}
+
+/// As it displays. Formatting would take most of the time that a log takes to read.
+fn stamp(at: NaiveDateTime) -> String {
+    let (Ok(year @ ..10_000), 0) = (u32::try_from(at.year()), at.nanosecond()) else {
+        return at.to_string();
+    };
+    let mut text = *b"0000-00-00 00:00:00";
+    let pairs = [year / 100, year % 100, at.month(), at.day(), at.hour(), at.minute(), at.second()];
+    for (place, pair) in [0, 2, 5, 8, 11, 14, 17].into_iter().zip(pairs) {
+        text[place] += (pair / 10) as u8;
+        text[place + 1] += (pair % 10) as u8;
+    }
+    str::from_utf8(&text).unwrap_or_default().into()
 }
 
 /// The number that the same digits give in a text file.
@@ -204,6 +218,13 @@ impl ColumnDecoder {
             _ if !self.is_input => {}
             ColumnValues::Numbers(numbers) if stored == count => {
                 self.cells.extend(numbers.iter().map(|&number| Cell::number(number)))
+            }
+            ColumnValues::Integers(numbers)
+                if stored == count
+                    && self.meaning == Meaning::Plain
+                    && numbers.iter().all(|&number| i32::try_from(number).is_ok()) =>
+            {
+                self.cells.extend(numbers.iter().map(|&number| Cell::number(number as f64)))
             }
             _ => self.make_cells(count, plan, first)?,
         }

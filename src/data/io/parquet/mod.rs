@@ -151,17 +151,16 @@ impl Rows for ParquetRows {
                 .iter()
                 .map(|decoder| decoder.as_ref().map_or(&[][..], |decoder| &decoder.cells))
                 .collect();
-            for row in 0..batch {
-                let value = |column: usize| match &self.decoders[column] {
-                    Some(decoder) => decoder.value(row),
-                    None => self
-                        .file
-                        .partition(column)
-                        .map_or(RawValue::Missing, |text| RawValue::Text(text.into())),
-                };
-                self.rows_read += 1;
-                rows.push(self.rows_read, |column| cells[column].get(row).copied(), value)?;
-            }
+            let value = |row: usize, column: usize| match &self.decoders[column] {
+                Some(decoder) => decoder.value(row),
+                None => self
+                    .file
+                    .partition(column)
+                    .map_or(RawValue::Missing, |text| RawValue::Text(text.into())),
+            };
+            let first = self.rows_read + 1;
+            rows.push_columns(first..first + batch as u64, &cells, value)?;
+            self.rows_read += batch as u64;
             self.left -= batch;
             self.source.afford(rows.bytes())?;
         }

@@ -12,6 +12,7 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use std::io::{self, Read};
 use std::sync::Arc;
 use std::vec::Vec;
+use zrip_decode::context::DecompressContext;
 
 /// Appends what the bytes unpack to. It stops, or refuses, past the given size.
 type Unpack = fn(&[u8], usize, &mut Vec<u8>) -> io::Result<()>;
@@ -82,13 +83,9 @@ fn snappy(packed: &[u8], most: usize, out: &mut Vec<u8>) -> io::Result<()> {
     Ok(())
 }
 
-fn zstd(mut packed: &[u8], most: usize, out: &mut Vec<u8>) -> io::Result<()> {
-    while !packed.is_empty() && out.len() <= most {
-        let frame =
-            ruzstd::decoding::StreamingDecoder::new(&mut packed).map_err(io::Error::other)?;
-        append(frame, most - out.len(), out)?;
-    }
-    Ok(())
+fn zstd(packed: &[u8], most: usize, out: &mut Vec<u8>) -> io::Result<()> {
+    let unpacked = DecompressContext::new().decompress_into_with_limit(packed, out, most);
+    unpacked.map(drop).map_err(io::Error::other)
 }
 
 impl PageReader for UnpackedPages {
