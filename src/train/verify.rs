@@ -17,7 +17,7 @@ impl Verifier {
 
 fn retrain(lineage: &Lineage, record: &[u8], encoding: &Encoding) -> Result<Learnt> {
     if let Some(base) = lineage.base {
-        return adaptation::repeat(base, lineage, encoding).map(Learnt::from);
+        return adaptation::repeat(base, lineage, encoding);
     }
     let Lineage { rows, compute, provenance, .. } = *lineage;
     let training = match provenance.format {

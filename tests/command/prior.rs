@@ -17,9 +17,9 @@ fn adapting_beats_the_unchanged_network_and_its_bound_holds_on_other_rows() {
     folder.write("test.csv", table(4000, 2));
     let unchanged = folder.run("certify imported data.csv -o model --json").json();
     for (flags, method, rows, tries) in [
-        ("", "pac-bayes", 400, 6),
+        ("", "pac-bayes", 400, 2),
         ("--tries 3 --quantize int8", "pac-bayes", 400, 3),
-        ("--prior-fraction 0.25", "pac-bayes", 300, 6),
+        ("--prior-fraction 0.25", "pac-bayes", 300, 2),
         ("--method holdout", "holdout", 200, 1),
     ] {
         let command =

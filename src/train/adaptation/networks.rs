@@ -3,7 +3,7 @@
 
 use crate::base::error::{Result, bail};
 use crate::data::Encoding;
-use crate::guarantee::audit::Lineage;
+use crate::guarantee::audit::{Learnt, Lineage};
 use crate::learn::net::Network;
 use crate::math::real;
 use crate::runtime::certificate::Method;
@@ -13,8 +13,12 @@ use crate::train::prior_training::{PriorInputs, PriorTraining};
 use crate::train::retyping::{retyped, root_mean_square, with_gaussian_head};
 
 /// The ends of the grid of prior deviations, as shares of the length of a last unit's weights.
-/// With the least, the noise changes hardly an answer; with the most, the model is nearly forgotten.
-const DEVIATIONS: [f64; 2] = [0.004, 0.5];
+/// With the least, the noise changes hardly an answer; with more than the most, it costs more
+/// answers than the posterior's freedom gains.
+const DEVIATIONS: [f64; 2] = [0.008, 0.128];
+/// The error that λ is fixed for, since no row may tell. If the KL is small, it gives a lower bound
+/// than Maurer's inequality for any error from 2 % to 50 %.
+const EXPECTED_ERROR: f64 = 0.1;
 
 /// The model's mean weights, as ordinary layers that each learn in steps of their own size.
 pub(super) fn without_noise(model: &Model) -> Result<Network> {
@@ -40,9 +44,12 @@ pub(super) fn without_noise(model: &Model) -> Result<Network> {
 
 /// `network` with Gaussian weights in its last layer, at point `attempt` of a grid of `tries`
 /// deviations. The hidden layers stay fixed, and so cost nothing.
-pub(super) fn with_noise(network: &Network, attempt: u32, tries: u32) -> Result<Network> {
+///
+/// A narrow prior keeps the KL small, and so expects an error. A wide one cannot foresee its λ.
+pub(super) fn with_noise(network: &Network, attempt: u32, tries: u32) -> Result<Learnt> {
     let ([least, most], place) = (DEVIATIONS, (f64::from(attempt) + 0.5) / f64::from(tries));
-    with_gaussian_head(network, least * real::exp(place * real::ln(most / least)))
+    let prior = with_gaussian_head(network, least * real::exp(place * real::ln(most / least)))?;
+    Ok(Learnt { expected_error: (place <= 0.5).then_some(EXPECTED_ERROR), ..prior.into() })
 }
 
 /// The prior, or a hold-out's network, that adapting `base` gives under a model's stored settings.
@@ -50,7 +57,7 @@ pub(in crate::train) fn repeat(
     base: &Model,
     lineage: &Lineage,
     encoding: &Encoding,
-) -> Result<Network> {
+) -> Result<Learnt> {
     let Lineage { model, provenance, rows, compute, .. } = *lineage;
     let mut network = without_noise(base)?;
     if let Some(record) = &provenance.training {
@@ -64,6 +71,6 @@ pub(in crate::train) fn repeat(
     }
     match model.certificate().filter(|own| own.method == Method::PacBayes) {
         Some(certificate) => with_noise(&network, provenance.attempt, certificate.tries),
-        None => Ok(network),
+        None => Ok(network.into()),
     }
 }

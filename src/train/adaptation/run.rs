@@ -69,13 +69,13 @@ pub(in crate::train) fn adapt(
         network = training.train(network, inputs, watcher, &mut history)?.network;
     }
     let best = best_try(&setup, &plan, watcher, |watcher| {
-        let mut network = network.clone();
-        if let Some(posterior) = &plan.posterior {
-            network = networks::with_noise(&network, watcher.attempt, plan.terms.tries)?;
-            posterior.check(&network.nodes)?;
-        }
+        let start = match &plan.posterior {
+            Some(_) => networks::with_noise(&network, watcher.attempt, plan.terms.tries)?,
+            None => network.clone().into(),
+        };
+        plan.posterior.map_or(Ok(()), |posterior| posterior.check(&start.network.nodes))?;
         let training = training.map(PriorTraining::to_bytes);
-        let mut prior = fitting.freeze(network.into(), training, rows, watcher.attempt);
+        let mut prior = fitting.freeze(start, training, rows, watcher.attempt);
         let seen = [&record, &prior.provenance].map(|own| own.seen.clone());
         prior.provenance.seen = seen.into_iter().collect();
         prior.provenance.adaptation = Some(adaptation);

@@ -7,7 +7,7 @@ use crate::guarantee::certify::Provenance;
 use crate::learn::StandardLoss;
 use crate::learn::estimator::MonteCarlo;
 use crate::math::noise::Seed;
-use crate::runtime::certificate::{Method, Predictor};
+use crate::runtime::certificate::{Inequality, Method, Predictor};
 use crate::runtime::format::ModelView;
 use crate::train::plan::Plan;
 use crate::train::schedule::Schedule;
@@ -16,7 +16,7 @@ use crate::train::{Annealing, Objective, Trainer};
 use alloc::string::String;
 
 /// How many prior deviations PAC-Bayes tries, and pays for.
-const DEFAULT_TRIES: u32 = 6;
+const DEFAULT_TRIES: u32 = 2;
 /// About how many steps each stage takes, unless its rows need more to be seen a few times.
 const STEPS: usize = 300;
 
@@ -57,6 +57,7 @@ pub(super) fn plan(setup: &Setup, model: &ModelView) -> Result<Plan> {
     plan.terms.positive = positive_class(trainer, model)?;
     if plan.terms.method == Method::PacBayes {
         plan.terms.tries = trainer.tries.unwrap_or(DEFAULT_TRIES);
+        plan.terms.inequality = trainer.inequality.unwrap_or(Inequality::CatoniFixed);
     } else if plan.terms.tries > 1 {
         bail!(
             Settings,
