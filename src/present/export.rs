@@ -80,8 +80,9 @@ fn describe_inputs(page: &mut Page, model: &ModelView) {
     if let Some(signal) = model.preprocess.signal() {
         let (window, names) = (signal.window, signal.names().collect::<Vec<_>>().join(", "));
         page.line(format!(
-            "{window} samples, the oldest first, each of {} channels {names}",
-            signal.scales.len()
+            "{window} samples, the oldest first, each of {} channels{}{names}",
+            signal.scales.len(),
+            if names.is_empty() { "" } else { ": " }
         ));
     } else if let Some([height, width, channels]) = model.image_shape() {
         page.line(format!(

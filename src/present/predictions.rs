@@ -39,8 +39,8 @@ impl PredictionWriter {
     pub fn csv(model: &Model) -> Self {
         let model = model.view();
         let labels = || (0..model.classes()).map(|class| label(&model, class));
-        let start = if model.classes() == 0 {
-            "prediction,std,lower,upper\n".into()
+        let mut start: String = if model.classes() == 0 {
+            "prediction,std,lower,upper".into()
         } else {
             let names: Vec<_> = labels().map(|label| csv_cell(&format!("p_{label}"))).collect();
             let decision = match model.decision_rule().map(|rule| rule.kind()) {
@@ -48,8 +48,9 @@ impl PredictionWriter {
                 Some(_) => ",score",
                 None => "",
             };
-            format!("prediction,entropy,mutual_information,{}{decision}\n", names.join(","))
+            format!("prediction,entropy,mutual_information,{}{decision}", names.join(","))
         };
+        start += if model.cuts_windows() { ",end\n" } else { "\n" };
         Self { start, format: RowFormat::Csv { labels: labels().map(csv_cell).collect() } }
     }
 
@@ -70,15 +71,20 @@ impl PredictionWriter {
 
     /// Adds a line for each prediction to `text`.
     pub fn rows(&mut self, predictions: &Predictions, text: &mut String) {
-        for prediction in predictions.iter() {
+        for (row, prediction) in predictions.iter().enumerate() {
+            let end = predictions.window_ends.get(row);
             match &mut self.format {
                 RowFormat::Csv { labels } => {
-                    write_csv(text, &predictions.model, labels, prediction)
+                    write_csv(text, &predictions.model, labels, prediction, end)
                         .expect("a string takes any write");
                 }
                 RowFormat::Json { separator } => {
                     *text += core::mem::replace(separator, ",\n");
-                    *text += &inert_json(&to_json(&predictions.model, prediction));
+                    let mut object = to_json(&predictions.model, prediction);
+                    if let Some(&end) = end {
+                        object["end"] = end.into();
+                    }
+                    *text += &inert_json(&object);
                 }
             }
         }
@@ -106,6 +112,7 @@ fn write_csv(
     model: &ModelView,
     labels: &[String],
     prediction: Prediction,
+    end: Option<&u64>,
 ) -> fmt::Result {
     if let Some(class) = prediction.class() {
         *text += class.answer().map_or("", |answer| &labels[answer]);
@@ -132,7 +139,10 @@ fn write_csv(
             None => text.push(','),
         }
     }
-    writeln!(text)
+    match end {
+        Some(end) => writeln!(text, ",{end}"),
+        None => writeln!(text),
+    }
 }
 
 fn to_json(model: &ModelView, prediction: Prediction) -> Value {

@@ -71,6 +71,12 @@ impl ModelView<'_> {
         self.preprocess.signal().map(|signal| signal.window)
     }
 
+    /// Whether its windows are cut from a table of samples, and do not come as an array.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn cuts_windows(&self) -> bool {
+        self.preprocess.signal().is_some_and(|signal| signal.names().next().is_some())
+    }
+
     /// The number of samples from the start of one such window to that of the next.
     pub fn hop(&self) -> Option<usize> {
         self.preprocess.signal().map(|signal| signal.hop)

@@ -7,7 +7,6 @@ use super::progress::Watcher;
 use super::tradeoff::Goal;
 use super::{Epoch, Stage, Trainer, history, last_layer};
 use crate::base::error::{Result, bail};
-use crate::base::message::Setting;
 use crate::data::checks::Screening;
 use crate::data::{BoundRows, Encoding, Identity, PriorRows, SeenRows};
 use crate::guarantee::audit::Learnt;
@@ -18,7 +17,7 @@ use crate::learn::{Divergence, Examples};
 use crate::math::compute::Compute;
 use crate::runtime::certificate::Method;
 use crate::runtime::format::{Contents, OutputMeaning, VERSION, tag};
-use crate::runtime::integer::check_inputs;
+use crate::runtime::integer::check_task;
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::Preprocess;
 use alloc::vec::Vec;
@@ -84,14 +83,7 @@ impl<'a> Fitting<'a> {
         let seed = Provenance::seed_of_attempt(self.seed, attempt);
         let preprocess = Preprocess::parse(&self.encoding.preprocess)?;
         if self.is_integer() {
-            if self.encoding.options.regress {
-                bail!(
-                    Settings,
-                    "{} integer is for classes; for regression use int8",
-                    Setting("quantize")
-                );
-            }
-            check_inputs(&preprocess)?;
+            check_task(&preprocess, self.encoding.options.regress)?;
         }
         let shape = preprocess.shape().into();
         let network = Network::styled(body, shape, *last, style, seed)?;

@@ -6,8 +6,7 @@ use crate::base::error::{Result, bail};
 use crate::base::message::{Setting, message};
 use crate::base::warning::{Warning, sentences, warning};
 use crate::data::{Dataset, InputRanges, checks};
-use crate::guarantee::certify::{Certified, Provenance, SubgroupList};
-use crate::math::bound;
+use crate::guarantee::certify::{Certified, Provenance, SubgroupList, few_groups};
 use crate::runtime::certificate::{Certificate, Claim, Method, PercentUp};
 use crate::runtime::model::Model;
 use alloc::string::String;
@@ -51,7 +50,7 @@ impl Trained {
             .extend(checks::rare_class(data, outcome).filter(|_| plan.terms.hides_rare_classes()));
         warnings.extend(no_better_than_guessing(&model, &certificate, data, plan.prior.is_some()));
         warnings.extend(SubgroupList::of(&model.view()).unlisted(data));
-        warnings.extend(few_groups(&model, &certificate, data));
+        warnings.extend(few_groups(&model.view(), data));
         let layers = model.view().node_count();
         warnings.extend(
             plan.schedules()
@@ -71,35 +70,6 @@ impl Trained {
             was_stopped,
         })
     }
-}
-
-/// A signal has many windows, but a bound counts only their recordings or groups.
-fn few_groups(model: &Model, certificate: &Certificate, data: &Dataset) -> Option<Warning> {
-    const GAP: f64 = 0.05;
-    model.view().window()?;
-    if !certificate.is_grouped() {
-        return Some(warning!(
-            TimeSeries,
-            "the bound counts each window as independent, which is false if several come from one \
-             recording; if they do, name each one's recording with {}",
-            Setting("group")
-        ));
-    }
-    let (counted, error) = (certificate.rows, certificate.empirical_error);
-    if certificate.bound <= error + GAP || !certificate.claim.is_plain_error() {
-        return None;
-    }
-    let suffices = |&units: &u64| {
-        bound::mean_upper(error, units, certificate.delta).is_ok_and(|own| own <= error + GAP)
-    };
-    let needed = (1..100_000).find(suffices).filter(|&needed| needed > counted)?;
-    let more = (data.units() as u64 * (needed - counted)).div_ceil(counted.max(1));
-    Some(warning!(
-        FewGroups,
-        "windows are not independent, so the bound counts {counted} of the {} groups or recordings, and not their windows; \
-         a bound within 5 points of the measured error would take about {more} more",
-        data.units()
-    ))
 }
 
 fn no_better_than_guessing(

@@ -48,6 +48,20 @@ fn export_tells_its_sizes_and_the_order_of_its_inputs() {
 }
 
 #[test]
+fn predict_names_the_line_on_which_each_window_ends() {
+    let folder = TempDir::new().unwrap();
+    let row = |at: usize| format!("{},{},{}\n", at / 10, (at as f64).sin(), at / 10 % 2);
+    let rows: String = (0..400).map(row).collect();
+    fs::write(folder.path().join("data.csv"), format!("run,x,state\n{rows}")).unwrap();
+    let train = "train data.csv --window 6 --recording run --epochs 1 -o model";
+    assert_eq!(certinet(folder.path(), &format!("{train} --features dct")).0, 2);
+    assert_eq!(certinet(folder.path(), &format!("{train} --features spectral")).0, 0);
+    let (_, table) = certinet(folder.path(), "predict model data.csv");
+    let ends: Vec<_> = table.lines().filter_map(|line| line.rsplit(',').next()).collect();
+    assert_eq!((&ends[..5], ends.len()), (&["end", "7", "10", "17", "20"][..], 81));
+}
+
+#[test]
 fn export_does_not_overwrite_its_model() {
     let folder = trained();
     let (status, message) = certinet(folder.path(), "export model -o ./model");

@@ -4,7 +4,8 @@ use certinet::audit::Verifier;
 use certinet::data::Dataset;
 use certinet::data::io::Reader;
 use certinet::{
-    Engine, Features, Field, Model, Predictor, Quantization, Row, Stream, Trainer, WarningKind,
+    BatchEngine, Engine, Features, Field, Model, Predictor, Quantization, Row, Stream, Trainer,
+    WarningKind,
 };
 use std::fmt::Write;
 
@@ -102,10 +103,32 @@ fn the_certificate_counts_groups_and_verifies() {
     let text = table(60);
     let trained =
         Trainer::new().epochs(15).draws(5).train(&read(reader().group("motor"), &text)).unwrap();
-    assert_eq!((trained.certificate.is_grouped(), trained.certificate.rows()), (true, 15));
+    assert_eq!((trained.certificate.is_grouped(), trained.certificate.rows()), (true, 12));
     assert!(trained.typed_warnings.iter().any(|own| own.kind() == WarningKind::FewGroups));
     let again = read(Verifier::reader(&trained.model).unwrap(), &text);
     assert!(Verifier::new(1).retrain(true).verify(&trained.model, &again).unwrap().stands());
+    let predictions =
+        BatchEngine::new(&trained.model, 1).predict(&again, Predictor::MeanWeights).unwrap();
+    assert!(predictions.score(&again).unwrap().classification.unwrap().error < 0.05);
+}
+
+/// Reversing time changes no feature of the spectrum, and with a symmetric wave no statistic.
+#[test]
+fn the_priors_rows_choose_between_spectrum_and_convolutions() {
+    let choice = |shape: fn(usize, bool) -> f32| {
+        let mut text = "run,x,state\n".to_owned();
+        for (run, at) in (0..300 * 24).map(|row| (row / 24, row % 24)) {
+            let x = shape(at + run / 2, run % 2 == 0) + sample(run, at)[1];
+            writeln!(text, "{run},{x},{}", run % 2).unwrap();
+        }
+        Trainer::new().epochs(1).draws(1).train(&read(reader(), &text)).unwrap().summary
+    };
+    let saw = choice(|at, rises| {
+        (at % 6) as f32 * if rises { 1.0 } else { -1.0 } + if rises { 0.0 } else { 5.0 }
+    });
+    assert!(saw.contains("waveform features"), "{saw}");
+    let pitch = choice(|at, is_low| (at as f32 * if is_low { 0.5 } else { 1.7 }).sin());
+    assert!(pitch.contains("spectral features"), "{pitch}");
 }
 
 #[test]

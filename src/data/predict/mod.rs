@@ -112,7 +112,12 @@ impl<'m> BatchEngine<'m> {
         }
         self.unknown_categories.count(&self.model, &data);
         self.ranges.get_or_insert_with(|| InputRanges::of(&self.model)).count(&self.model, &data);
-        self.predict_rows(&data, &(0..data.len() as u32).collect::<Vec<_>>(), predictor)
+        let rows: Vec<_> = (0..data.len() as u32).collect();
+        let mut predictions = self.predict_rows(&data, &rows, predictor)?;
+        if self.model.cuts_windows() {
+            predictions.window_ends = (0..data.len()).map(|row| data.origin.number(row)).collect();
+        }
+        Ok(predictions)
     }
 
     /// A warning for each column in which the rows so far had categories that the model lacks, or

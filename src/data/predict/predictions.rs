@@ -15,12 +15,22 @@ pub struct Predictions<'m> {
     scores: Vec<f64>,
     class_scores: Vec<f32>,
     values: Vec<ValuePrediction>,
+    /// For windows that were cut from a table, the line or row of each one's last sample.
+    pub(crate) window_ends: Vec<u64>,
 }
 
 impl<'m> Predictions<'m> {
     pub(super) fn new(model: ModelView<'m>) -> Self {
         let (classes, probabilities, scores, class_scores, values) = Default::default();
-        Self { model, classes, probabilities, scores, class_scores, values }
+        Self {
+            model,
+            classes,
+            probabilities,
+            scores,
+            class_scores,
+            values,
+            window_ends: Vec::new(),
+        }
     }
 
     pub(super) fn push(&mut self, prediction: Prediction) {

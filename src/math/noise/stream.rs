@@ -27,16 +27,6 @@ impl NoiseStream {
         Self { words, normals: [0.0; NORMALS], spare: 0, gaps: Gaps::new() }
     }
 
-    /// Stands in where nothing is drawn. It has no key of its own.
-    pub fn unused(isa: Isa) -> Self {
-        Self {
-            words: Words::new(isa, [0; 32]),
-            normals: [0.0; NORMALS],
-            spare: 0,
-            gaps: Gaps::new(),
-        }
-    }
-
     /// Standard normal draws, by Box and Muller's method on uniforms of 24 bits.
     ///
     /// Cutting one call into several gives the same draws.

@@ -5,8 +5,6 @@ use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, PI, TAU};
 use wide::f64x2;
 
 from_wide! {
-    /// ln(1 + x), accurate near 0.
-    ln_1p,
     /// The cosine, for |x| up to about a million.
     cos,
     /// The hyperbolic tangent.

@@ -28,6 +28,8 @@ from_wide! {
     exp,
     /// eˣ − 1, accurate near 0.
     exp_m1,
+    /// ln(1 + x), accurate near 0.
+    ln_1p,
     /// The square root, correctly rounded.
     sqrt,
     /// The nearest integer; halves go away from 0.

@@ -20,7 +20,7 @@ pub(crate) use claim::{Calibration, Case};
 pub use formula::Breakdown;
 #[cfg(feature = "alloc")]
 pub(crate) use json::{JsonText, Names};
-pub(crate) use list::{check_list, headline};
+pub(crate) use list::check_list;
 pub use predictor::Predictor;
 pub use rule::{DecisionRule, RuleKind};
 pub use sentence::PercentUp;

@@ -6,6 +6,9 @@ use crate::base::bytes::ByteWriter;
 use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::ModelError;
 
+/// The fields of a record that come before its figures.
+const HEAD_LEN: usize = 3 + 5 + 2 + 4 * 4 + 8;
+
 impl Predictor {
     pub(crate) fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
         match (reader.u8()?, reader.u32()?) {
@@ -33,7 +36,15 @@ impl Predictor {
 
 impl Certificate {
     pub(crate) fn read(record: &[u8]) -> Result<Self, ModelError> {
-        let reader = &mut ByteReader::new(record);
+        // One loop over the eleven figures takes a device less code than a check of each.
+        let (head, rest) = record.split_at_checked(HEAD_LEN).ok_or(ModelError::Malformed)?;
+        let (mut figures, tail) = ([0.0; 11], &mut ByteReader::new(rest));
+        for figure in &mut figures {
+            *figure = amount(tail)?;
+        }
+        let [delta, monte_carlo_delta, slack, kl, lambda, alpha, level, half_width, ..] = figures;
+        let [.., empirical_error, empirical_error_upper, bound] = figures;
+        let reader = &mut ByteReader::new(head);
         let mut certificate = Self {
             claim: reader.choice().map_err(|_| ModelError::Unsupported)?,
             method: reader.choice()?,
@@ -46,17 +57,17 @@ impl Certificate {
             tries: reader.u32()?,
             draws: reader.u32()?,
             rows: reader.u64()?,
-            delta: amount(reader)?,
-            monte_carlo_delta: amount(reader)?,
-            slack: amount(reader)?,
-            kl: amount(reader)?,
-            lambda: amount(reader)?,
-            alpha: amount(reader)?,
-            level: amount(reader)?,
-            half_width: amount(reader)?,
-            empirical_error: amount(reader)?,
-            empirical_error_upper: amount(reader)?,
-            bound: amount(reader)?,
+            delta,
+            monte_carlo_delta,
+            slack,
+            kl,
+            lambda,
+            alpha,
+            level,
+            half_width,
+            empirical_error,
+            empirical_error_upper,
+            bound,
             is_companion: false,
             trained_elsewhere: false,
             subgroup: 0,
@@ -67,6 +78,7 @@ impl Certificate {
             expected_error: 0.0,
         };
         // A record of format 1 ends here. Fields that a later release appends are left unread.
+        let reader = tail;
         if !reader.rest().is_empty() {
             (certificate.is_companion, certificate.trained_elsewhere) =
                 (reader.flag()?, reader.flag()?);

@@ -1,7 +1,7 @@
 //! Prediction without a heap.
 
 use super::ensemble::{Ensemble, answer};
-use super::pass::{Lengths, Pass};
+use super::pass::{Lengths, LoadedNode, Pass};
 use super::{Lanes, Prediction};
 use crate::base::error::InputError;
 use crate::base::slices::take;
@@ -32,13 +32,22 @@ use crate::runtime::preprocess::Row;
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
 pub struct Engine<'a> {
+    prepared: Prepared<'a>,
+    scratch: &'a mut [f32],
+    predictions: u64,
+}
+
+/// Decoding a node takes as long as a small layer does, and keeping one takes about 200 bytes.
+const DECODED_NODES: usize = 3;
+
+/// What an engine works out once, for all its predictions.
+struct Prepared<'a> {
     model: ModelView<'a>,
     isa: Isa,
     lengths: Lengths,
-    scratch: &'a mut [f32],
     seed: Seed,
-    predictions: u64,
     has_noise: bool,
+    first_nodes: [Option<LoadedNode<'a>>; DECODED_NODES],
 }
 
 impl<'a> Engine<'a> {
@@ -69,7 +78,13 @@ impl<'a> Engine<'a> {
     pub(crate) fn on(isa: Isa, model: &ModelView<'a>, seed: Seed, scratch: &'a mut [f32]) -> Self {
         let lengths = Lengths::of(model, Lanes::one(isa));
         let has_noise = model.has_noise();
-        Self { model: *model, isa, lengths, scratch, seed, predictions: 0, has_noise }
+        let first_nodes = [None; DECODED_NODES];
+        let prepared = Prepared { model: *model, isa, lengths, seed, has_noise, first_nodes };
+        let mut engine = Self { prepared, scratch, predictions: 0 };
+        for (index, node) in engine.prepared.first_nodes.iter_mut().enumerate() {
+            *node = LoadedNode::read(model, index);
+        }
+        engine
     }
 
     /// Predicts from a row of raw values, which the model's own preprocessing reads.
@@ -80,25 +95,34 @@ impl<'a> Engine<'a> {
     ) -> Result<Prediction<'_>, InputError> {
         let position = self.predictions;
         self.predictions = position.wrapping_add(1);
-        Engine { scratch: &mut *self.scratch, ..*self }.predict_once(
-            position,
-            row.into(),
-            predictor,
-        )
+        self.prepared.predict_once(self.scratch, position, row.into(), predictor)
     }
 
     /// Predicts with the noise of the prediction at `position`, counted from 0.
-    // Never inlined: one copy serves every kind of row, and its stack is freed between predictions.
-    #[inline(never)]
+    #[cfg(feature = "alloc")]
     pub(crate) fn predict_once(
         self,
         position: u64,
         row: Row,
         predictor: Predictor,
     ) -> Result<Prediction<'a>, InputError> {
+        self.prepared.predict_once(self.scratch, position, row, predictor)
+    }
+}
+
+impl<'a> Prepared<'a> {
+    // Never inlined: one copy serves every kind of row, and its stack is freed between predictions.
+    #[inline(never)]
+    fn predict_once(
+        &self,
+        scratch: &'a mut [f32],
+        position: u64,
+        row: Row,
+        predictor: Predictor,
+    ) -> Result<Prediction<'a>, InputError> {
         #[cfg(feature = "alloc")]
         if let Some(assessed) = self.model.assessed {
-            return assessed.answer(&self.model, row, self.scratch);
+            return assessed.answer(&self.model, row, scratch);
         }
         if self.model.is_assessed() {
             return Err(InputError::Predictor);
@@ -106,16 +130,20 @@ impl<'a> Engine<'a> {
         let predictor =
             if self.has_noise { predictor } else { predictor.without_noise(self.model.classes()) };
         // Deriving a key would be a quarter of a small network's work.
-        let mut noise = match predictor != Predictor::MeanWeights {
-            true => NoiseStream::new(self.isa, self.seed, Purpose::Predict, 0, position),
-            false => NoiseStream::unused(self.isa),
+        let mut stream;
+        let noise = if predictor != Predictor::MeanWeights {
+            stream = NoiseStream::new(self.isa, self.seed, Purpose::Predict, 0, position);
+            Some(&mut stream)
+        } else {
+            None
         };
-        let (lanes, mut room) = (Lanes::one(self.isa), self.scratch);
+        let (lanes, mut room) = (Lanes::one(self.isa), scratch);
         let sums = take(&mut room, Ensemble::sums_len(&self.model, lanes));
-        let pass = Pass::within(&self.model, lanes, self.lengths, &mut &mut *room);
+        let mut pass = Pass::within(&self.model, lanes, self.lengths, &mut &mut *room);
+        pass.first_nodes = &self.first_nodes;
         let mut ensemble = Ensemble::around(pass, sums);
         ensemble.pass.load(0, row)?;
-        ensemble.accumulate(1, predictor, &mut noise, |_, _| {})?;
+        ensemble.accumulate(1, predictor, noise, |_, _| {})?;
         answer((&self.model, lanes), sums, 0, predictor)
     }
 }

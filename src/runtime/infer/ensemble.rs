@@ -28,11 +28,11 @@ impl<'a> Ensemble<'a> {
     }
 
     /// Runs the predictor on the `loaded` rows. `on_values` sees each draw of a regression model.
-    pub(super) fn accumulate<'n>(
+    pub(super) fn accumulate(
         &mut self,
         loaded: usize,
         predictor: Predictor,
-        noise: impl Into<Option<&'n mut NoiseStream>>,
+        noise: Option<&mut NoiseStream>,
         on_values: impl Fn(&mut ValueSums, &[f32]),
     ) -> Result<(), InputError> {
         let (model, lanes) = (self.pass.model, self.pass.lanes);
@@ -42,8 +42,7 @@ impl<'a> Ensemble<'a> {
         }
         let (rows, span, draws) = (lanes.rows(), self.pass.start(loaded), predictor.draws());
         self.sums.fill(0.0);
-        let (mut noise, mut done) =
-            (noise.into().filter(|_| predictor != Predictor::MeanWeights), 0);
+        let (mut noise, mut done) = (noise.filter(|_| predictor != Predictor::MeanWeights), 0);
         while done < draws {
             let head = self.pass.run(noise.as_deref_mut(), true);
             // Every copy of the rows in a block is a draw of its own.

@@ -26,8 +26,10 @@ pub(crate) struct Pass<'a> {
     kept: &'a mut [f32],
     pub(super) scratch: &'a mut [f32],
     is_first_draw: bool,
-    /// A block decodes the graph once. A single row may not allocate, and reads it in every draw.
+    /// A block decodes the graph once. A single row may not allocate, so it has only its first
+    /// nodes decoded, and reads the others in every draw.
     pub(super) nodes: Decoded<LoadedNode<'a>>,
+    pub(super) first_nodes: &'a [Option<LoadedNode<'a>>],
 }
 
 /// A node, and its weights if it has any.
@@ -39,7 +41,7 @@ pub(super) struct LoadedNode<'a> {
 }
 
 impl<'a> LoadedNode<'a> {
-    fn read(model: &ModelView<'a>, index: usize) -> Option<Self> {
+    pub(super) fn read(model: &ModelView<'a>, index: usize) -> Option<Self> {
         Some(Self {
             node: model.node(index)?,
             parameters: model.posterior(index)?,
@@ -123,7 +125,16 @@ impl<'a> Pass<'a> {
     ) -> Self {
         let [values, kept, scratch] =
             [lengths.values, lengths.kept, lengths.scratch].map(|len| take(room, len));
-        Self { model, lanes, values, kept, scratch, is_first_draw: true, nodes: Decoded::default() }
+        Self {
+            model,
+            lanes,
+            values,
+            kept,
+            scratch,
+            is_first_draw: true,
+            nodes: Decoded::default(),
+            first_nodes: &[],
+        }
     }
 
     /// Preprocesses the row at `lane`. Load them in order, then [`start`](Self::start).
@@ -187,7 +198,7 @@ impl<'a> Pass<'a> {
         let (mut moments, mut outputs) = (None, [0, 0]);
         let linked = self.model.capabilities;
         for index in 0..count {
-            let known = self.nodes.get(index);
+            let known = self.nodes.get(index).or_else(|| self.first_nodes.get(index)?.as_ref());
             let read = if known.is_some() { None } else { LoadedNode::read(self.model, index) };
             let Some(step) = known.or(read.as_ref()) else { break };
             let (node, is_head) = (&step.node, index + 1 == count);

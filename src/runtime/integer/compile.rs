@@ -88,10 +88,7 @@ pub(crate) fn compile(model: &ModelView, extents: &[Extent], peaks: &[f32]) -> R
         );
     };
     let (mut channels, mut nodes) = (ByteWriter::default(), ByteWriter::default());
-    if model.classes() == 0 {
-        bail!(Settings, "{} integer is for classes; for regression use int8", Setting("quantize"));
-    }
-    check_inputs(&model.preprocess)?;
+    check_task(&model.preprocess, model.classes() == 0)?;
     let shrink = shrinking(&model.preprocess, extents);
     write_channels(&mut channels, &model.preprocess, extents, shrink);
     // What 1 stands for in each value.
@@ -115,9 +112,12 @@ pub(crate) fn compile(model: &ModelView, extents: &[Extent], peaks: &[f32]) -> R
     Ok(section.finish())
 }
 
-/// Fails if the preprocessing has no form in integers.
-pub(crate) fn check_inputs(preprocess: &Preprocess) -> Result<()> {
+/// Fails if the task or its preprocessing has no form in integers.
+pub(crate) fn check_task(preprocess: &Preprocess, regress: bool) -> Result<()> {
     let quantize = Setting("quantize");
+    if regress {
+        bail!(Settings, "{quantize} integer is for classes; for regression use int8");
+    }
     match preprocess.image() {
         None | Some((_, Features::Raw | Features::Waveform)) => {}
         Some(([height, width, _], Features::Gradients)) => {

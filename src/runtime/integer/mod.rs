@@ -18,6 +18,6 @@ pub(crate) use network::IntegerNetwork;
 #[cfg(feature = "alloc")]
 pub(crate) use {
     channel::{Channel, ChannelKind},
-    compile::{Extent, check_inputs, compile},
+    compile::{Extent, check_task, compile},
     node::IntegerNode,
 };

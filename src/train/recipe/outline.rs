@@ -5,6 +5,7 @@ mod feasibility;
 use super::situation::Situation;
 use super::{auto, dropout, paper};
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
 use crate::data::{Dataset, EncodingOptions, PriorRows};
 use crate::guarantee::certify::{Requirement, RequirementSettings, Terms};
 use crate::learn::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
@@ -30,7 +31,7 @@ pub(in crate::train) struct Outline {
     terms: Terms,
     pub encoding: EncodingOptions,
     pub prior_units: usize,
-    learns_prior: bool,
+    pub learns_prior: bool,
     /// Whether the prior's rows train networks without noise, under validation.
     is_validated: bool,
     pub(super) is_grouped: bool,
@@ -65,7 +66,9 @@ impl Outline {
         {
             bail!(
                 Settings,
-                "dct and gradient features are for images, and signal features for windows; these rows are a table"
+                "these rows are a table; dct and gradient features are for images, and signal \
+                 features for an array of shape (windows, time, channels), or a table with a {}",
+                Setting("window")
             );
         }
         // An existing model needs no rows, but to be fine-tuned for a hold-out.

@@ -28,7 +28,7 @@ impl<'a> Ensemble<'a> {
         noise: &mut NoiseStream,
     ) -> Result<(), InputError> {
         let (isa, targets) = (self.pass.lanes.isa, Targets::new(self.pass.model, targets));
-        self.accumulate(loaded, predictor, noise, |sums, outputs| {
+        self.accumulate(loaded, predictor, Some(noise), |sums, outputs| {
             targets.iter().for_each(|targets| sums.add_densities(isa, outputs, targets));
         })
     }
