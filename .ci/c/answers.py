@@ -141,7 +141,10 @@ def signal_cases() -> Iterator[Case]:
     ]
     old, new = samples[: WINDOW * WINDOWS], samples[WINDOW * WINDOWS :]
     header = ["run", "x", "z", "state"]
-    source, data = write_table("old.csv", [header, *old]), write_table("sampled.csv", [header, *new])
+    source, data = (
+        write_table("old.csv", [header, *old]),
+        write_table("sampled.csv", [header, *new]),
+    )
     values = [float(str(value)) for sample in new for value in sample[1:3]]
     rows = [values[start : start + 2 * WINDOW] for start in range(0, len(values), 2 * WINDOW)]
     for name, training in SIGNALS:

@@ -6,7 +6,7 @@ use crate::base::error::ModelError;
 
 /// The certificate that speaks for a model: the weakest that is no companion.
 #[cfg(feature = "alloc")]
-pub(super) fn headline(certificates: impl Iterator<Item = Certificate>) -> Option<Certificate> {
+pub(crate) fn headline(certificates: impl Iterator<Item = Certificate>) -> Option<Certificate> {
     // A bound is not negative, so its bits are in the order of its values.
     certificates.filter(|one| !one.is_companion).max_by_key(|one| one.bound.to_bits())
 }

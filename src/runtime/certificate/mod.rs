@@ -21,6 +21,8 @@ pub use formula::Breakdown;
 #[cfg(feature = "alloc")]
 pub(crate) use json::{JsonText, Names};
 pub(crate) use list::check_list;
+#[cfg(feature = "alloc")]
+pub(crate) use list::headline;
 pub use predictor::Predictor;
 pub use rule::{DecisionRule, RuleKind};
 pub use sentence::PercentUp;
