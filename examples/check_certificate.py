@@ -6,7 +6,8 @@ A PAC-Bayes certificate, from the weights of a dense Gaussian network on raw pix
     python check_certificate.py model.safetensors \\
         mnist/train-images-idx3-ubyte.gz mnist/train-labels-idx1-ubyte.gz
 
-Any hold-out certificate, from the model's answers on the table that it was certified on:
+Any hold-out certificate, or a table's PAC-Bayes bound on the error, from the model's answers on the
+table that it was certified on:
 
     certinet predict model.safetensors data.csv --json > answers.json
     python check_certificate.py model.safetensors answers.json data.csv --target outcome
@@ -134,6 +135,10 @@ def divergence(tensors: Tensors) -> float:
     total = 0.0
     for name in (name for name in tensors if name.startswith("layers.") and name.endswith("mean")):
         std = name.removesuffix("mean") + "std"
+        if std not in tensors:
+            # A fixed layer must be the prior's.
+            total += 0 if np.array_equal(tensors[name], tensors["prior." + name]) else math.inf
+            continue
         shift = (tensors[name] - tensors["prior." + name]) / tensors["prior." + std]
         ratio = tensors[std] / tensors["prior." + std]
         total += float(np.sum((shift**2 + ratio**2 - 1) / 2 - np.log(ratio)))
@@ -147,7 +152,7 @@ def gibbs_classes(
     layer = 0
     while f"layers.{layer}.weight.mean" in tensors:
         w, w_std, b, b_std = (
-            tensors[f"layers.{layer}.{name}"]
+            tensors.get(f"layers.{layer}.{name}", np.zeros(1))
             for name in ("weight.mean", "weight.std", "bias.mean", "bias.std")
         )
         variance = a**2 @ np.broadcast_to(w_std**2, w.shape).T + b_std**2
@@ -206,28 +211,33 @@ def betting_limit(losses: Floats, delta: float) -> float:
     return max(largest(0, lambda u: peak(u) < math.log(1 / delta)), float(losses.mean()))
 
 
-def bound(claim: dict[str, float], kl_nats: float, is_catoni: bool) -> float:
+def bound(claim: Json, kl_nats: float) -> float:
     """The bound on the Gibbs predictor: the Monte Carlo step, then the PAC-Bayes inequality."""
     m, tries, slack = claim["rows"], claim["tries"], claim["slack"]
     budget = math.log(tries / claim["monte_carlo_delta"]) / (m * claim["draws"])
     error = min(kl_inverse(claim["empirical_error"], budget) + slack, 1)
-    cost = kl_nats + math.log(tries / (claim["delta"] - claim["monte_carlo_delta"]))
-    if not is_catoni:
+    surprise = math.log(tries / (claim["delta"] - claim["monte_carlo_delta"]))
+    cost = kl_nats + surprise
+    if claim["inequality"] == "maurer":
         return min(kl_inverse(error, (cost + math.log(2 * math.sqrt(m))) / m) + slack, 1)
-    lam, alpha = claim["lambda"], claim["alpha"]
-    cost += 2 * math.log(math.log(alpha**2 * lam) / math.log(alpha))
-    return min(math.expm1(-(lam * error + alpha * cost) / m) / math.expm1(-lam / m) + slack, 1)
+    if claim["inequality"] == "catoni-fixed":
+        # Lambda is the best one for the error that the prior's rows led it to expect.
+        q = claim["expected_error"]
+        p = min(kl_inverse(q, surprise / m), 1 - 1e-16)
+        lam = m * min(math.log(p * (1 - q) / (q * (1 - p))), 64)
+    else:
+        lam, alpha = claim["lambda"], claim["alpha"]
+        cost = alpha * (cost + 2 * math.log(math.log(alpha**2 * lam) / math.log(alpha)))
+    return min(math.expm1(-(lam * error + cost) / m) / math.expm1(-lam / m) + slack, 1)
 
 
-def check_pac_bayes(claim: Json, tensors: Tensors, args: argparse.Namespace) -> list[Check]:
-    """The divergence, the error and the bound."""
+def error_on_pixels(claim: Json, tensors: Tensors, args: argparse.Namespace) -> tuple[float, int]:
+    """The Gibbs predictor's error on the bound's images, and the terms of that mean."""
     images, labels = read_idx(args.inputs), read_idx(args.targets)[:, 0]
-    if claim["claim"] != "error" or "subgroup" in claim or claim["grouped"]:
-        raise ValueError("the certificate is not a PAC-Bayes bound on the overall error of rows")
     is_plain = all(name.endswith(("mean", "std")) and t.ndim <= 2 for name, t in tensors.items())
     if not is_plain or tensors["layers.0.weight.mean"].shape[1] != images.shape[1]:
         raise ValueError("the model is not a dense network of Gaussian f32 weights on these pixels")
-    if not claim["rows"] <= len(images) == len(labels):
+    if claim["grouped"] or not claim["rows"] <= len(images) == len(labels):
         raise ValueError("these are not the rows that the model was trained on")
     positive = [int(label) for label in args.positive or []]
     classes = np.isin(labels, positive) if positive else np.unique_inverse(labels)[1]
@@ -242,12 +252,28 @@ def check_pac_bayes(claim: Json, tensors: Tensors, args: argparse.Namespace) -> 
         )
         for part in np.array_split(rows, len(rows) // 1000 + 1) * args.draws
     )
-    error, claimed_error = wrong / terms, claim["empirical_error"]
-    errors_agree = means_agree((error, terms), (claimed_error, len(rows) * claim["draws"]))
-    kl_nats = divergence(tensors)
-    limit = bound(claim, kl_nats, claim["inequality"] == "catoni")
+    return wrong / terms, terms
+
+
+def check_pac_bayes(claim: Json, tensors: Tensors, args: argparse.Namespace) -> list[Check]:
+    """The divergence, the error and the bound."""
+    if claim["claim"] != "error" or "subgroup" in claim:
+        raise ValueError("the certificate is not a PAC-Bayes bound on the overall error")
+    if not all(name.endswith(("mean", "std")) for name in tensors):
+        raise ValueError("the model's weights are not Gaussian f32 ones")
+    checks: list[Check] = []
+    if args.inputs.suffix == ".json":
+        losses = unit_losses(claim, counted_units(claim | {"predictor": "gibbs"}, args))
+        error, terms = float(losses.mean()), len(losses)
+        checks.append(("rows", claim["rows"], terms, claim["rows"] == terms))
+    else:
+        error, terms = error_on_pixels(claim, tensors, args)
+    claimed_error, kl_nats = claim["empirical_error"], divergence(tensors)
+    errors_agree = means_agree((error, terms), (claimed_error, claim["rows"] * claim["draws"]))
+    limit = bound(claim, kl_nats)
     limit = min(2 * limit, 1) if claim["predictor"] == "vote" else limit
     return [
+        *checks,
         ("KL", claim["kl"], kl_nats, is_close(claim["kl"], kl_nats, 1e-6)),
         ("error", claimed_error, error, errors_agree),
         ("bound", claim["bound"], limit, is_close(claim["bound"], limit)),
@@ -320,7 +346,7 @@ def check_holdout(headline: Json, args: argparse.Namespace) -> Iterator[Check]:
     """For each certificate, the units that it counts, their mean loss and the bound."""
     units = counted_units(headline, args)
     companions = [headline["companion"]] if "companion" in headline else []
-    is_exact = headline["predictor"] in ("mean-weights", "assessed")
+    is_exact = headline["predictor"] in ("mean-weights", "assessed") or "noise_free" in headline
     own = headline.get("per_subgroup") or headline.get("per_class") or [headline]
     for claim in [*own, *companions]:
         name = " ".join(claim[key] for key in ("claim", "class", "subgroup") if key in claim)
@@ -359,7 +385,7 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("model", type=Path)
-    parser.add_argument("inputs", type=Path, help="IDX images, or for a hold-out JSON answers")
+    parser.add_argument("inputs", type=Path, help="IDX images, or answers in a .json file")
     parser.add_argument("targets", type=Path, help="IDX labels, or a CSV table with a header")
     parser.add_argument("--positive", type=lambda text: text.split(","))
     parser.add_argument("--activation", choices=ACTIVATIONS, default="relu")

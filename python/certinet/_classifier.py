@@ -58,7 +58,7 @@ class Classifier(Estimator):
     max_false_alarm: float | None = None
     min_precision: float | None = None
     max_error: float | None = None
-    inequality: Literal["maurer", "catoni"] | None = None
+    inequality: Literal["maurer", "catoni", "catoni-fixed"] | None = None
     output_activation: Literal["sign", "tanh", "sigmoid", "probit"] | None = None
     lambda_: float | None = None
 

@@ -39,6 +39,7 @@ class Estimator(Model, Parameters):
     recipe: Literal["auto", "paper", "dropout"] | None = None
     prior: Model | FilePath | None = None
     layers: str | int | Sequence[int | str] | None = None
+    max_weights: int | None = None
     activation: Literal["relu", "sigmoid", "tanh", "sign", "identity"] | None = None
     features: str | None = None
     weights: str | None = None

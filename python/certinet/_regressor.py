@@ -30,6 +30,7 @@ class Regressor(Estimator):
         subgroups: The name of a column, such as a site, for each of whose values to certify.
         delta: The chance that the certificate is false, by default 0.05.
         layers: The hidden layers, such as `(100, 100)`.
+        target_min, target_max: The range that targets can have. Intervals stay within it.
         tau: The inverse variance of the noise, in the target's own units.
         seed: The same seed gives the same model, on any number of `threads`.
         verbose: Show progress on standard error.
@@ -39,6 +40,8 @@ class Regressor(Estimator):
 
     _REGRESS = True
 
+    target_min: float | None = None
+    target_max: float | None = None
     tau: float | None = None
 
     @overload

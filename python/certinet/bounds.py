@@ -88,6 +88,18 @@ def catoni_lambda(
     return _native.catoni_lambda(error, kl, _count("rows", rows), delta, alpha)
 
 
+def catoni_fixed(
+    error: float, kl: float, rows: int, delta: float = 0.05, *, lambda_: float
+) -> float:
+    """Catoni's PAC-Bayes bound at one `lambda_`, which must be fixed before the rows are read."""
+    return _native.catoni_fixed(error, kl, _count("rows", rows), delta, lambda_)
+
+
+def catoni_fixed_lambda(expected_error: float, rows: int, delta: float = 0.05) -> float:
+    """The `lambda_` at which `catoni_fixed` is least, if the error is as expected and the KL 0."""
+    return _native.catoni_fixed_lambda(expected_error, _count("rows", rows), delta)
+
+
 def _count(name: str, value: int) -> int:
     if not 0 <= operator.index(value) < 2**64:
         raise SettingsError(f"`{name}` is a count, and cannot be {value}")

@@ -23,6 +23,8 @@ bounds! {
     kl_inverse_lower(q: f64, budget: f64) -> f64;
     maurer(error: f64, kl: f64, rows: u64, delta: f64) -> f64;
     catoni(error: f64, kl: f64, rows: u64, delta: f64, lambda_: f64, alpha: f64) -> f64;
+    catoni_fixed(error: f64, kl: f64, rows: u64, delta: f64, lambda_: f64) -> f64;
+    catoni_fixed_lambda(expected_error: f64, rows: u64, delta: f64) -> f64;
     catoni_lambda(error: f64, kl: f64, rows: u64, delta: f64, alpha: f64) -> f64;
 }
 

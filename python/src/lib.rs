@@ -40,8 +40,9 @@ mod _native {
         answers::{Answers, predict, predict_row},
         auditing::{certify, monitor, report, verify},
         bounds::{
-            betting_upper, binomial_lower, binomial_upper, catoni, catoni_lambda, kl, kl_inverse,
-            kl_inverse_lower, maurer, mean_lower, mean_upper, rows_for_coverage,
+            betting_upper, binomial_lower, binomial_upper, catoni, catoni_fixed,
+            catoni_fixed_lambda, catoni_lambda, kl, kl_inverse, kl_inverse_lower, maurer,
+            mean_lower, mean_upper, rows_for_coverage,
         },
         errors::panic,
         making::{assess, import_onnx, train},

@@ -165,6 +165,8 @@ def test_the_bounds_agree_with_scipy() -> None:
     assert bounds.mean_lower(0.1, 500) == inverse(0.1, math.log(20) / 500, 1e-12)
     assert bounds.maurer(0.1, 5, 900) == inverse(0.1, (5 + math.log(60 / 0.05)) / 900)
     assert 0.1 < bounds.catoni(0.1, 5, 900) < bounds.catoni(0.1, 5, 900, lambda_=30)
+    fixed = bounds.catoni_fixed(0.1, 0, 900, lambda_=bounds.catoni_fixed_lambda(0.1, 900))
+    assert fixed == pytest.approx(bounds.mean_upper(0.1, 900))
     assert 0.1 < bounds.betting_upper(np.full(500, 0.1)) < bounds.mean_upper(0.1, 500)
     for errors, delta in [(-1, 0.05), (101, 0.05), (3, math.nan)]:
         with pytest.raises(certinet.SettingsError):

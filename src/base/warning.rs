@@ -78,7 +78,7 @@ kinds! {
     /// Some rows are of a subgroup that has no certificate.
     UnlistedSubgroup = "unlisted-subgroup",
 
-    /// The bound is no better than the error of guessing.
+    /// The bound is no better than the error of guessing, or a regression no better than the mean.
     NoBetterThanGuessing = "no-better-than-guessing",
     /// The estimator trains another network than the one that is stored and certified.
     EstimatorMismatch = "estimator-mismatch",

@@ -26,13 +26,15 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 /// What the user and the recipe ask of the preprocessing.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct EncodingOptions {
     /// Tables ignore this.
     pub(crate) features: Features,
     /// The most ramps that a column of numbers gets beside its standardised value.
     pub(crate) ramps: u8,
     pub(crate) regress: bool,
+    /// The least and the most that a target can be.
+    pub(crate) range: Option<[f64; 2]>,
     /// The labels that form class 1 of a binary task.
     pub(crate) positive: Option<Vec<String>>,
     /// All the labels, in the order of the outputs.
@@ -48,7 +50,7 @@ impl EncodingOptions {
 }
 
 /// Fitted preprocessing in its stored form.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Encoding {
     /// For [`Preprocess::parse`].
     pub(crate) preprocess: Vec<u8>,
@@ -120,7 +122,8 @@ fn fit_outcome(rows: &PriorRows<'_>, options: &EncodingOptions) -> Result<Vec<u8
             bail!(Data, "the targets must be numbers of a size that can be squared");
         }
         let varies = spread.is_normal() && values.iter().any(|&value| value != values[0]);
-        return Ok(Outcome::write_quantity(name, mean, if varies { spread } else { 1.0 }));
+        let range = options.range.unwrap_or(Outcome::ANY_NUMBER);
+        return Ok(Outcome::write_quantity(name, mean, if varies { spread } else { 1.0 }, range));
     }
     if let Some(labels) = &options.positive {
         return Ok(Outcome::write_labels(

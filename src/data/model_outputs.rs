@@ -114,7 +114,7 @@ impl<'d> ModelOutputs<'d> {
             );
         }
         let outcome = match regress {
-            true => Outcome::write_quantity(name, 0.0, 1.0),
+            true => Outcome::write_quantity(name, 0.0, 1.0, Outcome::ANY_NUMBER),
             false => {
                 Outcome::write_labels(name, &labels, is_binary, data.layout.conventions.matching)
             }

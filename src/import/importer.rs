@@ -242,7 +242,12 @@ impl Importer {
             bail!(Model, "the network's output is constant, or not finite");
         }
         let last = draft.dense(&[value.bare()], |_, _| value.factor.signum(), vec![0.0])?;
-        let outcome = Outcome::write_quantity(&self.target, value.shift, value.factor.abs());
+        let outcome = Outcome::write_quantity(
+            &self.target,
+            value.shift,
+            value.factor.abs(),
+            Outcome::ANY_NUMBER,
+        );
         Ok((last, outcome, OutputMeaning::Gaussian))
     }
 

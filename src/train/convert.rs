@@ -59,7 +59,7 @@ impl TryFrom<&Network> for Model {
         let (outputs, output) =
             (network.outputs(), network.nodes[network.nodes.len() - 1].activation);
         let (outcome, likelihood) = if outputs == 1 && output == Activation::Identity {
-            (Outcome::write_quantity("", 0.0, 1.0), OutputMeaning::Gaussian)
+            (Outcome::write_quantity("", 0.0, 1.0, Outcome::ANY_NUMBER), OutputMeaning::Gaussian)
         } else {
             let label = |class: usize| (class.to_string(), Key::of(Field::Number(class as f64)));
             let labels = Vec::from_iter((0..outputs.max(2)).map(label));

@@ -1,6 +1,7 @@
 //! Training: objectives, the optimiser, schedules and recipes.
 
 mod adaptation;
+mod baseline;
 mod calibration;
 mod choice;
 mod convert;

@@ -92,6 +92,11 @@ settings! {
     /// Whether to predict a number, with certified intervals, and not a class. It is the
     /// default for a [`Dataset::regression`](crate::data::Dataset::regression).
     regress: bool,
+    /// For regression, the least that a target can be. Predictions and intervals then stay above
+    /// it, which loses no coverage. Rows below it are refused, or in a test count as misses.
+    target_min: f64,
+    /// The most that a target can be; see [`target_min`](Self::target_min).
+    target_max: f64,
     /// The fixed features that an image becomes.
     features: Features,
     /// The hidden layers. The last layer is added to suit the classes.

@@ -38,6 +38,11 @@ def catoni(error: mpf, nats: mpf, m: mpf, delta: mpf, weight: mpf, alpha: mpf) -
     return min(mpf(1), expm1(-gamma * (error + alpha / weight * complexity)) / expm1(-gamma))
 
 
+def catoni_fixed(error: mpf, nats: mpf, m: mpf, delta: mpf, weight: mpf) -> mpf:
+    gamma = weight / m
+    return min(mpf(1), expm1(-gamma * error - (nats - log(delta)) / m) / expm1(-gamma))
+
+
 def at_most(k: mpf, n: mpf, p: mpf, rest: mpf) -> mpf:
     """P(Binomial(n, p) <= k), with rest = 1 - p, by the incomplete beta's continued fraction."""
     a, b = n - k, k + 1
@@ -75,6 +80,7 @@ TRUTH: dict[str, Callable[..., mpf]] = {
     "mean_lower": lambda q, n, delta: inverse(q, -log(delta) / n, 0),
     "maurer": lambda q, nats, m, delta: inverse(q, (nats + log(2 * sqrt(m) / delta)) / m, 1),
     "catoni": catoni,
+    "catoni_fixed": catoni_fixed,
     "binomial_upper": binomial_upper,
     "binomial_lower": binomial_lower,
 }
@@ -111,6 +117,9 @@ def main() -> None:
         write("binomial_upper", k, n, delta)
         write("binomial_lower", k, n, delta)
     write("binomial_upper", 5 * 10**11, 10**12, 0.05)
+    for q, (m, delta) in product([0.0, 1e-9, 0.0635, 0.999], sizes):
+        write("catoni_fixed", q, m / 25, m, delta, 0.5 * m)
+        write("catoni_fixed", q, 0.0, m, delta, 1e4)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,22 @@ fn lambda_is_the_largest_where_none_gives_a_bound_below_one() {
     }
 }
 
+/// With no KL and a right guess, the bound is Chernoff's. A wrong guess can only raise it.
+#[test]
+fn a_fixed_lambda_is_best_for_the_error_that_it_expects() {
+    for (error, rows, percent) in
+        [(0.0371, 284, 7.12), (0.0082, 24_000, 0.971), (0.138, 13_024, 14.55)]
+    {
+        let bound = |expected: f64| {
+            let lambda = catoni_fixed_lambda(expected, rows, 0.05).unwrap();
+            catoni_fixed(error, 0.0, rows, 0.05, lambda).unwrap()
+        };
+        assert!((100.0 * bound(error) / percent - 1.0).abs() < 0.005, "{}", bound(error));
+        assert!((bound(error) - mean_upper(error, rows, 0.05).unwrap()).abs() < 1e-12);
+        assert!(bound(error / 2.0).min(bound(error * 2.0)) > bound(error));
+    }
+}
+
 fn evaluate(name: &str, arguments: &[f64]) -> Result<f64, BoundError> {
     match (name, arguments) {
         ("kl", &[q, p]) => kl(q, p),
@@ -38,6 +54,9 @@ fn evaluate(name: &str, arguments: &[f64]) -> Result<f64, BoundError> {
         ("maurer", &[error, kl, rows, delta]) => maurer(error, kl, rows as u64, delta),
         ("catoni", &[error, kl, rows, delta, lambda, alpha]) => {
             catoni(error, kl, rows as u64, delta, lambda, alpha)
+        }
+        ("catoni_fixed", &[error, kl, rows, delta, lambda]) => {
+            catoni_fixed(error, kl, rows as u64, delta, lambda)
         }
         ("binomial_upper", &[k, rows, delta]) => binomial_upper(k as u64, rows as u64, delta),
         ("binomial_lower", &[k, rows, delta]) => binomial_lower(k as u64, rows as u64, delta),
@@ -52,7 +71,7 @@ fn hard_divergences_and_their_inverses_match_mpmath() {
 
 #[test]
 fn hard_pac_bayes_bounds_match_mpmath() {
-    assert_match_mpmath(|name, _| ["maurer", "catoni"].contains(&name));
+    assert_match_mpmath(|name, _| ["maurer", "catoni", "catoni_fixed"].contains(&name));
 }
 
 #[test]

@@ -76,6 +76,18 @@ fn pac_bayes_holds_with_a_learnt_prior() {
     assert_hold(&on_independent_rows(&small(&[2]).draws(20)), 0.25);
 }
 
+/// With a KL near 0 this is nearly Chernoff's limit, so it must also fail now and then.
+#[test]
+fn catoni_at_a_lambda_from_validation_holds() {
+    let linear = crate::trainer().body(Body::new()).classes([0, 1]).prior_fraction(0.5);
+    let trainer = linear.epochs(3).learning_rate(0.5).draws(200);
+    let runs = on_independent_rows(&trainer);
+    assert!(runs.iter().flatten().all(|(one, _)| one.inequality() == Inequality::CatoniFixed));
+    assert_hold(&runs, 0.1);
+    assert!(violations(&runs) > 10, "only {} violations", violations(&runs));
+    assert_hold(&on_independent_rows(&trainer.per_class(true)), 0.25);
+}
+
 #[test]
 fn pac_bayes_holds_with_a_prior_without_data() {
     for inequality in [Inequality::Maurer, Inequality::Catoni] {

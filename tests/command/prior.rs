@@ -96,7 +96,7 @@ fn a_grown_log_is_certified_on_its_new_rows_alone() {
         assert_eq!(run["certificate"], alone["certificate"]);
         assert!(run["warnings"].to_string().contains("trained on 400 of these rows"), "{run}");
         folder.run(&format!("verify second {data} --prior first")).text();
-        let trusting = folder.run(&format!("verify second {data}")).text();
+        let trusting = folder.run(&format!("verify second {data}")).text().to_owned();
         assert!(trusting.contains("400 rows"), "{trusting}");
     }
     adapt("partial.csv").assert_refused("has seen");

@@ -6,4 +6,5 @@ mod intervals;
 mod objectives;
 mod process;
 mod refusals;
+mod regression;
 mod support;

@@ -16,6 +16,12 @@ pub struct Settings {
     /// Predict a number, with certified intervals, and not a class
     #[arg(long)]
     regress: bool,
+    /// The least that the number can be. Predictions and intervals stay above it
+    #[arg(long, value_name = "X", allow_negative_numbers = true, hide_short_help = true)]
+    target_min: Option<f64>,
+    /// The most that the number can be
+    #[arg(long, value_name = "X", allow_negative_numbers = true, hide_short_help = true)]
+    target_max: Option<f64>,
     /// Make the task binary: these labels, between commas, are class 1 and all others class 0
     #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
     pub positive: Option<Vec<String>>,
@@ -37,6 +43,8 @@ impl Settings {
     pub fn trainer(&self) -> Result<Trainer> {
         let trainer = require!(self.requirement, Trainer::new())
             .regress(self.regress)
+            .with(self.target_min, Trainer::target_min)
+            .with(self.target_max, Trainer::target_max)
             .with(self.positive.as_ref(), Trainer::positive)
             .with(self.classes.as_ref(), Trainer::classes);
         let trainer = self.guarantee.apply(self.training.apply(self.network.apply(trainer)));

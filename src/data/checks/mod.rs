@@ -13,6 +13,7 @@ pub use copies::Copies;
 pub(crate) use labels::{missed_classes, rare_class, test_targets};
 pub(crate) use order::order;
 pub(crate) use screening::{Screening, without_file_name};
+pub(crate) use targets::targets_within;
 
 use super::{Dataset, EncodingOptions};
 use crate::base::error::{Result, bail};
@@ -40,6 +41,7 @@ pub(super) fn training_targets(
     let targets = targets(dataset)?;
     if options.regress {
         numeric_targets(dataset, &targets)?;
+        options.range.map_or(Ok(()), |range| targets_within(dataset, range))?;
         if let [only] = &targets[..] {
             bail!(Data, "{}: the target is always {}", dataset.source(), only.name());
         }

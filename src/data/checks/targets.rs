@@ -56,6 +56,21 @@ pub(super) fn targets(dataset: &Dataset) -> Result<Vec<Tally<'_>>> {
     Ok(tally_as(targets, dataset.layout.conventions.matching))
 }
 
+/// Refuses rows that are to train or certify if one's target lies outside the `range`.
+pub(crate) fn targets_within(dataset: &Dataset, [least, most]: [f64; 2]) -> Result<()> {
+    let numbers = (0..dataset.len()).filter_map(|row| Some((row, dataset.target(row).number()?)));
+    for (row, target) in numbers.take_while(|_| least.is_finite() || most.is_finite()) {
+        let (side, name, end) = match target {
+            _ if target < least => ("below", "target_min", least),
+            _ if target > most => ("above", "target_max", most),
+            _ => continue,
+        };
+        let (place, setting) = (target_place(dataset, row), Setting(name));
+        bail!(Data, "{place}: {target} is {side} the model's {setting} of {end}");
+    }
+    Ok(())
+}
+
 pub(super) fn numeric_targets(dataset: &Dataset, targets: &[Tally<'_>]) -> Result<()> {
     if let Some(word) =
         targets.iter().filter(|tally| tally.is_text()).min_by_key(|tally| tally.first_row)

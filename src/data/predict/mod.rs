@@ -120,6 +120,10 @@ impl<'m> BatchEngine<'m> {
         Ok(predictions)
     }
 
+    pub(crate) fn model(&self) -> &ModelView<'m> {
+        &self.model
+    }
+
     /// A warning for each column in which the rows so far had categories that the model lacks, or
     /// values far from those of training.
     pub fn typed_warnings(&self) -> Vec<Warning> {

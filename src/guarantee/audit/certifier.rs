@@ -134,6 +134,7 @@ impl Certifier {
         let (provenance, terms) = (Provenance::of(&view)?, self.terms(&view)?);
         let data = &*data.relabelled(&view.layout())?;
         let mut warnings = checks::test_targets(data, &view.outcome)?;
+        checks::targets_within(data, view.outcome.range())?;
         // Different rows may well have the same outputs, so those tell nothing of copies.
         let mut screening = match view.is_assessed() {
             true => checks::Screening::default(),

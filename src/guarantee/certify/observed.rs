@@ -8,6 +8,7 @@ use crate::data::predict::{BatchEngine, Predictions};
 use crate::runtime::certificate::{Case, Certificate, Claim, Predictor, RuleKind};
 use crate::runtime::format::ModelView;
 use crate::runtime::infer::Prediction;
+use crate::runtime::preprocess::Outcome;
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -30,12 +31,13 @@ impl Observed {
         (data, rows): (&Dataset, &[u32]),
         strata: Strata,
     ) -> Result<Self> {
+        let outcome = engine.model().outcome;
         let mut observed =
             Self { cases: Vec::with_capacity(rows.len()), strata, class_scores: Vec::new() };
         for rows in rows.chunks(ROWS_AT_A_TIME) {
             for (prediction, &row) in engine.predict_rows(data, rows, predictor)?.iter().zip(rows) {
                 if observed.cases.len() < observed.strata.len() {
-                    observed.push(prediction, data, row as usize)?;
+                    observed.push(prediction, &outcome, data, row as usize)?;
                 }
             }
         }
@@ -43,7 +45,13 @@ impl Observed {
     }
 
     /// Adds the next of the strata's rows, which is `row` of `data`.
-    fn push(&mut self, prediction: Prediction, data: &Dataset, row: usize) -> Result<()> {
+    fn push(
+        &mut self,
+        prediction: Prediction,
+        outcome: &Outcome,
+        data: &Dataset,
+        row: usize,
+    ) -> Result<()> {
         let truth = self.strata.class(self.cases.len());
         self.cases.push(match prediction {
             Prediction::Class(answer) => {
@@ -61,7 +69,12 @@ impl Observed {
                 let Some(target) = data.target(row).number() else {
                     bail!(Data, "{}: the target is not a number", data.place(row))
                 };
-                Case { score: -(target - value.mean).abs() / value.deviation, ..Case::default() }
+                // No interval, however wide, leaves the target's range.
+                let score = match outcome.confine(target) == target {
+                    true => -(target - value.mean).abs() / value.deviation,
+                    false => f64::NEG_INFINITY,
+                };
+                Case { score, ..Case::default() }
             }
         });
         Ok(())
@@ -80,7 +93,9 @@ impl Observed {
         let strata = Strata::new(&model.outcome, data, &rows, &SubgroupList::of(model));
         let mut observed = Self { cases: Vec::new(), strata, class_scores: Vec::new() };
         for row in rows.into_iter().map(|row| row as usize) {
-            predictions.get(row).map_or(Ok(()), |own| observed.push(own, data, row))?;
+            predictions
+                .get(row)
+                .map_or(Ok(()), |own| observed.push(own, &model.outcome, data, row))?;
         }
         let (certificates, mut means) = (model.certificates().collect::<Vec<_>>(), Vec::new());
         for of_claim in certificates.chunk_by(|a, b| a.claim == b.claim) {

@@ -282,13 +282,21 @@ fn estimate(model: &ModelView, entry: &Entry) -> FunctionBody {
     let (shift, scale) = (model.outcome.shift(), model.outcome.scale());
     let (reach, has_interval) =
         certificate.map_or((0.0, 0), |certificate| (certificate.half_width, 1));
+    let confined = |field: &str| -> String {
+        let ends = model.outcome.range().into_iter().zip(['<', '>']);
+        let line = |(end, beyond): (f64, char)| {
+            format!("if (estimate->{field} {beyond} {end:?}) estimate->{field} = {end:?};\n")
+        };
+        ends.filter(|(end, _)| end.is_finite()).map(line).collect()
+    };
+    let [mean, low, high] = ["mean", "low", "high"].map(confined);
     lines.push(format!(
-        "estimate->mean = {shift:?} + {scale:?} * (double)mean;\n\
+        "estimate->mean = {shift:?} + {scale:?} * (double)mean;\n{mean}\
          estimate->deviation = {scale:?} * (double)deviation;\n\
          estimate->has_interval = {has_interval};\n\
          estimate->low = estimate->mean - {reach:?} * estimate->deviation;\n\
          estimate->high = estimate->mean + {reach:?} * estimate->deviation;\n\
-         return 0;"
+         {low}{high}return 0;"
     ));
     lines
 }

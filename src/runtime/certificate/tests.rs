@@ -33,6 +33,8 @@ const PAC_BAYES: Certificate = Certificate {
     subgroups: 0,
     share: 1.0,
     set_size: 0.0,
+    is_noise_free: false,
+    expected_error: 0.0,
 };
 
 fn holdout(errors: u32, rows: u32) -> Certificate {

@@ -113,7 +113,7 @@ impl<'a> ClassPrediction<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ValuePrediction {
-    /// The mean of the outputs over the draws.
+    /// The mean of the outputs over the draws, within any range that the model has for the target.
     pub mean: f64,
     /// `√(1/τ + the variance of the outputs)`.
     pub deviation: f64,

@@ -54,7 +54,7 @@ impl<'a> ValueSums<'a> {
         let (draws, noise) = (predictor.draws() as f32, model.noise_deviation);
         let (shift, scale) = (model.outcome.shift(), model.outcome.scale());
         let variance = Scalar.max(0.0, squares / draws - (sum / draws) * (sum / draws));
-        let mean = shift + scale * f64::from(first + sum / draws);
+        let mean = model.outcome.confine(shift + scale * f64::from(first + sum / draws));
         let deviation = scale * f64::from(Scalar.sqrt(noise * noise + variance));
         let certificate =
             model.certificate().filter(|claim| claim.predictor == predictor || claim.is_noise_free);
@@ -62,7 +62,8 @@ impl<'a> ValueSums<'a> {
         Some(ValuePrediction {
             mean,
             deviation,
-            interval: reach.map(|reach| [mean - reach, mean + reach]),
+            interval: reach
+                .map(|reach| [mean - reach, mean + reach].map(|end| model.outcome.confine(end))),
             // Only a whole data set comes with targets.
             log_likelihood: (cfg!(feature = "alloc") && densities > 0.0).then(|| {
                 let ln = |x: f32| math::ln(Scalar, x);

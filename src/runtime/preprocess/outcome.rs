@@ -27,10 +27,14 @@ pub(super) enum Task<'a> {
     Quantity {
         shift: f64,
         scale: f64,
+        range: [f64; 2],
     },
 }
 
 impl<'a> Outcome<'a> {
+    /// The [`range`](Self::range) of a target for which the user gave none.
+    pub(crate) const ANY_NUMBER: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+
     pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, ModelError> {
         let mut reader = ByteReader::new(bytes);
         let name = reader.text()?;
@@ -46,7 +50,12 @@ impl<'a> Outcome<'a> {
             QUANTITY => {
                 let (shift, scale) = (reader.f64()?, reader.f64()?);
                 well_formed(shift.is_finite() && scale.is_finite() && scale > 0.0)?;
-                Task::Quantity { shift, scale }
+                let range = match reader.rest() {
+                    [] => Self::ANY_NUMBER,
+                    _ => [reader.f64()?, reader.f64()?],
+                };
+                well_formed(range[0] < range[1])?;
+                Task::Quantity { shift, scale, range }
             }
             _ => return Err(ModelError::Malformed),
         };
@@ -79,5 +88,19 @@ impl<'a> Outcome<'a> {
     /// See [`shift`](Self::shift).
     pub(crate) fn scale(&self) -> f64 {
         if let Task::Quantity { scale, .. } = self.kind { scale } else { 1.0 }
+    }
+
+    /// The least and the most that a target can be.
+    pub(crate) fn range(&self) -> [f64; 2] {
+        if let Task::Quantity { range, .. } = self.kind { range } else { Self::ANY_NUMBER }
+    }
+
+    /// The nearest number in the [`range`](Self::range).
+    pub(crate) fn confine(&self, number: f64) -> f64 {
+        match self.range() {
+            [least, _] if number < least => least,
+            [_, most] if number > most => most,
+            _ => number,
+        }
     }
 }

@@ -30,6 +30,7 @@ pub(in crate::train) fn adapt(
     let trainer = &settings::complete(trainer, view)?;
     let given = &*data.relabelled(&view.layout())?;
     checks::test_targets(given, &view.outcome)?;
+    checks::targets_within(given, view.outcome.range())?;
     let (record, adaptation) = (Provenance::of(view)?, Adaptation::of(view)?);
     let data = &*record.seen.leave_out(given)?;
     let mut setup = Setup::new(Outline::new(trainer, data)?, data)?;

@@ -95,6 +95,7 @@ impl Outline {
                 Recipe::Paper | Recipe::Dropout => 0,
             },
             regress,
+            range: target_range(trainer, regress)?,
             positive: trainer.positive.clone(),
             classes: trainer.classes.clone(),
         };
@@ -249,6 +250,21 @@ impl Outline {
             ..defaults
         };
         Ok(schedule.with_settings_of(trainer))
+    }
+}
+
+fn target_range(trainer: &Trainer, regress: bool) -> Result<Option<[f64; 2]>> {
+    let (min, max) = (Setting("target_min"), Setting("target_max"));
+    let [least, most] = Outcome::ANY_NUMBER;
+    let range = [trainer.target_min.unwrap_or(least), trainer.target_max.unwrap_or(most)];
+    if range == Outcome::ANY_NUMBER {
+        Ok(None)
+    } else if !regress || trainer.prior.is_some() {
+        bail!(Settings, "{min} and {max} are for a new model with {}", Setting("regress"))
+    } else if range[0] < range[1] {
+        Ok(Some(range))
+    } else {
+        bail!(Settings, "{min} must be a number below {max}")
     }
 }
 

@@ -26,6 +26,7 @@ const MEASUREMENT: Tag = Tag::required(8);
 const SCREENING: Tag = Tag::required(9);
 const NEW_ROWS_SCREENING: Tag = Tag::required(10);
 const ADAPTATION: Tag = Tag::required(11);
+const RANGE: Tag = Tag::required(12);
 const KNOWN: &[Tag] = &[
     RUN,
     DATA,
@@ -39,6 +40,7 @@ const KNOWN: &[Tag] = &[
     SCREENING,
     NEW_ROWS_SCREENING,
     ADAPTATION,
+    RANGE,
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -150,7 +152,10 @@ impl Provenance {
             new_rows_screening: sections.read(NEW_ROWS_SCREENING, Screening::read)?,
             prior_units: split.u64()?,
             split_fingerprint: split.u64()?,
-            encoding: sections.read(ENCODING, read_encoding)?,
+            encoding: EncodingOptions {
+                range: sections.optional(RANGE, |reader| Ok([reader.f64()?, reader.f64()?]))?,
+                ..sections.read(ENCODING, read_encoding)?
+            },
             inits: sections.read(INITS, read_inits)?,
             training: sections.get(TRAINING).map(Vec::from),
             is_quantized: sections.get(GRID).is_some(),
@@ -169,6 +174,9 @@ impl Provenance {
         self.new_rows_screening.write(sections.start(NEW_ROWS_SCREENING));
         sections.start(SPLIT).u64(self.prior_units).u64(self.split_fingerprint);
         write_encoding(&self.encoding, sections.start(ENCODING));
+        if let Some([least, most]) = self.encoding.range {
+            sections.start(RANGE).f64(least).f64(most);
+        }
         let inits = sections.start(INITS).count(self.inits.len());
         self.inits.iter().for_each(|init| init.write(inits));
         if let Some(training) = &self.training {
@@ -237,13 +245,14 @@ pub(super) fn read_encoding(reader: &mut ByteReader) -> Result<EncodingOptions, 
         features: reader.choice()?,
         ramps: reader.u8()?,
         regress: reader.flag()?,
+        range: None,
         positive: reader.optional(labels)?,
         classes: reader.optional(labels)?,
     })
 }
 
 fn write_encoding(options: &EncodingOptions, writer: &mut ByteWriter) {
-    let EncodingOptions { features, ramps, regress, positive, classes } = options;
+    let EncodingOptions { features, ramps, regress, range: _, positive, classes } = options;
     writer.u8(*features as u8).u8(*ramps).flag(*regress);
     for labels in [positive, classes] {
         writer.optional(labels.as_ref(), |writer, labels| {

@@ -80,7 +80,7 @@ fn file(mut network: Network, quantizes: bool) -> Vec<u8> {
     let labels: Vec<_> =
         (0..network.outputs()).map(|at| (at.to_string(), Key::of_number(at as f64))).collect();
     let (outcome, likelihood) = match network.outputs() {
-        1 => (Outcome::write_quantity("", 10.0, 2.0), OutputMeaning::Gaussian),
+        1 => (Outcome::write_quantity("", 10.0, 2.0, Outcome::ANY_NUMBER), OutputMeaning::Gaussian),
         _ => (Outcome::write_classes("", &labels), OutputMeaning::Softmax),
     };
     Contents {

@@ -52,9 +52,12 @@ impl<'a> Outcome<'a> {
         writer.finish()
     }
 
-    pub(crate) fn write_quantity(name: &str, shift: f64, scale: f64) -> Vec<u8> {
+    pub(crate) fn write_quantity(name: &str, shift: f64, scale: f64, range: [f64; 2]) -> Vec<u8> {
         let mut writer = ByteWriter::default();
         writer.text(name).u8(QUANTITY).f64(shift).f64(scale);
+        if range != Self::ANY_NUMBER {
+            writer.f64(range[0]).f64(range[1]);
+        }
         writer.finish()
     }
 }
