@@ -174,7 +174,7 @@ def main() -> None:
     images = DATA / "mnist/t10k-images-idx3-ubyte.gz"
     models = {}
     for name, flags in [("f32", []), ("int8", ["--quantize", "int8"])]:
-        models[name] = needs = build(DATA / "mnist", "--draws", 1, *flags)
+        models[name] = needs = build(DATA / "mnist", "--features", "gradients", "--draws", 1, *flags)
         compare(f"MNIST, {name}", needs, images, ROWS)
         compare(f"MNIST, {name}", needs, images, 20, "--mean-weights")
     share = models["int8"]["flash"]["model"] / models["f32"]["flash"]["model"]

@@ -1,8 +1,9 @@
 """Recomputes a certificate with NumPy alone, and exits with 1 if it does not match.
 
-A PAC-Bayes certificate, from the weights of a dense Gaussian network on raw pixels:
+A PAC-Bayes certificate, from the weights of a Gaussian network on raw pixels. Any convolutions must
+be on square grey images, without stride or padding, and each followed by 2 x 2 max pooling:
 
-    certinet train mnist/ --features raw -o model.safetensors
+    certinet train mnist/ --features raw --prior-fraction 0 -o model.safetensors
     python check_certificate.py model.safetensors \\
         mnist/train-images-idx3-ubyte.gz mnist/train-labels-idx1-ubyte.gz
 
@@ -98,9 +99,20 @@ def number(data: bytes, start: int, size: int = 8) -> int:
     return int.from_bytes(data[start : start + size], "little")
 
 
+def recorded_provenance(plan: bytes) -> dict[int, bytes]:
+    """The sections that say how the model was made."""
+    return sections(sections(plan[32 : 32 + number(plan, 28, 4)])[0xC1])
+
+
+def price_of_prior(plan: bytes, tensors: Tensors) -> float:
+    """If each layer's prior deviation is one of 256 that the data chose among, ln 256 a layer."""
+    layers = sum(name.startswith("layers.") and name.endswith("weight.std") for name in tensors)
+    return layers * math.log(256) if 13 in recorded_provenance(plan) else 0.0
+
+
 def recorded_split(plan: bytes, from_new_rows: bool) -> tuple[int, int | None, int]:
     """The seed, the fingerprint that it is hashed with, and the number of the prior's units."""
-    provenance = sections(sections(plan[32 : 32 + number(plan, 28, 4)])[0xC1])
+    provenance = recorded_provenance(plan)
     if from_new_rows:
         # The measurement has a release, a seed, an instruction set, two digests and then the rows.
         record = provenance[8]
@@ -145,6 +157,20 @@ def divergence(tensors: Tensors) -> float:
     return total
 
 
+def pooled_convolution(a: Floats, layer: list[Floats], rng: np.random.Generator) -> Floats:
+    """The largest sum in each 2 x 2 tile. Each row draws its filters once, for all positions."""
+    w, w_std, b, b_std = layer
+    (units, height, width, channels), rows = w.shape, len(a)
+    side = math.isqrt(a.shape[1] // channels)
+    filters = (w + w_std * rng.standard_normal((rows, *w.shape))).reshape(rows, units, -1)
+    images = a.reshape(rows, side, side, channels)
+    windows = np.lib.stride_tricks.sliding_window_view(images, w.shape[1:], axis=(1, 2, 3))
+    down, across = (side - height + 1) // 2, (side - width + 1) // 2
+    z = windows[:, : 2 * down, : 2 * across].reshape(rows, 4 * down * across, -1) @ filters.mT
+    z += b + b_std * rng.standard_normal((rows, 1, units))
+    return np.asarray(z.reshape(rows, down, 2, across, 2, units).max(axis=(2, 4)).reshape(rows, -1))
+
+
 def gibbs_classes(
     tensors: Tensors, a: Floats, activation: str, rng: np.random.Generator
 ) -> Integers:
@@ -155,8 +181,11 @@ def gibbs_classes(
             tensors.get(f"layers.{layer}.{name}", np.zeros(1))
             for name in ("weight.mean", "weight.std", "bias.mean", "bias.std")
         )
-        variance = a**2 @ np.broadcast_to(w_std**2, w.shape).T + b_std**2
-        z = a @ w.T + b + np.sqrt(variance) * rng.standard_normal(variance.shape)
+        if w.ndim == 4:
+            z = pooled_convolution(a, [w, w_std, b, b_std], rng)
+        else:
+            variance = a**2 @ np.broadcast_to(w_std**2, w.shape).T + b_std**2
+            z = a @ w.T + b + np.sqrt(variance) * rng.standard_normal(variance.shape)
         a, layer = ACTIVATIONS[activation](z), layer + 1
     return np.asarray(z[:, 0] > 0 if z.shape[1] == 1 else z.argmax(axis=1), np.int64)
 
@@ -234,9 +263,10 @@ def bound(claim: Json, kl_nats: float) -> float:
 def error_on_pixels(claim: Json, tensors: Tensors, args: argparse.Namespace) -> tuple[float, int]:
     """The Gibbs predictor's error on the bound's images, and the terms of that mean."""
     images, labels = read_idx(args.inputs), read_idx(args.targets)[:, 0]
-    is_plain = all(name.endswith(("mean", "std")) and t.ndim <= 2 for name, t in tensors.items())
-    if not is_plain or tensors["layers.0.weight.mean"].shape[1] != images.shape[1]:
-        raise ValueError("the model is not a dense network of Gaussian f32 weights on these pixels")
+    first = tensors["layers.0.weight.mean"]
+    is_plain = all(name.endswith(("mean", "std")) for name in tensors)
+    if not is_plain or (first.ndim == 2 and first.shape[1] != images.shape[1]):
+        raise ValueError("the model is not a network of Gaussian f32 weights on these pixels")
     if claim["grouped"] or not claim["rows"] <= len(images) == len(labels):
         raise ValueError("these are not the rows that the model was trained on")
     positive = [int(label) for label in args.positive or []]
@@ -268,7 +298,7 @@ def check_pac_bayes(claim: Json, tensors: Tensors, args: argparse.Namespace) -> 
         checks.append(("rows", claim["rows"], terms, claim["rows"] == terms))
     else:
         error, terms = error_on_pixels(claim, tensors, args)
-    claimed_error, kl_nats = claim["empirical_error"], divergence(tensors)
+    claimed_error, kl_nats = claim["empirical_error"], divergence(tensors) + args.price
     errors_agree = means_agree((error, terms), (claimed_error, claim["rows"] * claim["draws"]))
     limit = bound(claim, kl_nats)
     limit = min(2 * limit, 1) if claim["predictor"] == "vote" else limit
@@ -404,8 +434,9 @@ def main() -> int:
         if version != "1":
             split = recorded_split(plan, claim.get("from_new_rows", False))
             args.seed, args.fingerprint, args.prior_units = split
+            args.price = price_of_prior(plan, tensors)
         elif claim["method"] == "pac-bayes":
-            args.fingerprint = None
+            args.fingerprint, args.price = None, 0.0
         else:
             raise ValueError("of format 1, only a PAC-Bayes certificate can be checked")
         if claim["method"] == "pac-bayes":

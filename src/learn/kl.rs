@@ -1,7 +1,7 @@
 //! The term of an objective that holds the weights near their prior.
 
 use super::estimator::{Estimator, MonteCarlo, sealed::Sealed};
-use super::net::{Network, decay_prior, divergence};
+use super::net::{Network, decay_prior, divergence, prior_grid};
 use super::tape::{Scheme, Variables};
 use crate::base::error::{Result, bail};
 use crate::math::{ShapeError, real};
@@ -112,6 +112,14 @@ impl Divergence {
     /// [`Tree`](super::estimator::Tree) alone, in which a layer counts once for each of its copies.
     pub fn estimator(self, estimator: impl Estimator) -> Self {
         Self { scheme: estimator.kind().0, ..self }
+    }
+
+    /// Scales each Gaussian layer's spreads in the prior to where `posterior` is nearest to it.
+    pub(crate) fn fit_spreads(&mut self, posterior: &Network) {
+        for layer in prior_grid::gaussian_layers(posterior) {
+            let factor = prior_grid::best_factor(&self.prior, &posterior.variables, layer.clone());
+            self.prior.scale_spreads(layer, factor as f32);
+        }
     }
 
     fn of(network: &Network, prior: Variables) -> Self {

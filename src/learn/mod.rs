@@ -36,12 +36,16 @@
 //! # Ok::<(), certinet::Error>(())
 //! ```
 
+pub(crate) mod augmentation;
 mod differentiable;
 pub mod dropout;
 pub mod estimator;
 pub(crate) mod examples;
 mod gradient_check;
 mod kl;
+mod knob;
+pub(crate) use knob::knob;
+pub(crate) mod muon;
 pub(crate) mod net;
 mod optimizer;
 mod rate;

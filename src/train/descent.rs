@@ -1,19 +1,24 @@
-//! Steps of Adam on `mean loss + KL/λ`, made of the public parts of [`learn`](crate::learn) alone.
+//! Steps on `mean loss + KL/λ`.
 
+use super::schedule::Schedule;
 use crate::base::error::Result;
+use crate::learn::muon::Muon;
 use crate::learn::net::Network;
 use crate::learn::{Adam, Divergence, Examples, KlTerm, Optimizer, Tape};
 use crate::math::{Kernels, Tensor};
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 /// A network in training.
 pub(super) struct Descent<'a> {
     pub network: Network,
-    divergence: &'a Divergence,
+    divergence: Cow<'a, Divergence>,
     examples: &'a Examples,
+    schedule: &'a Schedule,
     /// Each group of parameters, what its learning rate is multiplied by, and its optimiser.
-    optimizers: Vec<(Range<usize>, f32, Adam)>,
+    optimizers: Vec<(Range<usize>, f32, Box<dyn Optimizer + Send>)>,
     gradient: Tensor,
 }
 
@@ -24,22 +29,28 @@ pub(super) struct LossAndKl {
 }
 
 impl<'a> Descent<'a> {
-    /// `spread_rate` is the learning rate of the log spreads, as a multiple of the means'.
     pub(super) fn new(
         mut network: Network,
         divergence: &'a Divergence,
         examples: &'a Examples,
-        spread_rate: f32,
+        schedule: &'a Schedule,
         kernels: Kernels,
     ) -> Self {
         network.set_kernels(kernels);
         let (means, all) = (network.means().len(), network.parameters().len());
         let groups = network.groups().into_iter().map(|group| (group.range, group.rate_factor));
+        let optimizer = |range: &Range<usize>| -> Box<dyn Optimizer + Send> {
+            match inner_matrix(&network, range).filter(|_| schedule.uses_muon) {
+                Some(shape) => Box::new(Muon::new(kernels.0, shape)),
+                None => Box::new(Adam::new().kernels(kernels)),
+            }
+        };
         let optimizers = groups
-            .chain([(means..all, spread_rate)])
-            .map(|(range, factor)| (range, factor, Adam::new().kernels(kernels)))
+            .chain([(means..all, schedule.spread_rate)])
+            .map(|(range, factor)| (range.clone(), factor, optimizer(&range)))
             .collect();
-        Self { network, divergence, examples, optimizers, gradient: Tensor::zeros([all]) }
+        let divergence = Cow::Borrowed(divergence);
+        Self { network, divergence, examples, schedule, optimizers, gradient: Tensor::zeros([all]) }
     }
 
     /// One step on `mean loss + kl_weight · KL` over the rows of a batch. It returns both terms as
@@ -51,20 +62,43 @@ impl<'a> Descent<'a> {
         rate: f32,
         kl_weight: f32,
     ) -> Result<LossAndKl> {
+        self.fit_prior();
         let Self { network, gradient, optimizers, .. } = self;
+        let (means, decay) = (network.means().len(), self.schedule.decay);
         let loss = tape.gradient(network, self.examples, rows, gradient)?;
         let kl = self.divergence.add_gradient(network, kl_weight, gradient)?;
         network.update(|parameters| {
-            optimizers.iter_mut().try_for_each(|(range, factor, adam)| {
-                adam.step(&mut parameters[range.clone()], &gradient[range.clone()], rate * *factor)
+            optimizers.iter_mut().try_for_each(|(range, factor, optimizer)| {
+                let (own, rate) = (&mut parameters[range.clone()], rate * *factor);
+                if decay > 0.0 && range.start < means {
+                    own.iter_mut().for_each(|mean| *mean *= 1.0 - rate * decay);
+                }
+                optimizer.step(own, &gradient[range.clone()], rate)
             })
         })?;
         Ok(LossAndKl { loss, kl })
     }
 
+    /// Training takes the best deviations of all, and leaves it to the end to put them on the grid.
+    fn fit_prior(&mut self) {
+        if self.schedule.chooses_deviations {
+            self.divergence.to_mut().fit_spreads(&self.network);
+        }
+    }
+
     /// The mean loss of `rows` and the KL, as they stand.
     pub(super) fn evaluate(&mut self, tape: &mut Tape, rows: &[usize]) -> Result<LossAndKl> {
+        self.fit_prior();
         let kl = self.divergence.add_gradient(&self.network, 0.0, &mut self.gradient)?;
         Ok(LossAndKl { loss: tape.value(&self.network, self.examples, rows)?, kl })
     }
+}
+
+/// The shape of the weights in `range`, if they lie between hidden layers and are few enough for Muon.
+fn inner_matrix(network: &Network, range: &Range<usize>) -> Option<[usize; 2]> {
+    const LONGEST_SHORT_SIDE: usize = 256;
+    let index = network.variables.places.iter().position(|place| place.weights == *range)?;
+    let node = network.nodes[..network.nodes.len() - 1].get(index)?;
+    let shape = [node.linear()?.units, node.patches().len()];
+    (node.input.is_learnt && shape[0].min(shape[1]) <= LONGEST_SHORT_SIDE).then_some(shape)
 }

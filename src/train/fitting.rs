@@ -12,6 +12,7 @@ use crate::data::{BoundRows, Encoding, Identity, PriorRows, SeenRows};
 use crate::guarantee::audit::Learnt;
 use crate::guarantee::certify::{Provenance, Terms};
 use crate::guarantee::integers;
+use crate::learn::net::prior_grid::PriorFactors;
 use crate::learn::net::{Grid, Network, Quantization};
 use crate::learn::{Divergence, Examples};
 use crate::math::compute::Compute;
@@ -56,6 +57,19 @@ pub(super) struct Prior {
 impl Prior {
     fn has_learnt(&self) -> bool {
         self.provenance.training.is_some() || self.provenance.adaptation.is_some()
+    }
+
+    /// Becomes the prior on the grid that is nearest to `posterior`. The certificate pays for that.
+    fn choose_deviations(&mut self, posterior: &Network) {
+        // A resumed model's prior has its factors already, so this starts from the seed.
+        let Provenance { seed, attempt, ref inits, .. } = self.provenance;
+        let (nodes, seed) =
+            (self.network.nodes.clone(), Provenance::seed_of_attempt(seed, attempt));
+        let learns_spreads = self.network.variables.learns_spreads;
+        self.network = Network::initialised(nodes, inits.clone(), learns_spreads, seed);
+        let factors = PriorFactors::choose(&self.network, posterior);
+        factors.apply(&mut self.network);
+        self.provenance.prior_factors = Some(factors);
     }
 
     /// Where a posterior starts: the same weights, with the fixed layers kept from moving.
@@ -138,6 +152,7 @@ impl<'a> Fitting<'a> {
             inits: network.inits.clone(),
             training,
             is_quantized: grid.is_some(),
+            prior_factors: None,
             adaptation: None,
             measurement: None,
         };
@@ -207,6 +222,9 @@ impl<'a> Fitting<'a> {
             } else {
                 run(&prior.network, posterior, examples)?
             };
+            if schedule.chooses_deviations && !prior.has_learnt() {
+                prior.choose_deviations(&posterior);
+            }
         }
         self.model(&prior, &posterior)
     }

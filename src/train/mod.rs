@@ -5,6 +5,7 @@ mod baseline;
 mod calibration;
 mod choice;
 mod convert;
+mod convolutional;
 mod descent;
 mod epoch_loop;
 mod examples;

@@ -36,6 +36,8 @@ named! {
         Cosine = (1, "cosine"),
         /// Not at all.
         Constant = (2, "constant"),
+        /// Along a line to 0 at the last step, after it has risen from 0 over the first fifth.
+        OneCycle = (3, "one-cycle"),
     }
 }
 
@@ -57,7 +59,21 @@ impl Annealing {
             Self::Halving => Box::new(Halving::new()),
             Self::Cosine => Box::new(Cosine::new(steps)),
             Self::Constant => Box::new(Constant),
+            Self::OneCycle => Box::new(OneCycle { steps }),
         }
+    }
+}
+
+/// The one-cycle schedule of Smith (2018), with straight sides.
+struct OneCycle {
+    steps: u64,
+}
+
+impl RateSchedule for OneCycle {
+    fn factor(&self, step: u64) -> f32 {
+        const RISE: f64 = 0.2;
+        let done = (step as f64 + 0.5) / self.steps.max(1) as f64;
+        (done / RISE).min((1.0 - done) / (1.0 - RISE)).max(0.0) as f32
     }
 }
 

@@ -1,6 +1,7 @@
 //! The training of a prior. All that decides it is stored in the model, so that an auditor can
 //! repeat it whatever the recipes have since become.
 
+use super::convolutional::ConvolutionalRun;
 use super::epoch_loop::EpochLoop;
 use super::plan::Plan;
 pub(super) use super::prior_inputs::PriorInputs;
@@ -54,6 +55,11 @@ impl PriorTraining {
         history: &mut Vec<Epoch>,
     ) -> Result<Learnt> {
         let learnt = match self.validation {
+            Some(validation) if self.schedule.normalises => {
+                let goal = self.goal(inputs.rows.units() as u64);
+                let run = ConvolutionalRun::new(&network, inputs, self.per_class, goal)?;
+                run.train(validation, &self.schedule, (watcher, history))?
+            }
             Some(validation) => validation.train(
                 (&self.schedule, self.per_class),
                 &network,
@@ -64,6 +70,10 @@ impl PriorTraining {
         };
         self.steps_done = watcher.step;
         Ok(learnt)
+    }
+
+    fn goal(&self, units: u64) -> Goal {
+        Goal { units, delta: self.delta, inequality: self.inequality, expected_error: None }
     }
 
     fn train_with_noise(
@@ -77,8 +87,7 @@ impl PriorTraining {
             &self.schedule.anchor.divergence(&network)?.estimator(self.schedule.scheme);
         let examples =
             &Examples::preprocessed(rows.selection(), encoding, self.per_class, compute)?;
-        let Self { delta, inequality, .. } = *self;
-        let goal = Goal { units: examples.units(), delta, inequality, expected_error: None };
+        let goal = self.goal(examples.units());
         let (stage, schedule) = (Stage::Prior, &self.schedule);
         let epochs = EpochLoop {
             stage,
@@ -107,7 +116,9 @@ impl PriorTraining {
         })?;
         self.schedule.check(&network.nodes)?;
         let last = self.steps_done;
-        let mut watch = |progress: &super::Progress| match progress.step < last {
+        let mut watch = |progress: &super::Progress| match progress.stage != Stage::Prior
+            || progress.step < last
+        {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
         };

@@ -9,9 +9,12 @@ use super::trainer::Trainer;
 use crate::base::bytes::{SectionWriter, Sections, Tag};
 use crate::base::error::{ModelError, Result, bail};
 use crate::learn::StandardLoss;
+use crate::learn::augmentation::Augmentation;
 use crate::learn::estimator::PartialAggregate;
-use crate::learn::tape::Scheme;
-use crate::learn::tape::loss::AnyLoss;
+use crate::learn::net::Network;
+use crate::learn::tape::loss::{AnyLoss, SmoothedCrossEntropy};
+use crate::learn::tape::{Scheme, Tape};
+use crate::math::noise::Seed;
 use crate::runtime::graph::Node;
 use alloc::vec::Vec;
 
@@ -76,9 +79,34 @@ schedule! {
     11 narrowing: f32 = 1.0,
     12 anchor: Anchor = Anchor::Start,
     13 full_precision: bool = true; from full_precision,
+    /// The share of a cross-entropy's target that is spread over all classes.
+    32 smoothing: f32 = 0.0,
+    /// Each step shrinks the means by this share of its learning rate, as in AdamW.
+    33 decay: f32 = 0.0,
+    /// Batch normalisation of the convolutions that start the network, and dropout after them.
+    34 normalises: bool = false,
+    35 stem_drop_rate: f32 = 0.0,
+    36 augmentation: Augmentation = Augmentation::NONE,
+    /// How many of the last epochs go without augmentation.
+    37 plain_epochs: usize = 0,
+    /// How many of the first epochs minimise the cross-entropy, whatever the loss.
+    38 likelihood_epochs: usize = 0,
+    /// Whether a posterior chooses the deviations of its prior, which has seen no data, from a grid.
+    39 chooses_deviations: bool = false,
+    /// Whether the weights between hidden layers take Muon's steps, and not Adam's.
+    40 uses_muon: bool = false,
 }
 
 impl Schedule {
+    pub(super) fn tape(&self, network: &Network, seed: Seed) -> Result<Tape> {
+        let Self { scheme, samples, loss, smoothing, .. } = *self;
+        let tape = match loss == StandardLoss::CrossEntropy && smoothing > 0.0 {
+            true => Tape::new(network, scheme, samples, SmoothedCrossEntropy(smoothing), seed)?,
+            false => Tape::new(network, scheme, samples, loss, seed)?,
+        };
+        Ok(tape.mixed_precision(!self.full_precision))
+    }
+
     /// For regression, τ in the network's units.
     pub(super) fn precision(&self) -> Option<f32> {
         if let StandardLoss::Squared { precision } = self.loss { Some(precision) } else { None }

@@ -1,9 +1,10 @@
 //! The bytes of each type that a training setting can have. They are frozen once released.
 
 use super::objective::{Anchor, Annealing, Objective};
-use crate::base::bytes::{ByteReader, ByteWriter};
+use crate::base::bytes::{ByteReader, ByteWriter, well_formed};
 use crate::base::error::ModelError;
 use crate::learn::StandardLoss;
+use crate::learn::augmentation::Augmentation;
 use crate::learn::tape::{Rule, Scheme};
 
 pub(super) trait Stored: Copy {
@@ -96,6 +97,18 @@ impl Stored for Scheme {
             Rule::Exact => writer.u8(3),
             Rule::Tree { is_exact } => writer.u8(4).flag(is_exact),
         }
+    }
+}
+
+impl Stored for Augmentation {
+    fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {
+        let [shift, rotation, zoom] = [reader.f32()?, reader.f32()?, reader.f32()?];
+        well_formed((0.0..=1e6).contains(&shift) && rotation.abs() <= 4.0 && zoom.abs() < 1.0)?;
+        Ok(Self { shift, rotation, zoom, mirrors: reader.flag()? })
+    }
+
+    fn write(self, writer: &mut ByteWriter) -> &mut ByteWriter {
+        writer.f32(self.shift).f32(self.rotation).f32(self.zoom).flag(self.mirrors)
     }
 }
 

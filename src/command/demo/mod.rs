@@ -8,6 +8,7 @@ use crate::command::output::Output;
 use crate::command::prelude::*;
 use crate::command::progress;
 use crate::present::{Description, Page, TrainingRun};
+use crate::runtime::preprocess::Features;
 use crate::{PercentUp, Trainer};
 use clap::Args;
 use glyphs::{Glyphs, LETTERS, SIDE};
@@ -32,7 +33,12 @@ impl Demo {
         let (start, mut glyphs) = (Instant::now(), Glyphs::new(seed));
         let data = glyphs.dataset(IMAGES)?;
         let load = start.elapsed().as_secs_f64();
-        let trainer = Trainer::new().epochs(EPOCHS).draws(DRAWS).seed(seed).compute(&compute);
+        let trainer = Trainer::new()
+            .features(Features::Gradients)
+            .epochs(EPOCHS)
+            .draws(DRAWS)
+            .seed(seed)
+            .compute(&compute);
         let (trained, seconds) = progress::train(&trainer, &data)?;
         let fresh = glyphs.dataset(FRESH_IMAGES)?;
         let run = TrainingRun::new(&trained).seconds(seconds.train, seconds.certify);

@@ -72,7 +72,8 @@ pub struct LayerSummary {
     pub weights: Option<Weights>,
     /// The number of its weights and biases.
     pub parameters: usize,
-    /// Their divergence from the prior in nats, recomputed, if the file has a prior.
+    /// Their divergence from the prior in nats, recomputed, if the file has a prior. It includes the
+    /// price of choosing the prior's deviations, if they were chosen.
     pub kl: Option<f64>,
 }
 
@@ -103,8 +104,13 @@ impl Inspection {
     pub fn of(model: &Model) -> Result<Self> {
         let view = model.view();
         let provenance = (!view.is_export()).then(|| Provenance::of(&view)).transpose()?;
+        let layer = |(index, node)| {
+            let price = provenance.as_ref().map_or(0.0, |own| own.price_of_prior([node]));
+            let summary = LayerSummary::of(&view, (index, node));
+            LayerSummary { kl: summary.kl.map(|kl| kl + price), ..summary }
+        };
         Ok(Self {
-            layers: view.nodes().enumerate().map(|node| LayerSummary::of(&view, node)).collect(),
+            layers: view.nodes().enumerate().map(layer).collect(),
             features: view.preprocess.width(),
             image_features: view.preprocess.image().map(|(_, features)| features),
             positive: view.outcome.positive().map(|labels| labels.map(String::from).collect()),

@@ -87,7 +87,9 @@ impl Lineage<'_> {
             }
             (None, _) => {
                 let learns_spreads = stored.iter().any(|layer| layer.weight.spread.len() > 1);
-                match self.gives(self.initial(learns_spreads).into(), stored) {
+                let mut prior = self.initial(learns_spreads);
+                self.provenance.prior_factors.iter().for_each(|factors| factors.apply(&mut prior));
+                match self.gives(prior.into(), stored) {
                     true => Ok(format!("the stored seed gives exactly this {name}, without data")),
                     false => Err(format!(
                         "the {name} is said to have seen no data, but the stored seed gives another"

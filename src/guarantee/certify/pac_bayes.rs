@@ -3,8 +3,9 @@
 use super::evidence::Evidence;
 use super::sides::Sides;
 use super::units::Strata;
-use super::{Terms, divergence, gibbs, rounding, slack};
+use super::{Provenance, Terms, divergence, gibbs, rounding, slack};
 use crate::base::error::Result;
+use crate::math::bound::after_roundings;
 use crate::math::compute::Compute;
 use crate::math::noise::{Purpose, Seed};
 use crate::runtime::certificate::Certificate;
@@ -45,9 +46,11 @@ pub(super) fn certify(
 /// A certificate with all that the model and the terms decide, and no measurement yet.
 pub(super) fn blank(model: &ModelView, sides: &Sides, terms: &Terms) -> Result<Certificate> {
     terms.check_network(model.nodes())?;
+    let (kl, price) =
+        (divergence::of(model)?, Provenance::of(model)?.price_of_prior(model.nodes()));
     Ok(Certificate {
         draws: terms.draws.unwrap_or_else(|| default_draws(model, sides.counted.len())),
-        kl: divergence::of(model)?,
+        kl: if price > 0.0 { after_roundings(kl + price, 1) } else { kl },
         slack: slack::of(model),
         ..sides.blank
     })

@@ -161,6 +161,14 @@ impl Body {
         self.layers().any(|layer| layer.window.is_some())
     }
 
+    /// Whether the input goes to a convolution with ReLU units, and to nothing else.
+    pub(crate) fn starts_with_filters(&self, style: &LayerDefaults) -> bool {
+        let [(BodyOperation::Layer(first), _), rest @ ..] = &self.parts[..] else { return false };
+        first.window.is_some()
+            && first.activation.unwrap_or(style.activation) == Activation::Relu
+            && rest.iter().all(|(_, operands)| !operands.contains(&Self::INPUT))
+    }
+
     pub(crate) fn plain(&mut self, op: impl Into<Op>, operands: [Handle; 2]) -> Handle {
         self.push(BodyOperation::Other(op.into(), Activation::Identity), operands)
     }

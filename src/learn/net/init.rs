@@ -39,6 +39,9 @@ pub(crate) enum Scale {
     BySpread { hidden_means: f32 },
     /// Glorot's means, of variance `2/(fan-in + units)`, and spreads far smaller.
     Ordinary,
+    /// Spreads of `0.6/√fan-in` in every layer. Hidden means are 2.5 spreads wide, and the last
+    /// layer's are 0.
+    ByFanIn,
 }
 
 /// How one tensor starts.
@@ -61,6 +64,16 @@ pub(crate) struct Init {
 }
 
 impl Scale {
+    /// For a node of a finished graph, as if it were a hidden one that says nothing of its weights.
+    pub(crate) fn init_of(self, node: &Node) -> Result<Init> {
+        let layer = Layer::shape_keeping();
+        match (node.linear(), node.parameters()) {
+            (Some(_), _) => self.init(node, false, layer),
+            (None, Some(_)) => self.init(node, false, layer.initial_deviation(0.0)),
+            (None, None) => Ok(Init::default()),
+        }
+    }
+
     pub(super) fn init(self, node: &Node, is_head: bool, layer: Layer) -> Result<Init> {
         let per_input = real::sqrt(1.0 / node.patches().len() as f64) as f32;
         let in_units = |unit: f32, means: f32| TensorInit {
@@ -74,6 +87,17 @@ impl Scale {
                 let means = if is_head { 0.0 } else { hidden_means };
                 [if node.input.is_learnt { per_input } else { 1.0 }, 1.0]
                     .map(|unit| in_units(unit, means))
+            }
+            Self::ByFanIn => {
+                let deviation =
+                    if is_head { 0.0 } else { crate::learn::knob("DEV", 1.5) * per_input };
+                let own = TensorInit {
+                    deviation,
+                    spread: crate::learn::knob("SPR", 0.6) * per_input,
+                    step: per_input,
+                };
+                let b = crate::learn::knob("BIAS", 1.0);
+                [own, TensorInit { deviation, spread: own.spread * b, step: own.step * b }]
             }
             Self::Ordinary => {
                 let fans = node.patches().len() + node.output.shape.channels;

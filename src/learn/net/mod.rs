@@ -7,6 +7,7 @@ mod layer;
 mod network;
 mod parameters;
 mod prior;
+pub(crate) mod prior_grid;
 mod quantize;
 mod spelling;
 

@@ -17,15 +17,15 @@ use crate::runtime::infer::operation::{self, Operands};
 impl BlockTape {
     /// Adds the current draw's gradient. `excess` is the cost that multiplies a score.
     pub(super) fn backward(&mut self, variables: &Variables, excess: &Line, gradient: &mut [f32]) {
-        let weighted = self.weighted(excess);
-        for step in self.steps.iter().filter(|step| step.is_cleared) {
+        let (weighted, first) = (self.weighted(excess), self.stem_len());
+        for step in self.steps[first.saturating_sub(1)..].iter().filter(|step| step.is_cleared) {
             self.gradients[span(step.node.output)].fill(0.0);
         }
         self.cost.gradients.scale(self.isa, &self.row_weights);
         let head = self.steps.len() - 1;
         self.gradients[span(self.steps[head].node.output)]
             .copy_from_slice(&self.cost.gradients.mean);
-        for index in (0..=head).rev() {
+        for index in (first..=head).rev() {
             let node = self.steps[index].node;
             if self.replacements[index].is_some() {
                 self.backward_through_replacement(index);
@@ -51,6 +51,9 @@ impl BlockTape {
             } else {
                 self.backward_through_operation(variables, index, gradient);
             }
+        }
+        if let Some(stem) = &mut self.stem {
+            stem.backward(variables, &mut self.gradients[span(stem.result)], gradient);
         }
     }
 
@@ -115,7 +118,7 @@ impl BlockTape {
         let by_scores = self.scheme.rule == Rule::WeightScores;
         let signal = if by_scores { Signal::Cost(cost) } else { Signal::Gradient(own) };
         match step.route {
-            Route::Batch { .. } => shared_weights::backward(&mut back, kept, signal),
+            Route::Batch(_) => shared_weights::backward(&mut back, kept, signal),
             Route::Row(Draw::None) => {
                 back.through_means(own);
                 if let Some(laplace) = self.laplace.as_mut().filter(|_| is_head) {

@@ -5,6 +5,8 @@ use super::loss::{AnyLoss, Cost, Loss};
 use super::plan::Scheme;
 use super::replacement::OwnOperation;
 use super::shards::{self, ShardWorker, Sweep};
+use super::shared_weights::Streams;
+use super::stem::{Stem, StemTraining};
 use crate::base::error::{Result, bail};
 use crate::learn::differentiable::Differentiable;
 use crate::learn::estimator::Estimator;
@@ -13,6 +15,7 @@ use crate::learn::gradient_check::check_gradient;
 use crate::learn::net::{Handle, Network};
 use crate::math::ShapeError;
 use crate::math::compute::Compute;
+use crate::math::kernel::BLOCK;
 use crate::math::noise::{Purpose, Seed};
 use crate::runtime::graph::Node;
 use alloc::boxed::Box;
@@ -66,6 +69,7 @@ pub struct Tape {
     steps: u64,
     compute: Compute,
     is_mixed: bool,
+    stem: StemTraining,
     workers: Vec<ShardWorker>,
 }
 
@@ -101,6 +105,7 @@ impl Tape {
             steps: 0,
             compute: Compute::default(),
             is_mixed: false,
+            stem: StemTraining::default(),
             workers: Vec::new(),
         })
     }
@@ -117,6 +122,33 @@ impl Tape {
     /// exact ones. No certificate depends on it: certifying and predicting never do either.
     pub fn mixed_precision(self, is_mixed: bool) -> Self {
         Self { is_mixed, workers: Vec::new(), ..self }
+    }
+
+    /// Changes how the convolutions that start the network train.
+    pub(crate) fn set_stem(&mut self, stem: StemTraining) {
+        if core::mem::replace(&mut self.stem, stem) != stem {
+            self.workers.clear();
+        }
+    }
+
+    /// Moves the stem's normalisation into `network`, with the statistics of these rows.
+    pub(crate) fn fold_normalisation(
+        &self,
+        network: &mut Network,
+        examples: &Examples,
+        rows: &[usize],
+    ) {
+        let (isa, training) =
+            (self.compute.isa, StemTraining { normalises: true, ..Default::default() });
+        let Some(stem) = Stem::new(isa, (&self.nodes, self.scheme), training, false) else {
+            return;
+        };
+        let (mut blocks, mut buffer) = (rows.chunks(BLOCK), Vec::new());
+        let noise = &mut Streams::new(isa, self.seed, Purpose::Evaluate, self.steps, 0).rows;
+        stem.fold(&mut network.variables, noise, |stem| {
+            let load = |rows| stem.load(examples.get(rows, &mut buffer).map(|row| row.0));
+            blocks.next().map(load).is_some()
+        });
     }
 
     /// Runs `operation` in the place of the activation or pooling that gave `result` in the
@@ -243,6 +275,16 @@ impl Tape {
         network.check_finite()
     }
 
+    fn block_tape(&self, Network { variables, .. }: &Network) -> BlockTape {
+        let (isa, cost) = (self.compute.isa, Cost::new((self.copy_loss)(), &self.nodes));
+        let mut tape = BlockTape::new(isa, &self.nodes, variables, self.scheme, cost, self.samples);
+        if self.is_mixed {
+            tape = tape.in_mixed_precision(variables);
+        }
+        self.replacements.iter().for_each(|(index, copy)| tape.replace(*index, copy()));
+        tape.with_stem(&self.nodes, self.stem)
+    }
+
     fn sweep(
         &mut self,
         network: &Network,
@@ -252,14 +294,7 @@ impl Tape {
     ) -> Result<f64> {
         let (variables, workers) = (&network.variables, self.workers_for(rows.len()));
         while self.workers.len() < workers {
-            let (isa, cost) = (self.compute.isa, Cost::new((self.copy_loss)(), &self.nodes));
-            let mut tape =
-                BlockTape::new(isa, &self.nodes, variables, self.scheme, cost, self.samples);
-            if self.is_mixed {
-                tape = tape.in_mixed_precision(variables);
-            }
-            self.replacements.iter().for_each(|(index, copy)| tape.replace(*index, copy()));
-            self.workers.push(ShardWorker::new(tape));
+            self.workers.push(ShardWorker::new(self.block_tape(network)));
         }
         let purpose = if gradient.is_some() { Purpose::Train } else { Purpose::Evaluate };
         let address = (self.seed, purpose, self.steps);

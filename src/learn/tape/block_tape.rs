@@ -5,6 +5,7 @@ use super::laplace::LaplaceHead;
 use super::loss::Cost;
 use super::plan::{PlannedNode, Route, Scheme};
 use super::replacement::OwnOperation;
+use super::stem::{Stem, StemTraining};
 use super::variables::Variables;
 use super::{layer, narrow, shared_weights, weight_gradient};
 use crate::learn::differentiable::Differentiable;
@@ -28,6 +29,8 @@ pub(crate) struct BlockTape {
     /// Whether it computes in mixed precision.
     pub(super) is_mixed: bool,
     pub(super) steps: Vec<PlannedNode>,
+    /// What runs in the place of the first steps, if they are convolutions.
+    pub(super) stem: Option<Stem>,
     pub(super) draws: usize,
     pub(super) cost: Cost,
     /// For each node, the caller's operation that runs in its place.
@@ -83,7 +86,7 @@ impl PlannedNode {
     pub(super) fn layer<'a>(&'a self, isa: Isa, variables: &'a Variables) -> Option<LayerPass<'a>> {
         let draw = match self.route {
             Route::Row(draw) => draw,
-            Route::Batch { .. } => Draw::None,
+            Route::Batch(_) => Draw::None,
         };
         let (lanes, node, linear) = (Lanes::block(isa), &self.node, self.node.linear()?);
         let index = node.output.id - 1;
@@ -132,7 +135,7 @@ impl BlockTape {
                 Route::Row(_) => {
                     (layer.kept_len(), layer.scratch_len().max(layer::scratch_len(&layer)))
                 }
-                Route::Batch { .. } => {
+                Route::Batch(_) => {
                     (shared_weights::kept_len(&layer), shared_weights::scratch_len(&layer))
                 }
             };
@@ -164,6 +167,7 @@ impl BlockTape {
             scheme,
             is_mixed: false,
             steps,
+            stem: None,
             draws: if chain.is_some() { 1 } else { draws },
             chain,
             laplace: (scheme.aggregates && is_laplace)
@@ -197,6 +201,19 @@ impl BlockTape {
         Self { is_mixed: true, narrow, scratch, ..self }
     }
 
+    /// The same with a [`Stem`], if the network has one in which nothing is replaced.
+    /// [`prepare`](Self::prepare) must follow.
+    pub(crate) fn with_stem(self, nodes: &[Node], training: StemTraining) -> Self {
+        let is_plain = |stem: &Stem| self.replacements[..stem.len()].iter().all(Option::is_none);
+        let stem = Stem::new(self.isa, (nodes, self.scheme), training, self.is_mixed);
+        Self { stem: stem.filter(is_plain), ..self }
+    }
+
+    /// How many steps the stem stands for.
+    pub(super) fn stem_len(&self) -> usize {
+        self.stem.as_ref().map_or(0, Stem::len)
+    }
+
     /// Runs `operation` in the place of node `index`, which [suits](OwnOperation::suits) that.
     pub(super) fn replace(&mut self, index: usize, operation: Box<dyn Differentiable>) {
         self.replacements[index] = Some(OwnOperation::new(operation, &self.steps[index].node));
@@ -204,7 +221,8 @@ impl BlockTape {
 
     /// Must follow every change to the variables.
     pub(crate) fn prepare(&mut self, variables: &Variables) {
-        for (step, place) in self.steps.iter().zip(&variables.places) {
+        self.stem.iter_mut().for_each(|stem| stem.prepare(variables));
+        for (step, place) in self.steps.iter().zip(&variables.places).skip(self.stem_len()) {
             let Some(layer) = step.layer(self.isa, variables) else { continue };
             layer.write_by_input(&mut self.by_input[step.by_input.clone()], &mut self.scratch);
             if !step.narrow.is_empty() {
@@ -223,6 +241,9 @@ impl BlockTape {
             self.cost.set_targets(lane, targets);
             self.cost.rows = lane + 1;
             self.row_weights[lane] = weight / self.draws as f32;
+        }
+        if let Some(stem) = &mut self.stem {
+            return stem.load(features.into_iter().take(self.cost.rows));
         }
         let width = self.steps[0].node.output.offset;
         gather_block(self.isa, &features, &mut self.current.values[..width * BLOCK]);

@@ -20,9 +20,13 @@ impl BlockTape {
         streams: &mut Streams,
         is_first_draw: bool,
     ) {
+        let first = self.stem_len();
         let (lanes, DrawRecord { values, kept, replays, .. }) =
             (Lanes::block(self.isa), &mut self.current);
-        for (index, step) in self.steps.iter().enumerate() {
+        if let Some(stem) = self.stem.as_mut().filter(|stem| is_first_draw || stem.result.drawn) {
+            stem.forward(variables, &mut streams.rows, &mut values[span(stem.result)]);
+        }
+        for (index, step) in self.steps.iter().enumerate().skip(first) {
             let is_head = index + 1 == self.steps.len();
             let Operands { input, other, output } = Operands::new(lanes, &step.node, values);
             let (kept, scratch) = (&mut kept[step.kept.clone()], &mut self.scratch[..]);
@@ -62,10 +66,10 @@ impl BlockTape {
                         layer.sample(activation, output, kept, &mut streams.rows);
                     }
                 }
-                (Some(layer), Route::Batch { flips }) => {
+                (Some(layer), Route::Batch(sampling)) => {
                     let spreads = &variables.spreads[variables.places[index].all()];
                     shared_weights::forward(
-                        (&layer, spreads, flips),
+                        (&layer, spreads, sampling),
                         input,
                         output,
                         kept,

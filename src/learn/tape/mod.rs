@@ -22,6 +22,7 @@ mod run_chain;
 mod shards;
 mod shared_weights;
 mod signs;
+mod stem;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -34,4 +35,5 @@ pub use loss::StandardLoss;
 pub use plan::Sampling;
 pub(crate) use plan::{MAX_EXACT_WIDTH, Rule, Scheme};
 pub(crate) use shared_weights::Streams;
+pub(crate) use stem::StemTraining;
 pub(crate) use variables::Variables;

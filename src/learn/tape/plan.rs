@@ -24,6 +24,8 @@ named! {
         Shared = (2, "shared"),
         /// Draws once for the batch, and flips signs for each row (Wen et al., 2018).
         Flipout = (3, "flipout"),
+        /// Draws every weight once for each block of 32 rows. It is the fastest for convolutions.
+        Block = (4, "block"),
     }
 }
 
@@ -64,8 +66,8 @@ pub(crate) struct Scheme {
 pub(super) enum Route {
     /// As in prediction.
     Row(Draw),
-    /// From one draw of the weights for the batch.
-    Batch { flips: bool },
+    /// From one draw of the weights for the batch, or for the block.
+    Batch(Sampling),
 }
 
 /// A node, with all that is decided about it before any row is seen.
@@ -131,8 +133,7 @@ impl Scheme {
             }
             Sampling::Local => Route::Row(Draw::exact(linear)),
             Sampling::Direct => Route::Row(Draw::Weights),
-            Sampling::Shared => Route::Batch { flips: false },
-            Sampling::Flipout => Route::Batch { flips: true },
+            Sampling::Shared | Sampling::Flipout | Sampling::Block => Route::Batch(self.sampling),
         }
     }
 

@@ -63,7 +63,7 @@ impl BlockTape {
 
     /// Completes a gradient that any number of blocks have added to.
     pub(crate) fn finish(&mut self, variables: &Variables, gradient: &mut [f32]) {
-        for (index, step) in self.steps.iter().enumerate() {
+        for (index, step) in self.steps.iter().enumerate().skip(self.stem_len()) {
             let Some(layer) = step.layer(self.isa, variables) else { continue };
             let LayerGradients { means, mut log_spreads } = variables.gradients(index, gradient);
             if weight_gradient::is_transposed(&layer) {

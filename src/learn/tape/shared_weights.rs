@@ -1,10 +1,11 @@
-//! A layer whose weights are drawn once for the batch, with or without Flipout, and its derivative.
+//! A layer whose weights are drawn once for many rows, with or without Flipout, and its derivative.
 //!
 //! The pre-activations are `M·a + r∘(Δ·(a∘s))`, where `Δ = σ∘noise`, and `s` and `r` are each
 //! row's random signs, or ones. The signs are per channel, so that a row sees one set of filters.
 
 use super::input_gradient::InputGradient;
 use super::layer::{Backward, Signal, scores};
+use super::plan::Sampling;
 use super::weight_gradient::{self, add_weight_gradient};
 use crate::base::slices::take;
 use crate::math::kernel::{BLOCK, elementwise};
@@ -69,9 +70,9 @@ impl Streams {
     }
 }
 
-/// The layer, the spreads of its weights and biases, and whether it flips signs.
+/// The layer, the spreads of its weights and biases, and how it draws them.
 pub(super) fn forward(
-    (layer, spreads, flips): (&LayerPass, &[f32], bool),
+    (layer, spreads, sampling): (&LayerPass, &[f32], Sampling),
     input: &[f32],
     output: &mut [f32],
     kept: &mut [f32],
@@ -79,10 +80,11 @@ pub(super) fn forward(
     streams: &mut Streams,
 ) {
     let (lanes, isa, kept) = (layer.lanes, layer.lanes.isa, Kept::new(layer, kept));
-    draw_standard(layer.linear.weights, kept.noise, streams.batch(isa));
+    let stream = if sampling == Sampling::Block { &mut streams.rows } else { streams.batch(isa) };
+    draw_standard(layer.linear.weights, kept.noise, stream);
     elementwise!(isa, |s| (noise = kept.noise, spread = spreads) -> (_ = kept.perturbation) [noise * spread]);
     for signs in [&mut *kept.input_signs, &mut *kept.output_signs] {
-        if flips { streams.rows.signs(signs) } else { signs.fill(1.0) }
+        if sampling == Sampling::Flipout { streams.rows.signs(signs) } else { signs.fill(1.0) }
     }
     Affine::means(&layer.parameters, layer.cache).apply(lanes, layer.node, input, output, scratch);
 

@@ -1,7 +1,7 @@
 //! A network's trainable numbers, in one flat buffer.
 
 use crate::math::kernel::{elementwise, math};
-use crate::math::simd::Isa;
+use crate::math::simd::{Isa, Simd};
 use crate::math::tensor::Buffer;
 use crate::runtime::format::{Distribution, Parameters, Values};
 use crate::runtime::graph::Node;
@@ -83,6 +83,18 @@ impl Variables {
         self.spreads[index] = spread;
         if let Some(variance) = self.variances.get_mut(index) {
             *variance = spread * spread;
+        }
+    }
+
+    /// Multiplies a run of spreads, and keeps their logarithms and squares in step.
+    pub(crate) fn scale_spreads(&mut self, run: Range<usize>, factor: f32) {
+        let (len, spreads) = (self.len(), &mut self.spreads[run.clone()]);
+        elementwise!(self.isa, |s| () -> (spread = spreads, _ = self.values[len..][run.clone()]) {
+            let spread = spread * s.splat(factor);
+            [spread, math::ln(s, spread)]
+        });
+        if let Some(variances) = self.variances.get_mut(run) {
+            elementwise!(self.isa, |s| (spread = spreads) -> (_ = variances) [spread * spread]);
         }
     }
 

@@ -80,11 +80,7 @@ impl<'a> Engine<'a> {
         let has_noise = model.has_noise();
         let first_nodes = [None; DECODED_NODES];
         let prepared = Prepared { model: *model, isa, lengths, seed, has_noise, first_nodes };
-        let mut engine = Self { prepared, scratch, predictions: 0 };
-        for (index, node) in engine.prepared.first_nodes.iter_mut().enumerate() {
-            *node = LoadedNode::read(model, index);
-        }
-        engine
+        Self { prepared, scratch, predictions: 0 }
     }
 
     /// Predicts from a row of raw values, which the model's own preprocessing reads.
@@ -95,6 +91,12 @@ impl<'a> Engine<'a> {
     ) -> Result<Prediction<'_>, InputError> {
         let position = self.predictions;
         self.predictions = position.wrapping_add(1);
+        // Decoded in `new`, they would be on the stack again for each move of the engine.
+        if position == 0 {
+            for (index, node) in self.prepared.first_nodes.iter_mut().enumerate() {
+                *node = LoadedNode::read(&self.prepared.model, index);
+            }
+        }
         self.prepared.predict_once(self.scratch, position, row.into(), predictor)
     }
 

@@ -14,6 +14,9 @@ pub(crate) const LONGEST: usize = 1 << 16;
 pub(crate) const STATISTICS: usize = 6;
 /// With more channels, the correlations of their pairs would outnumber the other features.
 const MOST_CORRELATED: usize = 16;
+/// After its correlation, a pair has for each of these lags how much more the first channel follows
+/// the second than leads it. Neither channel's power shows that.
+const LAGS: [usize; 2] = [1, 4];
 /// It is added to a standardised channel's variance, so that a flat window has finite features.
 const LEAST_VARIANCE: f32 = 1e-6;
 
@@ -107,7 +110,7 @@ impl<'a> SignalInput<'a> {
             well_formed(2 * roots.len() == window.next_power_of_two())?;
             well_formed((1..=64).contains(&band_ends.len()) && band_ends.iter().all(is_within))?;
             let pairs = signal.correlated() * signal.correlated().saturating_sub(1) / 2;
-            let width = scales.len() * (STATISTICS + band_ends.len()) + pairs;
+            let width = scales.len() * (STATISTICS + band_ends.len()) + pairs * (1 + LAGS.len());
             well_formed([0, width].contains(&feature_scales.len()))?;
             signal.spectrum = Some(Spectrum { roots, band_ends, scales: feature_scales });
             signal.output_shape = [1, 1, width];
@@ -182,8 +185,13 @@ impl<'a> SignalInput<'a> {
             let [_, variance] = self.load(row, first, real)?;
             for second in 0..first {
                 let [_, other] = self.load(row, second, imaginary)?;
-                let sum: f32 = real.iter().zip(&*imaginary).map(|(a, b)| a * b).sum();
-                take(&mut out, 1).fill(sum / count / Scalar.sqrt(variance * other));
+                let whole = count * Scalar.sqrt(variance * other);
+                take(&mut out, 1).fill(lagged_product(real, imaginary, 0) / whole);
+                for lag in LAGS {
+                    let follows = lagged_product(real, imaginary, lag);
+                    take(&mut out, 1)
+                        .fill((follows - lagged_product(imaginary, real, lag)) / whole);
+                }
             }
         }
         Ok(())
@@ -210,6 +218,12 @@ impl<'a> SignalInput<'a> {
             samples.iter().map(|sample| sample * sample).sum::<f32>() / count + LEAST_VARIANCE,
         ])
     }
+}
+
+/// The sum of each `later` sample times the `earlier` one so many places before it.
+#[inline(never)]
+fn lagged_product(later: &[f32], earlier: &[f32], lag: usize) -> f32 {
+    later.iter().skip(lag).zip(earlier).map(|(a, b)| a * b).sum()
 }
 
 impl Spectrum<'_> {
@@ -261,7 +275,7 @@ mod tests {
         // What an image has before its features takes 18 bytes.
         let signal =
             SignalInput::read(&mut ByteReader::new(&bytes[18..]), [100, 2, 1], true).unwrap();
-        let (mut found, mut expected) = (vec![0.0; 35], Vec::new());
+        let (mut found, mut expected) = (vec![0.0; 37], Vec::new());
         signal.write_features(Row::Numbers(&row), &mut found, &mut [0.0; 256]).unwrap();
 
         let mean = |terms: &mut dyn Iterator<Item = f64>| terms.sum::<f64>() / 100.0;
@@ -289,6 +303,11 @@ mod tests {
             scores
         });
         expected.push(mean(&mut scores[0].iter().zip(&scores[1]).map(|(a, b)| a * b)));
+        for lag in [1, 4] {
+            let [first, second] = &scores;
+            let turn = |at: usize| second[at] * first[at - lag] - first[at] * second[at - lag];
+            expected.push(mean(&mut (lag..100).map(turn)));
+        }
         for (at, (&found, expected)) in found.iter().zip(expected).enumerate() {
             assert!((f64::from(found) - expected).abs() < 1e-4, "{at}: {found} is not {expected}");
         }

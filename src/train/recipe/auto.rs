@@ -1,5 +1,6 @@
 //! The recipe that chooses from the shape of the data.
 
+use super::images::SMALLEST_SIDE;
 use super::situation::{Defaults, Situation};
 use crate::data::Dataset;
 use crate::learn::net::{Body, LayerDefaults, Scale};
@@ -10,9 +11,6 @@ use crate::runtime::preprocess::Features;
 use crate::train::schedule::Schedule;
 use crate::train::{Annealing, Objective, Trainer, validated};
 use alloc::vec::Vec;
-
-/// Smaller images have too few pixels to pool gradients over.
-const SMALLEST_SIDE: usize = 12;
 
 /// A convolution that the caller asked for is meant for the pixels.
 pub(super) fn features(data: &Dataset, body: Option<&Body>) -> Features {

@@ -5,6 +5,7 @@
 
 mod auto;
 mod dropout;
+mod images;
 mod outline;
 mod paper;
 mod situation;

@@ -3,14 +3,14 @@
 mod feasibility;
 
 use super::situation::Situation;
-use super::{auto, dropout, paper};
+use super::{auto, dropout, images, paper};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::data::{Dataset, EncodingOptions, PriorRows};
 use crate::guarantee::certify::{Requirement, RequirementSettings, Terms};
 use crate::learn::estimator::{ConditionalSign, MonteCarlo, PartialAggregate, Reinforce};
 use crate::learn::net::{Body, Layer, LayerDefaults};
-use crate::learn::tape::{Scheme, StandardLoss};
+use crate::learn::tape::{Sampling, Scheme, StandardLoss};
 use crate::runtime::certificate::{Inequality, Method, Predictor};
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::{Activation, Weights};
@@ -34,6 +34,8 @@ pub(in crate::train) struct Outline {
     pub learns_prior: bool,
     /// Whether the prior's rows train networks without noise, under validation.
     is_validated: bool,
+    /// Whether the recipe gives raw pixels a convolutional network of its own.
+    may_convolve: bool,
     pub(super) is_grouped: bool,
     pub(super) units: usize,
 }
@@ -88,6 +90,9 @@ impl Outline {
             ),
             _ => {}
         }
+        let may_convolve = recipe == Recipe::Auto && may_validate && images::suit(data, trainer);
+        let prefers_pixels = may_convolve && is_validated && !regress;
+        let features = if prefers_pixels { Features::Raw } else { features };
         let encoding = EncodingOptions {
             features: trainer.features.unwrap_or(features),
             ramps: match recipe {
@@ -126,6 +131,7 @@ impl Outline {
             trainer: trainer.clone(),
             recipe,
             terms,
+            may_convolve,
             encoding,
             prior_units,
             learns_prior: fraction > 0.0,
@@ -156,6 +162,13 @@ impl Outline {
         if self.is_validated {
             defaults.prior = validated::schedule(situation.prior_rows);
         }
+        let shape = preprocess.shape().into();
+        let convolves = self.may_convolve && self.encoding.features == Features::Raw;
+        if convolves && self.is_validated {
+            defaults.body = images::body(shape, outputs, trainer.max_weights);
+        } else if convolves {
+            defaults = images::without_data(defaults, (shape, outputs), &situation, trainer);
+        }
         let style = LayerDefaults {
             activation: trainer.activation.unwrap_or(defaults.style.activation),
             weights: dropout::weights(trainer).unwrap_or(defaults.style.weights),
@@ -178,6 +191,9 @@ impl Outline {
         let body = trainer.body.clone().unwrap_or_else(|| {
             auto::within(defaults.body, [situation.width, outputs], trainer.max_weights)
         });
+        if self.is_validated && situation.is_image && body.starts_with_filters(&style) {
+            defaults.prior = images::schedule(shape, situation.prior_rows);
+        }
         let schedule =
             |defaults, is_last| self.schedule(defaults, is_last, &body, &style, output, outcome);
         let is_holdout = self.terms.method == Method::Holdout;
@@ -235,13 +251,14 @@ impl Outline {
             _ => StandardLoss::ZeroOne,
         };
         let has_signs = body.has_activation(Activation::Sign, style);
+        let by_block = Some(defaults.scheme.sampling).filter(|&own| own == Sampling::Block);
         let schedule = Schedule {
             objective,
             loss,
             scheme: trainer
                 .scheme
                 .unwrap_or_else(|| scheme(loss, has_signs, style.weights, output))
-                .sampled(trainer.sampling)?,
+                .sampled(trainer.sampling.or(by_block))?,
             samples: if has_signs { defaults.samples.max(10) } else { defaults.samples },
             anchor: dropout::anchor(trainer, objective, &self.terms)?.unwrap_or(defaults.anchor),
             lambda: trainer.lambda.filter(|_| is_last),

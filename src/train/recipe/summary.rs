@@ -47,6 +47,7 @@ impl Outline {
             format!("{epochs} epoch{} of {objective}", if *epochs == 1 { "" } else { "s" })
         };
         let first = |prior: &Schedule| match plan.validation {
+            Some(_) if prior.normalises => format!("{} with augmentation", course(prior)),
             Some(_) => format!("cross-validation over at most {} epochs", prior.epochs),
             None => course(prior),
         };

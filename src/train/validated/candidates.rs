@@ -64,6 +64,7 @@ pub(in crate::train) fn schedule(rows: usize) -> Schedule {
         epochs: steps.div_ceil(rows.div_ceil(batch)),
         rate: knob("LR", 0.08),
         annealing: Annealing::Cosine,
+        smoothing: knob("SM", 0.0),
         ..Schedule::PAPER
     }
 }

@@ -74,7 +74,7 @@ impl<'a> Member<'a> {
         let tensors = initialise(&mut network, squared_length(examples, scales), seed);
         let first = tensors.first().filter(|_| !scales.is_empty());
         let unscaled = first.map_or(Vec::new(), |first| network.means()[first.0.clone()].to_vec());
-        let tape = Tape::new(&network, schedule.scheme, 1, schedule.loss, seed)?;
+        let tape = schedule.tape(&network, seed)?;
         let alone = Compute::new(compute.instruction_set(), 1)?;
         let (len, steps) = (network.means().len() + scales.len(), folds.steps(schedule));
         let mut member = Self {
@@ -84,7 +84,7 @@ impl<'a> Member<'a> {
             left_out,
             used: order.len(),
             order,
-            tape: tape.compute(&alone).mixed_precision(!schedule.full_precision),
+            tape: tape.compute(&alone),
             unscaled,
             factors: vec![1.0; scales.len()],
             gradient: vec![0.0; len],

@@ -12,6 +12,7 @@ mod member;
 mod trial;
 mod validation;
 
+use super::calibration::{Fit, Validated};
 use super::prior_inputs::PriorInputs;
 use super::progress::Watcher;
 use super::schedule::Schedule;
@@ -91,6 +92,17 @@ impl Validation {
             );
         }
         let network = assembly::join(&results, &shares, fit.factor)?;
+        self.conclude(network, (validated, fit), per_class)
+    }
+
+    /// What was learnt, given a calibrated `network` and how it did on rows that it never saw.
+    pub(super) fn conclude(
+        self,
+        network: Network,
+        (validated, fit): (Validated, Fit),
+        per_class: bool,
+    ) -> Result<Learnt> {
+        let classes = validated.classes;
         Ok(Learnt {
             network: match self.is_prior {
                 true => retyping::with_gaussian_head(&network, DEVIATION)?,

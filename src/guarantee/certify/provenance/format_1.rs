@@ -26,6 +26,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Provenance, ModelError> {
         inits: read_inits(reader)?,
         training: reader.optional(|reader| Ok(reader.section()?.to_vec()))?,
         is_quantized: reader.flag()?,
+        prior_factors: None,
         adaptation: None,
         measurement: reader.optional(read_measurement)?,
     };

@@ -6,9 +6,11 @@ use crate::base::error::ModelError;
 use crate::data::checks::Screening;
 use crate::data::{Dataset, EncodingOptions, Identity, SeenRows};
 use crate::learn::net::Init;
+use crate::learn::net::prior_grid::PriorFactors;
 use crate::math::noise::Seed;
 use crate::math::simd::InstructionSet;
 use crate::runtime::format::{ModelView, VERSION};
+use crate::runtime::graph::Node;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -27,6 +29,7 @@ const SCREENING: Tag = Tag::required(9);
 const NEW_ROWS_SCREENING: Tag = Tag::required(10);
 const ADAPTATION: Tag = Tag::required(11);
 const RANGE: Tag = Tag::required(12);
+const PRIOR_FACTORS: Tag = Tag::required(13);
 const KNOWN: &[Tag] = &[
     RUN,
     DATA,
@@ -41,6 +44,7 @@ const KNOWN: &[Tag] = &[
     NEW_ROWS_SCREENING,
     ADAPTATION,
     RANGE,
+    PRIOR_FACTORS,
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +77,8 @@ pub(crate) struct Provenance {
     pub training: Option<Vec<u8>>,
     /// Whether the prior was then put on a grid, by [`Grid::impose`](crate::learn::net::Grid::impose).
     pub is_quantized: bool,
+    /// What the posterior chose to multiply the deviations of a prior without data by, at a price.
+    pub prior_factors: Option<PriorFactors>,
     /// The existing model that gave the preprocessing and the first weights, if one did.
     pub adaptation: Option<Adaptation>,
     /// `None` until the model is certified.
@@ -121,6 +127,7 @@ impl Provenance {
             inits: Vec::new(),
             training: None,
             is_quantized: false,
+            prior_factors: None,
             adaptation: None,
             measurement: None,
         }
@@ -129,6 +136,11 @@ impl Provenance {
     /// Whether the model learnt from rows of which there is no record.
     pub(crate) fn is_trained_elsewhere(&self) -> bool {
         self.data.rows == 0 || self.adaptation.is_some_and(|base| base.is_trained_elsewhere)
+    }
+
+    /// The nats that the choice of a prior's deviations adds to the divergence of these `nodes`.
+    pub(crate) fn price_of_prior(&self, nodes: impl IntoIterator<Item = Node>) -> f64 {
+        self.prior_factors.as_ref().map_or(0.0, |_| PriorFactors::price(nodes.into_iter()))
     }
 
     /// The seed of one try's weights and noise. It is frozen with the file format.
@@ -159,6 +171,7 @@ impl Provenance {
             inits: sections.read(INITS, read_inits)?,
             training: sections.get(TRAINING).map(Vec::from),
             is_quantized: sections.get(GRID).is_some(),
+            prior_factors: sections.get(PRIOR_FACTORS).map(|own| PriorFactors(own.into())),
             adaptation: sections.optional(ADAPTATION, Adaptation::read)?,
             measurement: sections.optional(MEASUREMENT, Measurement::read)?,
         })
@@ -184,6 +197,9 @@ impl Provenance {
         }
         if self.is_quantized {
             sections.start(GRID);
+        }
+        if let Some(PriorFactors(numbers)) = &self.prior_factors {
+            sections.start(PRIOR_FACTORS).raw(numbers);
         }
         if let Some(adaptation) = self.adaptation {
             adaptation.write(sections.start(ADAPTATION));

@@ -8,6 +8,7 @@ mod error;
 mod head;
 mod kind;
 mod likelihood;
+mod smoothed;
 mod standard;
 
 pub(crate) use aggregate::{log_cdf_slope, normal_pdf, standardised};
@@ -17,3 +18,4 @@ pub(crate) use cost::Cost;
 pub(crate) use error::expected_error;
 pub(crate) use head::HeadSums;
 pub use kind::StandardLoss;
+pub(crate) use smoothed::SmoothedCrossEntropy;

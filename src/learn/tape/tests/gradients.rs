@@ -26,7 +26,7 @@ const SAMPLINGS: [Sampling; 4] =
     [Sampling::Local, Sampling::Direct, Sampling::Shared, Sampling::Flipout];
 
 /// A network in which no two means are alike, nor two spreads if they are learnt.
-fn network(
+pub(super) fn network(
     body: &Body,
     input: [usize; 3],
     last: Layer,
@@ -49,7 +49,11 @@ fn network(
 }
 
 /// Asserts that on every back end `objective` adds its own gradient to the buffer that it is given.
-fn check(name: &str, network: &Network, objective: impl Fn(Isa, &Network, &mut [f32]) -> f64) {
+pub(super) fn check(
+    name: &str,
+    network: &Network,
+    objective: impl Fn(Isa, &Network, &mut [f32]) -> f64,
+) {
     let len = network.variables.gradient_len();
     let gradient_on = |isa| {
         let mut gradient = vec![0.0; len];

@@ -1,5 +1,6 @@
 mod gradients;
 mod products;
+mod stem;
 
 use crate::math::noise::{NoiseStream, Purpose, Seed};
 use crate::math::simd::Isa;

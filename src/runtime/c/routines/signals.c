@@ -74,14 +74,26 @@ static void $_describe(const $_signal *s, const float *in, int32_t channel, floa
     }
 }
 
-/* The correlation of each channel with each earlier one. */
+/* The sum of each later sample times the earlier one so many places before it. */
+static float $_lagged_product(const float *later, const float *earlier, int32_t lag, int32_t count) {
+    float sum = 0.0f;
+    for (int32_t i = lag; i < count; i++) sum += later[i] * earlier[i - lag];
+    return sum;
+}
+
+/* The correlation of each channel with each earlier one, and then at lags of 1 and 4 samples how
+ * much more it follows that one than leads it. */
 static void $_correlate(const $_signal *s, const float *in, float *one, float *other, float *out) {
     for (int32_t first = 1; first < s->channels; first++) {
         float mean, variance = $_load_channel(s, in, first, one, &mean);
         for (int32_t second = 0; second < first; second++) {
-            float product = variance * $_load_channel(s, in, second, other, &mean), sum = 0.0f;
-            for (int32_t i = 0; i < s->samples; i++) sum += one[i] * other[i];
-            *out++ = sum / (float)s->samples / $_sqrt(product);
+            float product = variance * $_load_channel(s, in, second, other, &mean);
+            float whole = (float)s->samples * $_sqrt(product);
+            *out++ = $_lagged_product(one, other, 0, s->samples) / whole;
+            for (int32_t lag = 1; lag <= 4; lag += 3) {
+                float follows = $_lagged_product(one, other, lag, s->samples);
+                *out++ = (follows - $_lagged_product(other, one, lag, s->samples)) / whole;
+            }
         }
     }
 }

@@ -1,0 +1,85 @@
+//! The choice of the augmentation, by short trainings on some of the prior's rows.
+//!
+//! What leaves a class as it is depends on the task: a mirrored shoe is a shoe, a mirrored 2 is no
+//! digit, and a shift ruins a task about positions.
+
+use super::ConvolutionalRun;
+use crate::base::error::Result;
+use crate::learn::augmentation::Augmentation;
+use crate::learn::knob;
+use crate::train::Progress;
+use crate::train::Stage;
+use crate::train::progress::Watcher;
+use crate::train::schedule::Schedule;
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+/// About how many rows a trial learns from, and how many judge it, at most.
+const MOST_TAUGHT: f64 = 1500.0;
+const MOST_JUDGES: f64 = 1500.0;
+/// With fewer judges than this, chance would decide, so no image is changed.
+const FEWEST_JUDGES: usize = 20;
+/// A trial shows at most so many images, and at most this share of what the final training shows.
+const MOST_SHOWN: usize = 15_000;
+const SHOWN_SHARE: usize = 2;
+const MOST_TRIALS: u64 = 4;
+
+/// The best of: no change, small shifts, and the limits in `schedule`; each perhaps with mirroring.
+pub(super) fn choose(
+    run: &ConvolutionalRun,
+    schedule: &Schedule,
+    watcher: &mut Watcher,
+) -> Result<Augmentation> {
+    let rows = run.inputs.rows;
+    let (rest, judges) = rows.split_off((MOST_JUDGES / rows.len() as f64).min(0.25));
+    if judges.len() < FEWEST_JUDGES || rest.len() == 0 {
+        return Ok(Augmentation::NONE);
+    }
+    let share = (f64::from(knob("TT", MOST_TAUGHT as f32)) / rest.len() as f64)
+        .max(1.0 / rest.units() as f64)
+        .min(1.0);
+    let (taught, judges) = (&run.examples(&rest.split_off(share).1)?, &run.examples(&judges)?);
+    let shown = (schedule.epochs.saturating_mul(rows.len()) / SHOWN_SHARE)
+        .min(knob("TS", MOST_SHOWN as f32) as usize);
+    let epochs = shown.div_ceil(taught.len());
+    let short = Schedule { epochs, batch: schedule.batch.min(64), ..*schedule };
+
+    let mut trials = 0;
+    let mut loss = |augmentation| -> Result<f64> {
+        let mut relay = |&Progress { step, steps, .. }: &Progress| {
+            watcher.report(Stage::Choice, [trials * steps + step, MOST_TRIALS * steps], None);
+            if watcher.is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let schedule = &Schedule { augmentation, ..short };
+        let network = run.fit(schedule, taught, &mut Watcher::new(&mut relay), &mut Vec::new())?;
+        trials += 1;
+        let fit = run.validated(&run.sums(&network, judges), judges).fit(1.0);
+        #[cfg(feature = "std")]
+        if knob("SAY", 0.0) > 0.0 {
+            std::eprintln!("{augmentation:?} {fit:?}");
+        }
+        Ok(fit.squared_error)
+    };
+    let full = Augmentation { mirrors: false, ..schedule.augmentation };
+    let mild = Augmentation { shift: (full.shift / 2.0).max(1.0), ..Augmentation::NONE };
+    match knob("AUG", -1.0) as i32 {
+        0 => return Ok(Augmentation::NONE),
+        1 => return Ok(mild),
+        2 => return Ok(full),
+        3 => return Ok(Augmentation { mirrors: true, ..mild }),
+        _ => {}
+    }
+    let (of_mild, of_full) = (loss(mild)?, loss(full)?);
+    let mut best = (of_full, full);
+    if of_mild < of_full {
+        let of_none = loss(Augmentation::NONE)?;
+        best = if of_none * HANDICAP < of_mild {
+            (of_none, Augmentation::NONE)
+        } else {
+            (of_mild, mild)
+        };
+    }
+    let mirrored = Augmentation { mirrors: true, ..best.1 };
+    Ok(if schedule.augmentation.mirrors && loss(mirrored)? < best.0 { mirrored } else { best.1 })
+}
+const HANDICAP: f64 = 1.1;
