@@ -4,7 +4,7 @@
 //! CERTINET_DATA=folder cargo run --release --features io --example uci -- MODE ...
 //!
 //!   gal RESULTS [SET...]        Gal's protocol
-//!   defaults RESULTS [SET...]   what `certinet train --regress` does with no other flags
+//!   defaults RESULTS [SET...]   `certinet train --regress --recipe dropout`
 //!   time SET [EPOCHS]           times one training and one prediction, as benches/peers/torch_uci.py
 //! ```
 //!

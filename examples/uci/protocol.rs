@@ -56,7 +56,7 @@ fn gal(set: &Set, split: &Split, compute: &Compute) -> Result<Vec<f64>> {
 
 fn defaults(_: &Set, split: &Split, compute: &Compute) -> Result<Vec<f64>> {
     // Wine has copied rows, which Gal's splits keep.
-    let trainer = Trainer::new().regress(true).copies(Copies::Keep);
+    let trainer = Trainer::new().regress(true).recipe(Recipe::Dropout).copies(Copies::Keep);
     let trained = trainer.compute(compute).train(&split.train)?;
     let score = score(&trained.model, trained.certificate.predictor(), &split.test, compute)?;
     let (model, layers) = (trained.model.view(), Inspection::of(&trained.model)?.layers);

@@ -1,13 +1,11 @@
-//! Steps on `mean loss + KL/λ`.
+//! Steps of Adam on `mean loss + KL/λ`.
 
 use super::schedule::Schedule;
 use crate::base::error::Result;
-use crate::learn::muon::Muon;
 use crate::learn::net::Network;
 use crate::learn::{Adam, Divergence, Examples, KlTerm, Optimizer, Tape};
 use crate::math::{Kernels, Tensor};
 use alloc::borrow::Cow;
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -18,7 +16,7 @@ pub(super) struct Descent<'a> {
     examples: &'a Examples,
     schedule: &'a Schedule,
     /// Each group of parameters, what its learning rate is multiplied by, and its optimiser.
-    optimizers: Vec<(Range<usize>, f32, Box<dyn Optimizer + Send>)>,
+    optimizers: Vec<(Range<usize>, f32, Adam)>,
     gradient: Tensor,
 }
 
@@ -39,15 +37,9 @@ impl<'a> Descent<'a> {
         network.set_kernels(kernels);
         let (means, all) = (network.means().len(), network.parameters().len());
         let groups = network.groups().into_iter().map(|group| (group.range, group.rate_factor));
-        let optimizer = |range: &Range<usize>| -> Box<dyn Optimizer + Send> {
-            match inner_matrix(&network, range).filter(|_| schedule.uses_muon) {
-                Some(shape) => Box::new(Muon::new(kernels.0, shape)),
-                None => Box::new(Adam::new().kernels(kernels)),
-            }
-        };
         let optimizers = groups
             .chain([(means..all, schedule.spread_rate)])
-            .map(|(range, factor)| (range.clone(), factor, optimizer(&range)))
+            .map(|(range, factor)| (range, factor, Adam::new().kernels(kernels)))
             .collect();
         let divergence = Cow::Borrowed(divergence);
         Self { network, divergence, examples, schedule, optimizers, gradient: Tensor::zeros([all]) }
@@ -68,12 +60,12 @@ impl<'a> Descent<'a> {
         let loss = tape.gradient(network, self.examples, rows, gradient)?;
         let kl = self.divergence.add_gradient(network, kl_weight, gradient)?;
         network.update(|parameters| {
-            optimizers.iter_mut().try_for_each(|(range, factor, optimizer)| {
+            optimizers.iter_mut().try_for_each(|(range, factor, adam)| {
                 let (own, rate) = (&mut parameters[range.clone()], rate * *factor);
                 if decay > 0.0 && range.start < means {
                     own.iter_mut().for_each(|mean| *mean *= 1.0 - rate * decay);
                 }
-                optimizer.step(own, &gradient[range.clone()], rate)
+                adam.step(own, &gradient[range.clone()], rate)
             })
         })?;
         Ok(LossAndKl { loss, kl })
@@ -92,13 +84,4 @@ impl<'a> Descent<'a> {
         let kl = self.divergence.add_gradient(&self.network, 0.0, &mut self.gradient)?;
         Ok(LossAndKl { loss: tape.value(&self.network, self.examples, rows)?, kl })
     }
-}
-
-/// The shape of the weights in `range`, if they lie between hidden layers and are few enough for Muon.
-fn inner_matrix(network: &Network, range: &Range<usize>) -> Option<[usize; 2]> {
-    const LONGEST_SHORT_SIDE: usize = 256;
-    let index = network.variables.places.iter().position(|place| place.weights == *range)?;
-    let node = network.nodes[..network.nodes.len() - 1].get(index)?;
-    let shape = [node.linear()?.units, node.patches().len()];
-    (node.input.is_learnt && shape[0].min(shape[1]) <= LONGEST_SHORT_SIDE).then_some(shape)
 }

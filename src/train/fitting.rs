@@ -59,8 +59,12 @@ impl Prior {
         self.provenance.training.is_some() || self.provenance.adaptation.is_some()
     }
 
-    /// Becomes the prior on the grid that is nearest to `posterior`. The certificate pays for that.
-    fn choose_deviations(&mut self, posterior: &Network) {
+    /// If the plan has a grid of priors, becomes the one that is nearest to `posterior`. The
+    /// certificate pays for that.
+    pub(super) fn choose_deviations(&mut self, plan: &Plan, posterior: &Network) {
+        if self.has_learnt() || !plan.posterior.is_some_and(|own| own.chooses_deviations) {
+            return;
+        }
         // A resumed model's prior has its factors already, so this starts from the seed.
         let Provenance { seed, attempt, ref inits, .. } = self.provenance;
         let (nodes, seed) =
@@ -222,9 +226,7 @@ impl<'a> Fitting<'a> {
             } else {
                 run(&prior.network, posterior, examples)?
             };
-            if schedule.chooses_deviations && !prior.has_learnt() {
-                prior.choose_deviations(&posterior);
-            }
+            prior.choose_deviations(self.plan, &posterior);
         }
         self.model(&prior, &posterior)
     }

@@ -87,12 +87,13 @@ impl<'d> PosteriorStage<'d> {
     /// Certifies `posterior`, which must have the prior's layers. Its fixed layers, if it has any,
     /// must not have moved.
     pub fn certify(self, posterior: &Network) -> Result<Trained> {
-        let Self { setup, plan, prior, .. } = &self;
+        let Self { ref setup, ref plan, mut prior, .. } = self;
         if posterior.nodes != prior.network.nodes {
             bail!(Settings, "the prior and the posterior have different layers");
         }
         check_fit(posterior, &setup.preprocess()?, &setup.outcome()?)?;
-        let model = setup.fitting(plan).model(prior, posterior)?;
+        prior.choose_deviations(plan, posterior);
+        let model = setup.fitting(plan).model(&prior, posterior)?;
         let summary =
             format!("the caller's own training of {} weights and biases", posterior.means().len());
         Ok(Trained {

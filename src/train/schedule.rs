@@ -80,21 +80,19 @@ schedule! {
     12 anchor: Anchor = Anchor::Start,
     13 full_precision: bool = true; from full_precision,
     /// The share of a cross-entropy's target that is spread over all classes.
-    32 smoothing: f32 = 0.0,
+    14 smoothing: f32 = 0.0,
     /// Each step shrinks the means by this share of its learning rate, as in AdamW.
-    33 decay: f32 = 0.0,
+    15 decay: f32 = 0.0,
     /// Batch normalisation of the convolutions that start the network, and dropout after them.
-    34 normalises: bool = false,
-    35 stem_drop_rate: f32 = 0.0,
-    36 augmentation: Augmentation = Augmentation::NONE,
+    16 normalises: bool = false,
+    17 stem_drop_rate: f32 = 0.0,
+    18 augmentation: Augmentation = Augmentation::NONE,
     /// How many of the last epochs go without augmentation.
-    37 plain_epochs: usize = 0,
+    19 plain_epochs: usize = 0,
     /// How many of the first epochs minimise the cross-entropy, whatever the loss.
-    38 likelihood_epochs: usize = 0,
+    20 likelihood_epochs: usize = 0,
     /// Whether a posterior chooses the deviations of its prior, which has seen no data, from a grid.
-    39 chooses_deviations: bool = false,
-    /// Whether the weights between hidden layers take Muon's steps, and not Adam's.
-    40 uses_muon: bool = false,
+    21 chooses_deviations: bool = false,
 }
 
 impl Schedule {

@@ -91,15 +91,35 @@ fn a_grown_log_is_certified_on_its_new_rows_alone() {
         |data| folder.run(&format!("train {data} --prior first --epochs 2 -o second --json"));
 
     let alone = adapt("new.csv").json();
-    for data in ["grown.csv", "scattered.csv"] {
-        let run = adapt(data).json();
-        assert_eq!(run["certificate"], alone["certificate"]);
-        assert!(run["warnings"].to_string().contains("trained on 400 of these rows"), "{run}");
-        folder.run(&format!("verify second {data} --prior first")).text();
-        let trusting = folder.run(&format!("verify second {data}")).text().to_owned();
-        assert!(trusting.contains("400 rows"), "{trusting}");
-    }
+    let run = adapt("grown.csv").json();
+    assert_eq!(run["certificate"], alone["certificate"]);
+    assert!(run["warnings"].to_string().contains("trained on 400 of these rows"), "{run}");
+    folder.run("verify second grown.csv --prior first").text();
+    let trusting = folder.run("verify second grown.csv").text().to_owned();
+    assert!(trusting.contains("400 rows"), "{trusting}");
+    // Scattered rows may have been picked by their values, as for a balanced training set.
+    adapt("scattered.csv").assert_refused("has seen");
     adapt("partial.csv").assert_refused("has seen");
+}
+
+#[test]
+fn later_rows_of_a_group_that_the_prior_saw_are_not_new() {
+    let folder = Folder::new();
+    let write = |name, parts: &[(usize, u64, usize)]| {
+        let mut lines = vec![format!("patient,{}", table(1, 1).lines().next().unwrap())];
+        for &(rows, seed, first_patient) in parts {
+            let with_patient = |(row, line)| format!("p{},{line}", first_patient + row / 4);
+            lines.extend(table(rows, seed).lines().skip(1).enumerate().map(with_patient));
+        }
+        folder.write(name, lines.join("\n"));
+    };
+    write("old.csv", &[(400, 1, 0)]);
+    write("same.csv", &[(400, 1, 0), (300, 2, 99)]);
+    write("others.csv", &[(400, 1, 0), (300, 2, 100)]);
+    folder.run("train old.csv --ignore patient --epochs 2 --max-weights 100 -o first").text();
+    let adapt = |data| folder.run(&format!("train {data} --prior first --group patient -o second"));
+    adapt("same.csv").assert_refused("other rows of this group");
+    adapt("others.csv").text();
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! The default recipe for numbers: its deviation, the target's range, and its warning.
 
 use crate::support::{Random, mean};
+use certinet::audit::{Certifier, Verifier};
 use certinet::data::Dataset;
-use certinet::{BatchEngine, Certifier, Trained, Trainer, ValuePrediction, Verifier, WarningKind};
+use certinet::{BatchEngine, Trained, Trainer, ValuePrediction, WarningKind};
 
 fn trainer() -> Trainer {
     Trainer::new().regress(true).max_weights(2000)

@@ -14,7 +14,8 @@ use super::fingerprint::mix;
 use super::survey::{spaced, used_columns};
 use super::{Dataset, Identity};
 use crate::base::bytes::{ByteReader, ByteWriter};
-use crate::base::error::{ModelError, Result};
+use crate::base::error::{ModelError, Result, bail};
+use crate::base::message::Setting;
 use crate::math::real::ln;
 use crate::runtime::format::ModelView;
 use crate::runtime::preprocess::key::Key;
@@ -22,6 +23,7 @@ use crate::runtime::preprocess::{Outcome, Preprocess};
 use alloc::borrow::Cow;
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
+use core::ops::Range;
 use format_1::RowSample;
 use grid::CellGrid;
 use shared::FALSE_RECOGNITION;
@@ -66,19 +68,32 @@ impl SeenRows {
         Self(self.0.iter().take(sets).cloned().collect())
     }
 
-    /// `data` without each recorded set that stands in it whole.
+    /// `data` without each recorded set that stands in it whole and in one run, as in a log that has
+    /// grown.
     ///
-    /// Only a whole set has a digest long enough to prove which rows are its own. One row's match
-    /// may be a new row's, and leaving that out would leave no fair sample.
+    /// Only a whole set has a digest long enough to prove which rows are its own. If they are
+    /// scattered, they may have been picked by their values, and the rest be no fair sample.
     pub(crate) fn leave_out<'d>(&self, data: &'d Dataset) -> Result<Cow<'d, Dataset>> {
         let mut rest = Cow::Borrowed(data);
         for set in &self.0 {
             let SeenSet::Sketched(sketches) = set else { continue };
             // With nothing else in it, the data stays as it is, to be refused.
-            if let Some(own) = sketches.find_whole(&rest).filter(|own| own.len() < rest.len()) {
-                let others = (0..rest.len()).filter(|row| own.binary_search(row).is_err());
-                rest = Cow::Owned(rest.select(&others.collect::<Vec<_>>())?);
+            let Some(own) = sketches.find_run(&rest).filter(|own| own.len() < rest.len()) else {
+                continue;
+            };
+            let others = Vec::from_iter((0..own.start).chain(own.end..rest.len()));
+            let seen = BTreeSet::from_iter(own.filter_map(|row| rest.group(row)));
+            let has_seen_group =
+                |row: &&usize| rest.group(**row).is_some_and(|it| seen.contains(&it));
+            if let Some(&row) = others.iter().find(has_seen_group) {
+                bail!(
+                    Data,
+                    "{}: the {} was trained on other rows of this group; leave such groups out",
+                    rest.place(row),
+                    Setting("prior")
+                );
             }
+            rest = Cow::Owned(rest.select(&others)?);
         }
         Ok(rest)
     }
@@ -173,18 +188,9 @@ impl RowSketches {
         SharedRows { rows, expected, is_beyond_chance, has_same_rows, known_group }
     }
 
-    /// The positions of all the training rows, if they are in their own order, or if no other row
-    /// matches one of them.
-    fn find_whole(&self, data: &Dataset) -> Option<Vec<usize>> {
-        let exact = &self.sketches[0];
-        let cells = exact.grid.cells(data);
-        let whole = with_targets(data, &cells);
-        if let Some(first) = self.find_sequence(&whole) {
-            return Some((first..first + self.rows).collect());
-        }
-        let rows = exact.matching_rows(&cells);
-        let digests: Vec<_> = rows.iter().map(|&row| whole[row]).collect();
-        (rows.len() == self.rows && sum(&digests) == self.sum).then_some(rows)
+    fn find_run(&self, data: &Dataset) -> Option<Range<usize>> {
+        let whole = with_targets(data, &self.sketches[0].grid.cells(data));
+        self.find_sequence(&whole).map(|first| first..first + self.rows)
     }
 
     /// Where all the training rows stand in their own order, as in a log that has grown. This

@@ -58,7 +58,7 @@ impl Sketch {
         Self { grid, bits, highest, digests, classes, rows_per_unit }
     }
 
-    pub(super) fn matching_rows(&self, cells: &[u64]) -> Vec<usize> {
+    fn matching_rows(&self, cells: &[u64]) -> Vec<usize> {
         (0..cells.len()).filter(|&row| self.count(shorten(cells[row], self.bits)) > 0).collect()
     }
 

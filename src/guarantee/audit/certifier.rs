@@ -7,7 +7,7 @@ use crate::base::warning::{Warning, sentences, warning};
 use crate::data::{Copies, Dataset, InputRanges, checks, listed};
 use crate::guarantee::certify::{
     Certified, Provenance, Requirement, RequirementSettings, SubgroupList, Terms,
-    certify_on_new_rows, requirement_setters,
+    certify_on_new_rows, few_groups, requirement_setters,
 };
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
@@ -166,6 +166,7 @@ impl Certifier {
         let Certified { model, class_errors, .. } =
             certify_on_new_rows(model, data, &terms, seed, &self.compute)?;
         warnings.extend(SubgroupList::of(&model.view()).unlisted(data));
+        warnings.extend(few_groups(&model.view(), data));
         screening.keep_warnings(&warnings, data);
         let model = Provenance::amend(&model, |record| record.new_rows_screening = screening)?;
         let Some(certificate) = model.view().certificate() else {

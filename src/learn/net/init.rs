@@ -89,15 +89,8 @@ impl Scale {
                     .map(|unit| in_units(unit, means))
             }
             Self::ByFanIn => {
-                let deviation =
-                    if is_head { 0.0 } else { crate::learn::knob("DEV", 1.5) * per_input };
-                let own = TensorInit {
-                    deviation,
-                    spread: crate::learn::knob("SPR", 0.6) * per_input,
-                    step: per_input,
-                };
-                let b = crate::learn::knob("BIAS", 1.0);
-                [own, TensorInit { deviation, spread: own.spread * b, step: own.step * b }]
+                let deviation = if is_head { 0.0 } else { 1.5 * per_input };
+                [TensorInit { deviation, spread: 0.6 * per_input, step: per_input }; 2]
             }
             Self::Ordinary => {
                 let fans = node.patches().len() + node.output.shape.channels;

@@ -41,7 +41,8 @@ pub(in crate::train) fn adapt(
     if data.len() < given.len() {
         setup.warnings.push(warning!(
             SkippedRows,
-            "{}: the {} was trained on {} of these rows, which are left out; the other {} are used",
+            "{}: the {} was trained on {} of these rows, which are left out; the certificate is \
+             about rows like the other {}",
             given.source(),
             Setting("prior"),
             given.len() - data.len(),

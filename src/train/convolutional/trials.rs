@@ -3,14 +3,12 @@
 //! What leaves a class as it is depends on the task: a mirrored shoe is a shoe, a mirrored 2 is no
 //! digit, and a shift ruins a task about positions.
 
-use super::ConvolutionalRun;
+use super::run::ConvolutionalRun;
 use crate::base::error::Result;
 use crate::learn::augmentation::Augmentation;
-use crate::learn::knob;
-use crate::train::Progress;
-use crate::train::Stage;
 use crate::train::progress::Watcher;
 use crate::train::schedule::Schedule;
+use crate::train::{Progress, Stage};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
@@ -23,6 +21,9 @@ const FEWEST_JUDGES: usize = 20;
 const MOST_SHOWN: usize = 15_000;
 const SHOWN_SHARE: usize = 2;
 const MOST_TRIALS: u64 = 4;
+/// Small shifts nearly always help and mirroring seldom does, so a trial must show otherwise by this
+/// factor.
+const MARGIN: f64 = 1.1;
 
 /// The best of: no change, small shifts, and the limits in `schedule`; each perhaps with mirroring.
 pub(super) fn choose(
@@ -35,12 +36,9 @@ pub(super) fn choose(
     if judges.len() < FEWEST_JUDGES || rest.len() == 0 {
         return Ok(Augmentation::NONE);
     }
-    let share = (f64::from(knob("TT", MOST_TAUGHT as f32)) / rest.len() as f64)
-        .max(1.0 / rest.units() as f64)
-        .min(1.0);
+    let share = (MOST_TAUGHT / rest.len() as f64).max(1.0 / rest.units() as f64).min(1.0);
     let (taught, judges) = (&run.examples(&rest.split_off(share).1)?, &run.examples(&judges)?);
-    let shown = (schedule.epochs.saturating_mul(rows.len()) / SHOWN_SHARE)
-        .min(knob("TS", MOST_SHOWN as f32) as usize);
+    let shown = (schedule.epochs.saturating_mul(rows.len()) / SHOWN_SHARE).min(MOST_SHOWN);
     let epochs = shown.div_ceil(taught.len());
     let short = Schedule { epochs, batch: schedule.batch.min(64), ..*schedule };
 
@@ -53,33 +51,24 @@ pub(super) fn choose(
         let schedule = &Schedule { augmentation, ..short };
         let network = run.fit(schedule, taught, &mut Watcher::new(&mut relay), &mut Vec::new())?;
         trials += 1;
-        let fit = run.validated(&run.sums(&network, judges), judges).fit(1.0);
-        #[cfg(feature = "std")]
-        if knob("SAY", 0.0) > 0.0 {
-            std::eprintln!("{augmentation:?} {fit:?}");
-        }
-        Ok(fit.squared_error)
+        Ok(run.validated(&run.sums(&network, judges), judges).fit(1.0).squared_error)
     };
     let full = Augmentation { mirrors: false, ..schedule.augmentation };
     let mild = Augmentation { shift: (full.shift / 2.0).max(1.0), ..Augmentation::NONE };
-    match knob("AUG", -1.0) as i32 {
-        0 => return Ok(Augmentation::NONE),
-        1 => return Ok(mild),
-        2 => return Ok(full),
-        3 => return Ok(Augmentation { mirrors: true, ..mild }),
-        _ => {}
-    }
     let (of_mild, of_full) = (loss(mild)?, loss(full)?);
     let mut best = (of_full, full);
     if of_mild < of_full {
         let of_none = loss(Augmentation::NONE)?;
-        best = if of_none * HANDICAP < of_mild {
+        best = if of_none * MARGIN < of_mild {
             (of_none, Augmentation::NONE)
         } else {
             (of_mild, mild)
         };
     }
     let mirrored = Augmentation { mirrors: true, ..best.1 };
-    Ok(if schedule.augmentation.mirrors && loss(mirrored)? < best.0 { mirrored } else { best.1 })
+    Ok(if schedule.augmentation.mirrors && loss(mirrored)? * MARGIN < best.0 {
+        mirrored
+    } else {
+        best.1
+    })
 }
-const HANDICAP: f64 = 1.1;

@@ -52,9 +52,10 @@ pub(super) fn within(body: Body, ends: [usize; 2], max_weights: Option<usize>) -
     Body::dense(&widths.unwrap_or_default())
 }
 
-/// With many rows, a better model gains more than a smaller count costs.
-pub(super) fn prior_fraction(units: usize) -> f64 {
-    f64::from(validated::knob("FRAC", 0.6) + 0.0 * units as f32)
+/// A better model gains more than a smaller count costs if there are many rows, or if it is
+/// validated and the bound `counts_all` the other rows, as it does without groups or a requirement.
+pub(super) fn prior_fraction(units: usize, counts_all: bool) -> f64 {
+    if units >= 10_000 || counts_all { 0.6 } else { 0.5 }
 }
 
 /// Whether the caller's settings are for a network that trains with noise. Any other is better

@@ -3,7 +3,6 @@
 use super::situation::{Defaults, Situation};
 use crate::data::Dataset;
 use crate::learn::augmentation::Augmentation;
-use crate::learn::knob;
 use crate::learn::net::{Body, Layer, LayerDefaults, Scale};
 use crate::learn::tape::{Sampling, Scheme};
 use crate::math::real;
@@ -15,14 +14,22 @@ use crate::train::{Annealing, Objective, Trainer};
 pub(super) const SMALLEST_SIDE: usize = 12;
 /// Pooling goes on until the shorter side is no longer than this.
 const LAST_SIDE: usize = 8;
-/// The first layer's filters, where `max_weights` allows. The other layers are multiples of it.
-const FILTERS: usize = 16;
+/// The first layer's filters, where `max_weights` allows, with a learnt prior and without. The other
+/// layers are multiples of it.
+const FILTERS: usize = 8;
+const FILTERS_WITHOUT_DATA: usize = 12;
+/// From so many units on, a better network gains more than a smaller count costs.
+const MANY_UNITS: usize = 10_000;
 
 /// Whether the rows are images that the recipe may choose convolutions for.
 pub(super) fn suit(data: &Dataset, trainer: &Trainer) -> bool {
     data.image_shape().is_some_and(|[height, width, _]| height.min(width) >= SMALLEST_SIDE)
         && trainer.body.is_none()
         && trainer.activation.is_none_or(|own| own == Activation::Relu)
+}
+
+pub(super) fn prior_fraction(units: usize) -> f64 {
+    if units >= MANY_UNITS { 0.75 } else { 0.6 }
 }
 
 /// The widest network for a learnt prior that has at most `max_weights`, or else the smallest.
@@ -32,25 +39,25 @@ pub(super) fn body(shape: Shape, outputs: usize, max_weights: Option<usize>) -> 
     first_within(bodies, (shape, outputs), max_weights)
 }
 
-/// Most weights are in the dense layer, so a lean network pools once more in its place.
+/// Most weights are in the dense layer, so a lean network has one more convolution in its place.
 fn layers(shape: Shape, outputs: usize, filters: usize, is_lean: bool) -> Body {
-    let (mut body, mut side) = (Body::new(), shape.height.min(shape.width));
-    let stride = first_stride(shape);
-    let mut layer = Layer::convolution(filters, 5.max(stride + 1)).padding(2).stride(stride);
-    side /= stride;
-    for depth in 2.. {
-        let sums = body.layer(body.output(), layer);
-        let is_last = side <= LAST_SIDE;
-        if !is_last || is_lean {
-            body.pool(sums, Pooling::Max, 2);
-        }
-        if is_last {
+    let (mut body, stride) = (Body::new(), first_stride(shape));
+    body.layer(
+        Body::INPUT,
+        Layer::convolution(filters, 3.max(stride + 1)).padding(1).stride(stride),
+    );
+    let mut side = shape.height.min(shape.width) / stride;
+    let last_side = if is_lean { LAST_SIDE / 2 } else { LAST_SIDE };
+    for multiple in [2, 6].into_iter().chain(core::iter::repeat(8)) {
+        let sums = body.layer(body.output(), Layer::convolution(filters * multiple, 3).padding(1));
+        body.pool(sums, Pooling::Max, 2);
+        side /= 2;
+        if side <= last_side {
             break;
         }
-        (layer, side) = (Layer::convolution(filters * depth.min(4), 3).padding(1), side / 2);
     }
     if !is_lean {
-        body.layer(body.output(), Layer::dense((2 * outputs).clamp(4 * filters, 256)));
+        body.layer(body.output(), Layer::dense((2 * outputs).clamp(12 * filters, 256)));
     }
     body
 }
@@ -88,20 +95,14 @@ pub(super) fn schedule(shape: Shape, rows: usize) -> Schedule {
         // Few rows bear more passes, and still take less time.
         epochs: ((2100.0 / real::sqrt(rows.max(1) as f64)) as usize).clamp(10, 40),
         batch: if rows < 10_000 { 64 } else { 128 },
-        rate: knob("LR", 0.006),
+        rate: 0.008,
         annealing: Annealing::OneCycle,
-        smoothing: knob("SM", 0.1),
-        decay: knob("WD", 0.05),
+        smoothing: 0.1,
+        decay: 0.1,
         normalises: true,
-        stem_drop_rate: knob("DROP", 0.2),
-        augmentation: Augmentation {
-            shift: shift * knob("SH", 1.0),
-            rotation: knob("ROT", 0.2),
-            zoom: knob("ZOOM", 0.1),
-            mirrors: true,
-        },
-        plain_epochs: knob("PLAIN", 1.0) as usize,
-        uses_muon: knob("MUON", 1.0) > 0.0,
+        stem_drop_rate: 0.08,
+        augmentation: Augmentation { shift, rotation: 0.2, zoom: 0.1, mirrors: true },
+        plain_epochs: 1,
         ..Schedule::PAPER
     }
 }
@@ -118,19 +119,12 @@ pub(super) fn without_data(
         let first = Layer::convolution(filters, 5).stride(stride);
         let sums = body.layer(Body::INPUT, first);
         body.pool(sums, Pooling::Max, 2);
-        let mut side = ((shape.height.min(shape.width) - 5) / stride + 1) / 2;
+        let mut side = ((shape.height.min(shape.width) - 5) / stride).div_ceil(2);
         while side > 5 {
-            let size = if side < 10 { 3 } else { knob("K2", 5.0) as usize };
-            let act = if knob("ID", 0.0) > 0.0 { Activation::Identity } else { Activation::Relu };
-            let sums = body.layer(
-                body.output(),
-                Layer::convolution(knob("F2", 2.0 * filters as f32) as usize, size).activation(act),
-            );
+            let size = if side < 10 { 3 } else { 5 };
+            let sums = body.layer(body.output(), Layer::convolution(2 * filters, size));
             body.pool(sums, Pooling::Max, 2);
-            side = (side - size + 1) / 2;
-        }
-        if knob("TANH", 0.0) > 0.0 {
-            body.activate(body.output(), Activation::Tanh);
+            side = (side - size).div_ceil(2);
         }
         body
     };
@@ -138,9 +132,9 @@ pub(super) fn without_data(
     let posterior = Schedule {
         epochs: ((2900.0 / real::sqrt(rows as f64)) as usize).clamp(12, 60),
         batch: (rows / 16).clamp(32, 256),
-        rate: knob("LR", 0.1),
-        spread_rate: knob("SR", 0.3),
-        likelihood_epochs: knob("LE", 1.0) as usize,
+        rate: 0.25,
+        spread_rate: 0.15,
+        likelihood_epochs: 1,
         // Rounding puts the prior on a grid of its own, before the posterior starts.
         chooses_deviations: trainer.quantize.is_none(),
         scheme: Scheme { sampling: Sampling::Block, ..defaults.posterior.scheme },
@@ -148,7 +142,7 @@ pub(super) fn without_data(
     };
     Defaults {
         body: first_within(
-            (1..=knob("F1", 12.0) as usize).rev().map(layers),
+            (1..=FILTERS_WITHOUT_DATA).rev().map(layers),
             (shape, outputs),
             trainer.max_weights,
         ),

@@ -50,12 +50,16 @@ impl Outline {
             recipe => recipe.unwrap_or(Recipe::Auto),
         };
         let mut terms = terms(trainer, regress, regress || lacks_kl || recipe == Recipe::Dropout)?;
+        let may_convolve = recipe == Recipe::Auto && may_validate && images::suit(data, trainer);
+        let counts_all = may_validate && terms.requirement.is_none() && !data.has_groups();
+        let takes_pixels = may_convolve && trainer.features.is_none_or(|own| own == Features::Raw);
         let (features, fraction) = match recipe {
             Recipe::Auto => (
                 auto::features(data, trainer.body.as_ref()),
                 match regress {
                     true => dropout::training_fraction(data.units(), &terms),
-                    false => auto::prior_fraction(data.units()),
+                    false if takes_pixels && counts_all => images::prior_fraction(data.units()),
+                    false => auto::prior_fraction(data.units(), counts_all),
                 },
             ),
             Recipe::Paper if terms.method == Method::PacBayes => (Features::Raw, 0.0),
@@ -90,7 +94,6 @@ impl Outline {
             ),
             _ => {}
         }
-        let may_convolve = recipe == Recipe::Auto && may_validate && images::suit(data, trainer);
         let prefers_pixels = may_convolve && is_validated && !regress;
         let features = if prefers_pixels { Features::Raw } else { features };
         let encoding = EncodingOptions {

@@ -1,7 +1,6 @@
 //! How much each candidate counts.
 
 use super::folds::Folds;
-use super::knob::knob;
 use super::trial::TrialResult;
 use crate::math::real;
 use alloc::vec;
@@ -11,6 +10,8 @@ use alloc::vec::Vec;
 const STEPS: usize = 4;
 /// A candidate with a smaller share is not worth its weights.
 const LEAST_SHARE: f32 = 0.1;
+/// The power of a blend's likelihood. The rows have already chosen each candidate's stopping step.
+const TEMPERING: f64 = 0.5;
 
 /// Each candidate's share, and the validation outputs that those give. Unless it `is_blended`, the
 /// best candidate has it all.
@@ -26,7 +27,7 @@ pub(super) fn choose(
     let mut shares = blends[best].clone();
     if is_blended {
         // Few rows cannot tell good blends apart, so each counts by its likelihood.
-        let rows = folds.validated(&[]).targets.len() as f64 * f64::from(knob("TEMPER", 0.5));
+        let rows = folds.validated(&[]).targets.len() as f64 * TEMPERING;
         shares.fill(0.0);
         for (blend, loss) in blends.iter().zip(&losses) {
             let likelihood = real::exp(rows * (losses[best] - loss)) as f32;

@@ -1,12 +1,11 @@
 //! Which networks are tried, by the sizes of the data alone.
 
-use super::knob::knob;
 use super::validation::Validation;
 use crate::base::error::Result;
 use crate::learn::net::{Body, Layer, LayerDefaults, Network};
 use crate::math::noise::Seed;
 use crate::math::real;
-use crate::runtime::graph::Weights;
+use crate::runtime::graph::{Node, Weights};
 use crate::runtime::preprocess::Preprocess;
 use crate::train::retyping::retyped;
 use crate::train::schedule::Schedule;
@@ -18,6 +17,10 @@ use alloc::vec::Vec;
 const MOST_WEIGHTS: usize = 600_000;
 /// A blend of narrower networks is no better than one wider network.
 const NARROWEST_BLENDED: usize = 48;
+const WIDEST: usize = 128;
+/// Numbers get fewer ramps if they would otherwise have more features than this in all.
+const MOST_RAMPS: usize = 400;
+const ROWS_PER_RAMP: usize = 60;
 
 /// A network to try, and how to regularise it.
 pub(super) struct Candidate {
@@ -25,10 +28,8 @@ pub(super) struct Candidate {
     pub shape: Network,
     /// The first scale of each input. Without any, the first layer learns as the others do.
     pub scales: Vec<f32>,
-    pub drop_rate: f32,
-    /// The weight decay and the learning rate, as multiples of the schedule's rate.
+    /// The weight decay, as a multiple of the learning rate.
     pub decay: f32,
-    pub rate: f32,
 }
 
 pub(super) struct Lineup {
@@ -40,10 +41,9 @@ pub(super) struct Lineup {
 
 /// The ramps of each number: more with more rows, and fewer where they would be too many in all.
 pub(in crate::train) fn ramps(rows: usize, columns: usize, max_weights: Option<usize>) -> u8 {
-    let room = max_weights.map_or(usize::MAX, |most| most / 48).min(knob("ROOM", 400.0) as usize);
+    let room = max_weights.map_or(usize::MAX, |most| most / 48).min(MOST_RAMPS);
     let affordable = (room / columns.max(1)).saturating_sub(1);
-    match (rows / knob("PER", 60.0) as usize).clamp(4, knob("RAMPS", 16.0) as usize).min(affordable)
-    {
+    match (rows / ROWS_PER_RAMP).clamp(4, 16).min(affordable) {
         0..3 => 0,
         ramps => ramps as u8,
     }
@@ -52,19 +52,16 @@ pub(in crate::train) fn ramps(rows: usize, columns: usize, max_weights: Option<u
 /// More rows get larger batches and more steps.
 pub(in crate::train) fn schedule(rows: usize) -> Schedule {
     let rows = rows.max(1);
-    let batch = (rows / knob("BDIV", 16.0) as usize)
-        .next_multiple_of(32)
-        .clamp(32, knob("BMAX", 128.0) as usize);
-    let steps =
-        ((knob("STEPS", 20.0) as f64 * real::sqrt(rows as f64)) as usize).max(10 * rows / batch);
+    let batch = (rows / 16).next_multiple_of(32).clamp(32, 128);
+    let steps = ((20.0 * real::sqrt(rows as f64)) as usize).max(10 * rows / batch);
     Schedule {
         objective: Objective::Elbo,
         samples: 1,
         batch,
         epochs: steps.div_ceil(rows.div_ceil(batch)),
-        rate: knob("LR", 0.08),
+        rate: 0.08,
         annealing: Annealing::Cosine,
-        smoothing: knob("SM", 0.0),
+        smoothing: 0.02,
         ..Schedule::PAPER
     }
 }
@@ -84,15 +81,12 @@ pub(super) fn lineup(
     let (inputs, outputs) = (given.inputs(), given.outputs());
     let head = given.nodes[given.nodes.len() - 1].activation;
     let candidate = |shape: Network, ramp_weight: f32| {
-        let reads_input =
-            |node: &&crate::runtime::graph::Node| node.input.id.min(node.other.id) == 0;
+        let reads_input = |node: &&Node| node.input.id.min(node.other.id) == 0;
         let is_scaled =
             shape.nodes[0].is_dense() && shape.nodes.iter().filter(reads_input).count() == 1;
         let scales = if is_scaled { scales(preprocess, ramp_weight) } else { Vec::new() };
-        let is_linear = shape.nodes.len() == 1;
-        let (decay, rate) =
-            if is_linear { (knob("LWD", 0.1), knob("LLR", 1.0)) } else { (knob("WD", 0.03), 1.0) };
-        Candidate { shape, scales, drop_rate: knob("DROP", 0.1), decay, rate }
+        let decay = if shape.nodes.len() == 1 { 0.1 } else { 0.012 };
+        Candidate { shape, scales, decay }
     };
     let few_folds = (4000 / rows.max(1)).clamp(1, 5);
     let Some(activation) = validation.free_layers else {
@@ -113,23 +107,21 @@ pub(super) fn lineup(
         ))
     };
     let weights = |widths: &[usize]| dense_weights([inputs, outputs], widths);
-    let (most, widest) =
-        (validation.max_weights.unwrap_or(MOST_WEIGHTS), knob("H", 128.0) as usize);
+    let most = validation.max_weights.unwrap_or(MOST_WEIGHTS);
     let has_ramps = scales(preprocess, 0.0).contains(&0.0);
     let networks = 5 * (1 + usize::from(has_ramps));
     let beside = weights(&[]) + (outputs + 1) * outputs;
     let fits_blend = |&width: &usize| networks * weights(&[width; 2]) + beside <= most;
-    let mut candidates = vec![dense(&[], knob("LRW", 1.0))?];
-    if let Some(width) = (NARROWEST_BLENDED..=widest).rev().step_by(16).find(fits_blend) {
-        let depth = knob("DEPTH", 2.0) as usize;
-        candidates.push(dense(&vec![width; depth], knob("RW", 1.0))?);
-        if has_ramps && knob("PLAIN", 1.0) > 0.0 {
-            candidates.push(dense(&vec![width; depth], 0.0)?);
+    let mut candidates = vec![dense(&[], 1.0)?];
+    if let Some(width) = (NARROWEST_BLENDED..=WIDEST).rev().step_by(16).find(fits_blend) {
+        candidates.push(dense(&[width; 2], 1.0)?);
+        if has_ramps {
+            candidates.push(dense(&[width; 2], 0.0)?);
         }
         return Ok(Lineup { candidates, folds: 5, is_blended: true });
     }
     for depth in [1, 2] {
-        let width = (2..=widest).rev().find(|&width| weights(&[width; 2][..depth]) <= most);
+        let width = (2..=WIDEST).rev().find(|&width| weights(&[width; 2][..depth]) <= most);
         candidates.extend(width.map(|width| dense(&[width; 2][..depth], 1.0)).transpose()?);
     }
     Ok(Lineup { candidates, folds: few_folds, is_blended: false })

@@ -2,7 +2,6 @@
 
 use super::candidates::Candidate;
 use super::folds::Folds;
-use super::knob::knob;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::learn::net::Network;
 use crate::learn::{Examples, RateSchedule, Tape};
@@ -21,6 +20,11 @@ use core::ops::Range;
 
 /// The moving average takes in the weights after so many steps.
 const AVERAGING_PERIOD: u64 = 4;
+/// It remembers about one in so many parts of the run.
+const AVERAGING_SPANS: f32 = 20.0;
+/// The typical size of a bias.
+const BIAS_SIZE: f32 = 0.3;
+const DROP_RATE: f32 = 0.1;
 /// Narrower layers cannot spare an input.
 const NARROWEST_DROPPED: usize = 48;
 
@@ -49,7 +53,6 @@ pub(super) struct Member<'a> {
     rates: Box<dyn RateSchedule + Send + Sync>,
     seed: Seed,
     isa: Isa,
-    knobs: [f32; 3],
 }
 
 impl<'a> Member<'a> {
@@ -60,11 +63,11 @@ impl<'a> Member<'a> {
         seed: Seed,
         compute: &Compute,
     ) -> Result<Self> {
-        let Candidate { shape, scales, drop_rate, .. } = candidate;
+        let Candidate { shape, scales, .. } = candidate;
         let family = |node: &Node| {
-            let is_dropped = node.is_dense() && node.input.is_learnt && *drop_rate > 0.0;
+            let is_dropped = node.is_dense() && node.input.is_learnt;
             match is_dropped && node.input.len() >= NARROWEST_DROPPED {
-                true => Weights::Dropout { drop_rate: *drop_rate },
+                true => Weights::Dropout { drop_rate: DROP_RATE },
                 false => Weights::Fixed,
             }
         };
@@ -91,12 +94,11 @@ impl<'a> Member<'a> {
             moments: [vec![0.0; len], vec![0.0; len]],
             tensors,
             average: Vec::new(),
-            forgetting: (knob("EMA", 20.0) * AVERAGING_PERIOD as f32 / steps as f32).min(1.0),
+            forgetting: (AVERAGING_SPANS * AVERAGING_PERIOD as f32 / steps as f32).min(1.0),
             network,
             rates: schedule.annealing.over(steps),
             seed,
             isa: compute.isa,
-            knobs: [knob("SLR", 1.0), knob("BLR", 0.3), knob("SWD", 1.0)],
         };
         member.scale_first_layer();
         member.average = member.network.means().to_vec();
@@ -149,7 +151,7 @@ impl<'a> Member<'a> {
             ]);
         }
         let step = self.steps();
-        let rate = self.schedule.rate * self.candidate.rate * self.rates.factor(step - 1);
+        let rate = self.schedule.rate * self.rates.factor(step - 1);
         let decay = self.candidate.decay * rate;
         let [first, second] = &mut self.moments;
         let mut descend = |range: Range<usize>, values: &mut [f32], size: f32, decay: f32| {
@@ -161,14 +163,9 @@ impl<'a> Member<'a> {
                 true => &mut self.unscaled[..],
                 false => &mut self.network.means_mut()[range.clone()],
             };
-            descend(
-                range,
-                values,
-                if decays { size } else { self.knobs[1] },
-                if decays { decay } else { 0.0 },
-            );
+            descend(range, values, size, if decays { decay } else { 0.0 });
         }
-        descend(len..len + scales.len(), &mut self.factors, self.knobs[0], decay * self.knobs[2]);
+        descend(len..len + scales.len(), &mut self.factors, 1.0, decay);
         self.scale_first_layer();
     }
 
@@ -206,22 +203,20 @@ fn initialise(network: &mut Network, input: f32, seed: Seed) -> Vec<(Range<usize
     for (index, node) in network.nodes.clone().iter().enumerate() {
         let (place, patch) = (network.variables.places[index].clone(), node.patches().len() as f32);
         let squared_length = match node.input.is_learnt {
-            true => patch * knob("HID", 1.0),
+            true => patch,
             false => input * patch / node.input.len() as f32,
         };
         let size = real::sqrt(1.0 / f64::from(squared_length.max(1e-6))) as f32;
         let size = if node.linear().is_some() { size } else { 0.1 };
         let spread = f32::from(index < last && node.linear().is_some());
         let mut noise = NoiseStream::new(Isa::scalar(), seed, Purpose::Initialise, index as u64, 0);
-        for (range, deviation) in [
-            (place.weights.clone(), size * knob("INIT", 1.0)),
-            (place.biases.clone(), knob("BINIT", 0.3)),
-        ] {
+        for (range, deviation) in [(place.weights.clone(), size), (place.biases.clone(), BIAS_SIZE)]
+        {
             let means = &mut network.means_mut()[range];
             noise.normal(means);
             means.iter_mut().for_each(|mean| *mean *= spread * deviation);
         }
-        tensors.extend([(place.weights, size, true), (place.biases, size, false)]);
+        tensors.extend([(place.weights, size, true), (place.biases, BIAS_SIZE, false)]);
     }
     tensors.retain(|(range, ..)| !range.is_empty());
     tensors

@@ -7,7 +7,6 @@ mod assembly;
 mod blend;
 mod candidates;
 mod folds;
-mod knob;
 mod member;
 mod trial;
 mod validation;
@@ -27,7 +26,6 @@ use crate::runtime::preprocess::{Outcome, Preprocess};
 use alloc::vec::Vec;
 pub(super) use candidates::{dense_weights, ramps, schedule};
 use folds::Folds;
-pub(super) use knob::knob;
 use trial::Trial;
 pub(super) use validation::Validation;
 
@@ -80,17 +78,6 @@ impl Validation {
         let (shares, sums) = blend::choose(&results, folds, lineup.is_blended);
         let validated = folds.validated(&sums);
         let fit = validated.fit(1.0);
-        if knob("SAY", 0.0) > 0.0 {
-            #[cfg(feature = "std")]
-            std::eprintln!(
-                "{shares:.2?} {:.2} {:?} of {steps}",
-                fit.factor,
-                results
-                    .iter()
-                    .map(|r| (r.step, (r.fit.log_loss * 1000.0) as i32))
-                    .collect::<Vec<_>>()
-            );
-        }
         let network = assembly::join(&results, &shares, fit.factor)?;
         self.conclude(network, (validated, fit), per_class)
     }

@@ -2,7 +2,6 @@
 
 use super::candidates::Candidate;
 use super::folds::Folds;
-use super::knob::knob;
 use super::member::Member;
 use crate::base::error::Result;
 use crate::learn::net::Network;
@@ -32,7 +31,6 @@ pub(super) struct TrialResult {
     /// The outputs on the folds' rows.
     pub sums: Vec<f32>,
     pub fit: Fit,
-    pub step: u64,
 }
 
 impl<'a> Trial<'a> {
@@ -59,17 +57,16 @@ impl<'a> Trial<'a> {
     }
 
     pub(super) fn goes_on(&self) -> bool {
-        self.checks_since_best < knob("PATIENCE", PATIENCE as f32) as usize
+        self.checks_since_best < PATIENCE
     }
 
     /// Validates the members, and keeps them if they are the best so far. It gives the best loss.
     pub(super) fn check(&mut self) -> f32 {
         if self.goes_on() {
             let now = self.result();
-            let loss =
-                |fit: Fit| if knob("BRIER", 1.0) > 0.0 { fit.squared_error } else { fit.log_loss };
             self.checks_since_best += 1;
-            if self.best.as_ref().is_none_or(|best| loss(now.fit) < loss(best.fit)) {
+            if self.best.as_ref().is_none_or(|best| now.fit.squared_error < best.fit.squared_error)
+            {
                 (self.best, self.checks_since_best) = (Some(now), 0);
             }
         }
@@ -83,7 +80,7 @@ impl<'a> Trial<'a> {
         let guess = self.best.as_ref().map_or(1.0, |best| best.fit.factor);
         let fit = self.folds.validated(&sums).fit(guess);
         let networks = networks.split_off(networks.len() - self.kept);
-        TrialResult { networks, sums, fit, step: self.members[0].steps() }
+        TrialResult { networks, sums, fit }
     }
 
     pub(super) fn finish(mut self) -> TrialResult {
