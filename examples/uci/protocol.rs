@@ -6,7 +6,7 @@ use certinet::audit::Inspection;
 use certinet::data::{Copies, Dataset};
 use certinet::dropout::{Likelihood, weight_decay};
 use certinet::{
-    Annealing, BatchEngine, Body, Compute, Model, Predictor, Trainer, ValueScore, Weights,
+    Annealing, BatchEngine, Body, Compute, Model, Predictor, Recipe, Trainer, ValueScore, Weights,
 };
 use std::time::Instant;
 

@@ -41,9 +41,10 @@ pub(super) fn with_gaussian_head(network: &Network, share: f64) -> Result<Networ
     let (mut layers, last) = (network.layers(), network.nodes.len() - 1);
     let means = &network.means()[network.variables.places[last].weights.clone()];
     let length = root_mean_square(means) * real::sqrt(network.nodes[last].input.len() as f64);
-    let deviation = (length * share) as f32;
+    // A last layer that has taken no step yet is all zeros.
+    let deviation = (if length == 0.0 { 1.0 } else { length } * share) as f32;
     if !Distribution::SPREADS.contains(&deviation) {
-        bail!(Model, "the weights of the prior's last layer are all 0, or far out of range");
+        bail!(Model, "the weights of the prior's last layer are far out of range");
     }
     // One for each weight, so that the posterior learns them one by one.
     let deviations = vec![deviation; means.len()];

@@ -117,7 +117,7 @@ fn verify_says_what_it_found_and_what_it_did_not_check() {
 
 #[test]
 fn verify_fails_with_1_and_refuses_with_2() {
-    let desk = Desk::with_model("old.csv --group machine");
+    let desk = Desk::with_model("old.csv --group machine --weights gaussian");
     assert_says(&desk.run(1, "verify model new.csv").1, &["does not stand", "has 600 rows"]);
     assert_eq!(desk.json(1, "verify model new.csv")["stands"], false);
 

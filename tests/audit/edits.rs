@@ -68,7 +68,10 @@ fn an_edited_bound_fails() {
 fn an_overwritten_prior_fails() {
     let data = classes(400, 2, 1);
     for fraction in [0.0, 0.5] {
-        let trainer = quick().prior_fraction(fraction).learning_rate(0.01);
+        let trainer = quick()
+            .weights(certinet::Weights::Gaussian)
+            .prior_fraction(fraction)
+            .learning_rate(0.01);
         let forged = edited(&trainer.train(&data).unwrap().model, |file| {
             for part in ["weight.mean", "weight.std", "bias.mean", "bias.std"] {
                 for name in (0..2).map(|layer| format!("layers.{layer}.{part}")) {

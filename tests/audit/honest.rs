@@ -123,7 +123,7 @@ fn a_posterior_that_stayed_on_its_prior_draws_no_warning_from_verifying() {
 #[test]
 fn the_figures_come_from_fresh_noise() {
     let data = classes(400, 2, 1);
-    let trained = quick().train(&data).unwrap();
+    let trained = quick().weights(certinet::Weights::Gaussian).train(&data).unwrap();
     let verifier = |seed| Verifier::new(seed).draws(trained.certificate.draws());
     let figures = |seed| verifier(seed).verify(&trained.model, &data).unwrap().figures[0];
     let above = (0..200).filter(|&seed| figures(seed).bound > trained.certificate.bound()).count();

@@ -135,8 +135,8 @@ fn pac_bayes_refuses_what_it_does_not_cover() {
 /// Whoever has seen a measurement could otherwise go on training towards its very noise.
 #[test]
 fn a_resumed_model_is_measured_with_other_noise() {
-    let (data, trainer) =
-        (BALANCED.dataset(), crate::trainer().prior_fraction(0.0).epochs(1).draws(1));
+    let trainer = crate::trainer().body(certinet::Body::dense(&[4]));
+    let (data, trainer) = (BALANCED.dataset(), trainer.prior_fraction(0.0).epochs(1).draws(1));
     let mut trained = trainer.train(&data).unwrap();
     let mut errors = vec![trained.certificate.empirical_error()];
     for _ in 0..2 {

@@ -103,7 +103,7 @@ fn the_certificate_counts_groups_and_verifies() {
     let text = table(60);
     let trained =
         Trainer::new().epochs(15).draws(5).train(&read(reader().group("motor"), &text)).unwrap();
-    assert_eq!((trained.certificate.is_grouped(), trained.certificate.rows()), (true, 12));
+    assert_eq!((trained.certificate.is_grouped(), trained.certificate.rows()), (true, 15));
     assert!(trained.typed_warnings.iter().any(|own| own.kind() == WarningKind::FewGroups));
     let again = read(Verifier::reader(&trained.model).unwrap(), &text);
     assert!(Verifier::new(1).retrain(true).verify(&trained.model, &again).unwrap().stands());

@@ -36,14 +36,15 @@ fn tau_is_near_the_true_precision() {
 fn the_rate_is_low_without_noise_and_high_where_there_is_only_noise() {
     let mut random = Random::new(10);
     let exact = random.regression(300, |x, _| x[0] + x[1].abs());
-    let trainer = Trainer::new().regress(true).body(Body::dense(&[32])).epochs(400);
+    let trainer =
+        Trainer::new().regress(true).recipe(Recipe::Dropout).body(Body::dense(&[32])).epochs(400);
     let trained = trainer.train(&exact).unwrap();
     assert!(drop_rate(&trained.model) <= 0.005, "{}", trained.summary);
 
     let features: Vec<f32> = (0..300 * 20).map(|_| random.normal()).collect();
     let labels: Vec<bool> = (0..300).map(|_| random.normal() > 0.0).collect();
     let coins = Dataset::classification(&features, 20, &labels).unwrap();
-    let trained = trainer.regress(false).recipe(Recipe::Dropout).train(&coins).unwrap();
+    let trained = trainer.regress(false).train(&coins).unwrap();
     assert!(drop_rate(&trained.model) >= 0.35, "{}", trained.summary);
 }
 
@@ -77,12 +78,19 @@ fn the_same_seed_gives_the_same_bytes() {
 #[test]
 fn the_trials_report_their_progress_and_can_be_stopped() {
     let (data, mut steps) = (Random::new(13).regression(200, noisy), Vec::new());
-    let trained = Trainer::new().regress(true).epochs(5).train_with(&data, |progress| {
-        if progress.stage == Stage::Choice {
-            steps.push(progress.step as f64 / progress.steps as f64);
-        }
-        if steps.last() >= Some(&0.5) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    });
+    let trained = Trainer::new().regress(true).recipe(Recipe::Dropout).epochs(5).train_with(
+        &data,
+        |progress| {
+            if progress.stage == Stage::Choice {
+                steps.push(progress.step as f64 / progress.steps as f64);
+            }
+            if steps.last() >= Some(&0.5) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        },
+    );
     assert!(trained.unwrap().was_stopped);
     assert!(steps.is_sorted() && steps.last() == Some(&0.5), "{steps:?}");
 }

@@ -90,7 +90,7 @@ fn a_hold_out_shows_none_of_its_rows() {
     assert_says(stage().train(), "nothing may train on a hold-out's rows");
     assert_says(stage().freeze(network.clone()), "nothing may train on a hold-out's rows");
     let trained = stage().certify(network).unwrap();
-    assert_eq!((trained.certificate.method(), trained.certificate.rows()), (Method::Holdout, 1000));
+    assert_eq!((trained.certificate.method(), trained.certificate.rows()), (Method::Holdout, 800));
     assert!(trained.certificate.bound() < 0.2 && stands(&trained.model, &data, false));
 }
 
@@ -116,7 +116,7 @@ fn a_saved_model_goes_on_from_where_it_stopped() {
     let model = quick().train(&data).unwrap().model;
     assert_says(quick().resume(&model, &other), "not the data that the model was trained on");
     assert_says(quick().seed(1).resume(&model, &data), "trained with `seed` 0");
-    assert_says(quick().prior_fraction(0.2).resume(&model, &data), "set 1000 of 2000 aside");
+    assert_says(quick().prior_fraction(0.2).resume(&model, &data), "set 1200 of 2000 aside");
     assert_says(quick().positive([false]).resume(&model, &data), "other features or classes");
     assert_says(quick().method(Method::Holdout).resume(&model, &data), "no hold-out");
     assert_says(quick().resume(&model.export(), &data), "this is an export");
@@ -186,7 +186,7 @@ fn a_stage_s_examples_are_what_the_certificate_measures() {
 #[test]
 fn a_network_that_does_not_fit_is_refused() {
     let data = data(1);
-    let stage = || quick().prior_stage(&data).unwrap();
+    let stage = || quick().weights(Weights::Gaussian).prior_stage(&data).unwrap();
     let linear = |inputs, last| Network::new(&Body::new(), inputs, last, 0).unwrap();
     assert_says(
         stage().freeze(linear(3, Layer::dense(1))),

@@ -310,7 +310,7 @@ fn a_hold_out_from_another_kind_of_machine_is_allowed_its_rounding_and_no_more()
 
 #[test]
 fn a_hold_out_that_is_right_only_under_its_own_noise_is_caught() {
-    let coin = train(quick().method(Method::Holdout).epochs(0), &classes());
+    let coin = train(quick().method(Method::Holdout).samples(1).epochs(0), &classes());
     let features: Vec<f32> = rows().0.iter().map(|feature| -feature).collect();
     let unlabelled = Dataset::numbers(&features, 2).unwrap();
     let (split, seed) =

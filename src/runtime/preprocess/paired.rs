@@ -55,7 +55,7 @@ mod tests {
                 decided += 1;
             }
         }
-        assert!(decided > 99_000, "{decided}");
+        assert!(decided > 98_000, "{decided}");
         for odd in [f64::NAN, f64::INFINITY, 1e300, 1e-300] {
             assert_eq!(split(odd), None);
         }

@@ -73,7 +73,8 @@ fn model(network: &Network, split: &Split) -> Model {
         Some(shape) => Image::write(shape, 1.0, Features::Raw),
         None => Preprocess::write_numbers(network.inputs()),
     };
-    let any_run = crate::Trainer::new().body(Body::new()).epochs(0).draws(1).train(&noise(8, 1));
+    let any_run =
+        crate::Trainer::new().body(Body::new()).samples(1).epochs(0).draws(1).train(&noise(8, 1));
     let provenance = Provenance {
         split_fingerprint: split.fingerprint(),
         ..provenance(&any_run.unwrap().model.view())

@@ -10,7 +10,7 @@ fn the_record_reads_back_what_was_asked_for() {
     let model = trainer.train(&noise(8, 2)).unwrap().model;
     let record = provenance(&model.view());
     assert_eq!(record.to_bytes(), model.view().provenance());
-    assert_eq!((record.seed, record.prior_units, record.data.rows), (9, 4, 8));
+    assert_eq!((record.seed, record.prior_units, record.data.rows), (9, 5, 8));
     assert_eq!(record.encoding.classes.unwrap(), ["1", "0"]);
     let measurement = record.measurement.unwrap();
     assert_eq!(measurement.seed, Seed::from(9).derive(0));

@@ -32,7 +32,7 @@ fn all_else_is_refused_with_its_cause() {
         (Terms { requirement: covering(0.9), ..TERMS }, "certifies classifiers"),
         (Terms { per_class: true, ..INTERVALS }, "no classes"),
         (Terms { predictor: VOTE, ..INTERVALS }, "no classes"),
-        (Terms { inequality: Inequality::Binomial, ..TERMS }, "maurer and catoni"),
+        (Terms { inequality: Inequality::Binomial, ..TERMS }, "maurer, catoni and"),
         (Terms { predictor: Predictor::MeanWeights, ..TERMS }, "gibbs and vote"),
     ] {
         let error = terms.check().unwrap_err().to_string();
