@@ -19,11 +19,11 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
 COLUMNS = {
-    "Prior without data": ["--prior-fraction", "0"],
-    "Default": [],
     "Hold-out": ["--method", "holdout"],
+    "Default": [],
+    "Prior without data": ["--prior-fraction", "0"],
     "Pixels, prior without data": ["--features", "raw", "--prior-fraction", "0"],
-    "Pixels, default": ["--features", "raw"],
+    "Gradients": ["--features", "gradients"],
 }
 
 
@@ -81,11 +81,11 @@ def show(results: list[dict[str, Any]], names: list[str], seeds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--results", type=Path, default=ROOT / "target/certificates.jsonl")
     parser.add_argument("--certinet", help="the binary, if it is not to be built")
-    parser.add_argument("--no-pixels", action="store_true", help="leave out the runs on raw pixels")
+    parser.add_argument("--skip", default="", help="leave out this task")
     args = parser.parse_args()
     if not args.certinet:
         subprocess.run(["cargo", "build", "--release", "--features", "cli"], cwd=ROOT, check=True)
@@ -98,7 +98,7 @@ def main() -> None:
         inputs = tasks(Path(os.environ["CERTINET_DATA"]), Path(folder))
         for seed in range(args.seeds):
             for task, column in ((task, column) for column in COLUMNS for task in inputs):
-                is_left_out = column.startswith("Pixels") and (args.no_pixels or task == "Adult")
+                is_left_out = task == args.skip or (task == "Adult" and "--features" in COLUMNS[column])
                 if is_left_out or (task, column, seed) in done:
                     continue
                 flags = [*COLUMNS[column], "--seed", str(seed), "--threads", str(args.threads)]

@@ -158,7 +158,8 @@ fn the_default_draws_give_three_million_terms_unless_that_is_too_much_work() {
         rows.map(|rows| pac_bayes::default_draws(&model.view(), rows))
     };
     let rows = [100, 7000, 60_000, 1_000_000_000];
-    assert_eq!(draws(&Body::new(), rows), [1000, 429, 50, 1]);
+    // Over 1,000 are taken only where they cost next to nothing.
+    assert_eq!(draws(&Body::new(), rows), [30_000, 429, 50, 1]);
     // A first Gaussian layer's products run once. Each pass takes 160,400 others and 801 normals.
     assert_eq!(draws(&Body::dense(&[400, 400]), rows), [1000, 296, 34, 1]);
     // A Laplace layer repeats its 4,000 products, and takes 4,400 draws.
