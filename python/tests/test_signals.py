@@ -26,8 +26,8 @@ def frame(seed: int) -> Any:
 
 def test_a_frame_of_samples_gives_an_answer_for_each_window() -> None:
     model = Classifier(window=32, hop=16, recording="run", features="spectral", threads=1)
-    model.fit(frame(0), "worn").save("motor.safetensors")
-    assert "few-groups" in [warning.kind for warning in model.result_.warnings]
+    with pytest.warns(certinet.CertinetWarning, match="windows are not independent"):
+        model.fit(frame(0), "worn").save("motor.safetensors")
     for each in [model, certinet.load("motor.safetensors")]:
         assert each.verify(frame(0), "worn").stands
         answers = each.predict(frame(1)[["z", "run", "x"]])
