@@ -18,7 +18,9 @@ from string import digits
 from typing import Any
 
 ROWS, SEED = 1000, 20
-FLASH_BUDGET, RAM_BUDGET = 56 << 10, 16 << 10
+CODE_BUDGET, RAM_BUDGET = 40 << 10, 16 << 10
+# A model of format 1 does not say which parts it needs, so it links all that one could.
+FORMAT_1_CODE_BUDGET = 48 << 10
 
 WORK = Path(sys.argv[1])
 DATA = Path(os.environ["CERTINET_DATA"])
@@ -49,10 +51,11 @@ def build(*training: object) -> Any:
     return link()
 
 
-def link() -> Any:
+def link(budget: int = CODE_BUDGET) -> Any:
     needs = certinet("export", MODEL, "-o", EXPORT)
     command = ["cargo", "build", "--quiet", "--locked", "--release"]
     subprocess.run(command, check=True, env=os.environ | {"CERTINET_MODEL": str(EXPORT)})
+    check_code(needs, budget)
     return needs
 
 
@@ -77,7 +80,8 @@ def run(data: Path, *flags: object) -> Run:
     return Run(list(csv.DictReader(table)), float(first.split()[-1]) / 100, int(last.split()[-1]))
 
 
-def compare(name: str, needs: Any, data: Path, rows: int, *flags: object) -> None:
+def compare(name: str, needs: Any, data: Path, rows: int, *flags: object) -> float:
+    """Returns the mean instructions of a prediction."""
     device = run(data, "--rows", rows, *flags)
     options = ["--predictor", "mean-weights"] if "--mean-weights" in flags else []
     host = certinet("predict", MODEL, data, "--seed", SEED, *options)
@@ -95,9 +99,10 @@ def compare(name: str, needs: Any, data: Path, rows: int, *flags: object) -> Non
     require(equal >= 0.999 * rows, "too many predictions differ")
     require(device.ram <= needs["ram"]["total"] <= RAM_BUDGET, f"export promised {needs['ram']}")
     require(0 <= device.bound - needs["certificate"]["bound"] < 2e-5, "it misread the bound")
+    return instructions
 
 
-def check_code(needs: Any) -> None:
+def check_code(needs: Any, budget: int) -> None:
     """Everything in flash counts but the model, the vector table and the example itself."""
     sections = call("readelf", "--sections", "--wide", ELF).decode()
     sizes = re.findall(r"\.(?:text|rodata|data) +PROGBITS +\w+ +\w+ +(\w+)", sections)
@@ -112,7 +117,7 @@ def check_code(needs: Any) -> None:
     )
     code = whole - sum(int(size) for size, name in symbols if name != model and own.search(name))
     print(f"{code:,} bytes of inference code, and {whole - code:,} of the example's")
-    require(code <= needs["flash"]["code"] <= FLASH_BUDGET, "the code is too large")
+    require(code <= min(needs["flash"]["code"], budget), "the code is too large")
     unwanted = [name for _, name in symbols if re.search(r"panic|unwind|fmt|alloc", name)]
     require(not unwanted, f"it links {unwanted}")
 
@@ -153,13 +158,14 @@ def check_small_network() -> None:
     table.write_text("".join(",".join(map(str, row)) + "\n" for row in labelled))
     needs = build(table, "--layers", 16, "--weights", "fixed", "--predictor", "mean-weights")
     columns = ",".join(map(str, range(1, 25)))
-    compare("24-16-4", needs, table, ROWS, "--columns", columns)
+    instructions = compare("24-16-4", needs, table, ROWS, "--columns", columns)
+    require(instructions <= 10_000, "the small network is too slow")
 
 
 def check_format_1() -> None:
     released = Path("../../tests/released/format-1").resolve()
     MODEL.write_bytes((released / "int8.safetensors").read_bytes())
-    needs = link()
+    needs = link(FORMAT_1_CODE_BUDGET)
     require(
         EXPORT.read_bytes() == (released / "int8.export.safetensors").read_bytes(),
         "format 1 changed",
@@ -172,21 +178,21 @@ def main() -> None:
     check_small_network()
     check_format_1()
     images = DATA / "mnist/t10k-images-idx3-ubyte.gz"
-    models = {}
+    models, quick = {}, ["--features", "gradients", "--draws", 1]
     for name, flags in [("f32", []), ("int8", ["--quantize", "int8"])]:
-        models[name] = needs = build(DATA / "mnist", "--features", "gradients", "--draws", 1, *flags)
+        models[name] = needs = build(DATA / "mnist", *quick, *flags)
         compare(f"MNIST, {name}", needs, images, ROWS)
         compare(f"MNIST, {name}", needs, images, 20, "--mean-weights")
     share = models["int8"]["flash"]["model"] / models["f32"]["flash"]["model"]
     print(f"the int8 export is {share:.1%} of the f32 export")
     require(share <= 0.3, "the int8 export is too large")
-    check_code(needs)
     check_corruption()
 
     rows, table = census(), WORK / "census.csv"
     table.write_text("".join(",".join(row) + "\n" for row in rows))
     training = DATA / "adult/adult.data"
-    compare("Adult, int8", build(training, "--draws", 1, "--quantize", "int8"), table, ROWS)
+    small = [training, "--max-weights", 50_000]
+    compare("Adult, int8", build(*small, "--draws", 1, "--quantize", "int8"), table, ROWS)
     check_bad_rows(rows[0])
     dropout = ["--method", "holdout", "--drop-rate", 0.2, "--predictor", "gibbs"]
     compare("Adult, integers", build(training, "--quantize", "integer"), table, ROWS)

@@ -16,7 +16,7 @@ use serde_json::json;
 
 /// The most that the inference code and its stack take on a Cortex-M4F. `.ci/targets` checks both.
 const CODE_BYTES: usize = 56 << 10;
-const STACK_BYTES: usize = 6 << 10;
+const STACK_BYTES: usize = 8 << 10;
 
 impl Description {
     /// The flash and RAM that a [`Model::export`] takes on a device, and the order of its inputs.

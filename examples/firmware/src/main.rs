@@ -7,7 +7,9 @@ mod board;
 mod rows;
 
 use board::{Console, Stopwatch};
-use certinet::{Engine, Capabilities, InputError, ModelError, ModelView, Prediction, Predictor, Seed};
+use certinet::{
+    Capabilities, Engine, InputError, ModelError, ModelView, Prediction, Predictor, Seed,
+};
 use rows::Rows;
 
 /// At least the number of values that `certinet export` prints for your model.
@@ -31,11 +33,12 @@ fn run(console: &mut Console) -> Result<(), &'static str> {
     // Without `black_box` the compiler drops what this model does not use. With it, the code that
     // `.ci/targets` measures is what any model with these capabilities needs.
     let bytes = core::hint::black_box(MODEL);
-    let model = ModelView::with_capabilities(bytes, &CAPABILITIES).map_err(|error| match error {
-        ModelError::Truncated => "the model is cut short",
-        ModelError::Checksum => "the model is corrupt",
-        _ => "this is not a model that this firmware can read",
-    })?;
+    let model =
+        ModelView::with_capabilities(bytes, &CAPABILITIES).map_err(|error| match error {
+            ModelError::Truncated => "the model is cut short",
+            ModelError::Checksum => "the model is corrupt",
+            _ => "this is not a model that this firmware can read",
+        })?;
     let certificate = model.certificate().ok_or("the model has no certificate")?;
     // Truncating and adding one never rounds a bound down.
     let bound = (certificate.bound() as f32 * 100_000.0) as i32 + 1;
