@@ -98,7 +98,9 @@ def main() -> None:
         inputs = tasks(Path(os.environ["CERTINET_DATA"]), Path(folder))
         for seed in range(args.seeds):
             for task, column in ((task, column) for column in COLUMNS for task in inputs):
-                is_left_out = task == args.skip or (task == "Adult" and "--features" in COLUMNS[column])
+                is_left_out = task == args.skip or (
+                    task == "Adult" and "--features" in COLUMNS[column]
+                )
                 if is_left_out or (task, column, seed) in done:
                     continue
                 flags = [*COLUMNS[column], "--seed", str(seed), "--threads", str(args.threads)]
