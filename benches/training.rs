@@ -88,8 +88,8 @@ fn main() {
     let ready_made = Dataset::images(&pixels[..ROWS * 392], [7, 7, 8], &labels).unwrap();
     for (name, trainer, data) in [
         ("paper", paper(), &data),
-        ("auto", on_one_thread(), &ready_made),
-        ("auto with image features", on_one_thread(), &data),
+        ("auto", on_one_thread().weights(certinet::Weights::Gaussian), &ready_made),
+        ("auto with image features", on_one_thread().weights(certinet::Weights::Gaussian), &data),
     ] {
         let model = trainer.epochs(1).draws(1).train(data).unwrap().model;
         let view = model.view();

@@ -206,7 +206,7 @@ def dropout(rounds: int) -> None:
 def one_row(rounds: int) -> None:
     names, bench = (
         ("paper", "auto", "auto with image features"),
-        ["cargo", "bench", "-q", "--features", "cli", "--bench", "training"],
+        ["cargo", "bench", "-q", "--profile=release", "--features=cli", "--bench=training"],
     )
     flags = ["one prediction", "--measurement-time", "1", "--output-format", "bencher"]
 

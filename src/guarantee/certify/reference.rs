@@ -102,7 +102,8 @@ impl Reference {
                 add(bias.mean.at(unit), bias.spread.at(unit), fan_in, &ones);
                 for run in patches.runs(position) {
                     let inputs = self.operand(node.input)[run.in_input * rows..].chunks_exact(rows);
-                    for (slot, inputs) in (run.in_patch..run.in_patch + run.len).zip(inputs) {
+                    let slots = (run.in_patch..run.in_patch + run.len).zip(inputs);
+                    for (slot, inputs) in slots.filter(|(_, own)| own.iter().any(|&x| x != 0.0)) {
                         let index = unit * fan_in + slot;
                         add(weight.mean.at(index), weight.spread.at(index), slot, inputs);
                     }

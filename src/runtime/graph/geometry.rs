@@ -58,7 +58,7 @@ impl Axis {
     const MAX_SIZE: usize = 1 << 10;
 
     /// One pixel at a time, without a border.
-    pub(crate) fn of(size: usize) -> Self {
+    pub(crate) const fn of(size: usize) -> Self {
         Self { size, stride: 1, padding: [0; 2] }
     }
 
@@ -100,7 +100,7 @@ pub(crate) struct Window {
 }
 
 impl Window {
-    pub(crate) fn square(side: Axis) -> Self {
+    pub(crate) const fn square(side: Axis) -> Self {
         Self { height: side, width: side }
     }
 

@@ -17,7 +17,8 @@ use crate::math::kernel::{BLOCK, elementwise, transpose};
 use crate::math::noise::NoiseStream;
 use crate::math::simd::{Isa, Simd};
 use crate::math::tensor::Buffer;
-use crate::runtime::graph::{Activation, Axis, Node, Op, Shape, Value, Weights, Window};
+use crate::runtime::graph::ops::MaxPool;
+use crate::runtime::graph::{Activation, Node, Op, Shape, Value, Weights, Window};
 use alloc::vec::Vec;
 use channels::ChannelMoments;
 use layer::{Below, StemLayer};
@@ -57,10 +58,8 @@ fn stages(nodes: &[Node], scheme: Scheme) -> Vec<(&Node, Window, Value)> {
     let next = |value: Value| {
         nodes.get(value.id).filter(|node| node.input == value && has_one_reader(value))
     };
-    let tiles = Window::square(Axis { stride: 2, ..Axis::of(2) });
     let pools = |node: &&Node| {
-        matches!(node.op, Op::MaxPool(pool) if pool.0 == tiles)
-            && node.activation == Activation::Identity
+        node.op == Op::MaxPool(MaxPool::HALVING) && node.activation == Activation::Identity
     };
     let (mut stages, mut value) = (Vec::new(), nodes[0].input);
     while let Some((node, linear)) = next(value).and_then(|node| Some((node, node.linear()?))) {
