@@ -9,6 +9,7 @@ mod edits;
 mod false_alarms;
 mod hidden_overlap;
 mod honest;
+mod images;
 mod new_rows;
 #[path = "../../examples/sensors/readings.rs"]
 mod readings;

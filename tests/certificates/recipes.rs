@@ -22,12 +22,12 @@ fn mean_bound(name: &str, seeds: u64, trainer: Trainer) -> f64 {
 #[ignore = "needs CERTINET_DATA"]
 fn a_small_table() {
     let bound = |trainer| mean_bound("adult/adult.data", 4, trainer);
-    assert!(bound(Trainer::new().draws(100)) < 0.236);
-    assert!(bound(Trainer::new().method(Method::Holdout)) < 0.211);
+    assert!(bound(Trainer::new().draws(100)) < 0.197);
+    assert!(bound(Trainer::new().method(Method::Holdout)) < 0.186);
 }
 
 #[test]
 #[ignore = "needs CERTINET_DATA"]
 fn small_images() {
-    assert!(mean_bound("mnist", 1, Trainer::new().draws(100)) < 0.045);
+    assert!(mean_bound("mnist", 1, Trainer::new().draws(100)) < 0.031);
 }
