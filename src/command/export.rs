@@ -10,13 +10,13 @@ use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
 Examples:
-  certinet train data.csv --quantize int8 -o model.safetensors
+  certinet train data.csv --max-weights 2000 --quantize int8 -o model.safetensors
   certinet export model.safetensors -o model.h
   certinet export model.safetensors -o device.safetensors
   certinet verify model.safetensors data.csv --export device.safetensors
 
 An export predicts as the model does and has its certificate. Keep the model: only that can be
-verified.";
+verified. Without --max-weights or --layers, training may make a model of over a megabyte.";
 
 /// Write only what a device needs, and print its flash, its RAM and the order of its inputs
 #[derive(Args)]

@@ -130,3 +130,14 @@ fn the_figures_come_from_fresh_noise() {
     assert!(0 < above && above < 200, "{above}");
     assert_eq!((figures(0).kl, figures(0).rows), (trained.certificate.kl(), 200));
 }
+
+#[test]
+fn a_limit_on_the_weights_covers_the_whole_blend() {
+    let data = classes(400, 3, 1);
+    for most in [20, 500, 40_000] {
+        let model = Trainer::new().max_weights(most).epochs(3).draws(1).train(&data).unwrap().model;
+        let layers = certinet::audit::Inspection::of(&model).unwrap().layers;
+        let weights: usize = layers.iter().map(|layer| layer.parameters).sum();
+        assert!(weights <= most, "{weights} of {most}");
+    }
+}
