@@ -26,11 +26,12 @@ use alloc::format;
 /// let labels: Vec<bool> = rows.chunks(2).map(|row| row[0] > row[1]).collect();
 /// let data = Dataset::classification(&rows, 2, &labels)?;
 /// let stage = Trainer::new().epochs(5).draws(20).prior_stage(&data)?.train()?;
-/// assert_eq!(stage.examples()?.units(), 500);
+/// assert_eq!(stage.examples()?.units(), 400);
 ///
-/// // One mean moves by two of its deviations, which costs 2²/2 nats.
+/// // The last layer's bias moves by two of its deviations, which costs 2²/2 nats.
 /// let mut posterior = stage.posterior().clone();
-/// posterior.means_mut()[0] += 2.0 * stage.prior().spreads()[0];
+/// let bias = posterior.means().len() - 1;
+/// posterior.means_mut()[bias] += 2.0 * stage.prior().spreads()[bias];
 /// let kl = stage.certify(&posterior)?.certificate.kl().unwrap();
 /// assert!((kl - 2.0).abs() < 1e-3);
 /// # Ok::<(), certinet::Error>(())
