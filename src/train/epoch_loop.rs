@@ -109,8 +109,8 @@ impl EpochLoop<'_> {
                 steps_done = tape.steps();
                 watcher.report(stage, [steps_done, steps], latest);
             }
-            let bound =
-                self.goal.estimate(loss, kl).filter(|_| self.estimates_bound() && !warms_up);
+            let has_bound = self.estimates_bound() && !warms_up;
+            let bound = has_bound.then(|| self.goal.estimate(loss, kl)).flatten();
             let [loss, kl, lambda] = [loss, kl, tradeoff.lambda].map(|figure| figure as f32);
             latest =
                 Some(Epoch { stage, loss, kl, lambda, bound: bound.map(|bound| bound as f32) });

@@ -166,8 +166,8 @@ impl RowSketches {
         let cells: Vec<_> = self.sketches.iter().map(|sketch| sketch.grid.cells(data)).collect();
         let whole = with_targets(data, &cells[0]);
         let has_same_rows = sum(&whole) == self.sum;
-        if let Some(first) = self.find_sequence(&whole) {
-            let rows = (first..first + self.rows).collect();
+        if let Some(run) = self.find_sequence(&whole) {
+            let rows = run.collect();
             let is_beyond_chance = true;
             return SharedRows {
                 rows,
@@ -189,22 +189,22 @@ impl RowSketches {
     }
 
     fn find_run(&self, data: &Dataset) -> Option<Range<usize>> {
-        let whole = with_targets(data, &self.sketches[0].grid.cells(data));
-        self.find_sequence(&whole).map(|first| first..first + self.rows)
+        self.find_sequence(&with_targets(data, &self.sketches[0].grid.cells(data)))
     }
 
     /// Where all the training rows stand in their own order, as in a log that has grown. This
     /// also works in a table so coarse that every row has many twins. It is Rabin and Karp's search.
-    fn find_sequence(&self, rows: &[u64]) -> Option<usize> {
+    fn find_sequence(&self, rows: &[u64]) -> Option<Range<usize>> {
         let mut window = rows.get(..self.rows)?.iter().fold(0, append);
         let oldest = BASE.wrapping_pow(self.rows as u32);
-        (0..=rows.len() - self.rows).find(|&first| {
+        let first = (0..=rows.len() - self.rows).find(|&first| {
             let is_found = window == self.sequence;
             if let Some(next) = rows.get(first + self.rows) {
                 window = append(window, next).wrapping_sub(rows[first].wrapping_mul(oldest));
             }
             is_found
-        })
+        })?;
+        Some(first..first + self.rows)
     }
 
     fn read(reader: &mut ByteReader) -> Result<Self, ModelError> {

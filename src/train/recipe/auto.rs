@@ -54,8 +54,13 @@ pub(super) fn within(body: Body, ends: [usize; 2], max_weights: Option<usize>) -
 
 /// A better model gains more than a smaller count costs if there are many rows, or if it is
 /// validated and the bound `counts_all` the other rows, as it does without groups or a requirement.
-pub(super) fn prior_fraction(units: usize, counts_all: bool) -> f64 {
-    if units >= 10_000 || counts_all { 0.6 } else { 0.5 }
+/// A convolutional network gains the most.
+pub(super) fn prior_fraction(units: usize, counts_all: bool, takes_pixels: bool) -> f64 {
+    match (units >= 10_000, counts_all) {
+        (true, true) if takes_pixels => 0.75,
+        (false, false) => 0.5,
+        _ => 0.6,
+    }
 }
 
 /// Whether the caller's settings are for a network that trains with noise. Any other is better

@@ -18,18 +18,12 @@ const LAST_SIDE: usize = 8;
 /// layers are multiples of it.
 const FILTERS: usize = 8;
 const FILTERS_WITHOUT_DATA: usize = 12;
-/// From so many units on, a better network gains more than a smaller count costs.
-const MANY_UNITS: usize = 10_000;
 
 /// Whether the rows are images that the recipe may choose convolutions for.
 pub(super) fn suit(data: &Dataset, trainer: &Trainer) -> bool {
     data.image_shape().is_some_and(|[height, width, _]| height.min(width) >= SMALLEST_SIDE)
         && trainer.body.is_none()
         && trainer.activation.is_none_or(|own| own == Activation::Relu)
-}
-
-pub(super) fn prior_fraction(units: usize) -> f64 {
-    if units >= MANY_UNITS { 0.75 } else { 0.6 }
 }
 
 /// The widest network for a learnt prior that has at most `max_weights`, or else the smallest.
@@ -76,7 +70,7 @@ fn first_within(
     for body in bodies {
         let resolved = body.resolve(shape, Layer::dense(outputs), &LayerDefaults::PAPER);
         let weights = resolved.map_or(usize::MAX, |(nodes, _)| {
-            nodes.iter().filter_map(Node::parameters).map(|own| own.weights() + own.units).sum()
+            nodes.iter().filter_map(Node::parameters).map(|own| own.weights() + own.biases()).sum()
         });
         last = body;
         if max_weights.is_none_or(|most| weights <= most) {

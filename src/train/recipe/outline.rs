@@ -58,8 +58,7 @@ impl Outline {
                 auto::features(data, trainer.body.as_ref()),
                 match regress {
                     true => dropout::training_fraction(data.units(), &terms),
-                    false if takes_pixels && counts_all => images::prior_fraction(data.units()),
-                    false => auto::prior_fraction(data.units(), counts_all),
+                    false => auto::prior_fraction(data.units(), counts_all, takes_pixels),
                 },
             ),
             Recipe::Paper if terms.method == Method::PacBayes => (Features::Raw, 0.0),
