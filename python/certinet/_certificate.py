@@ -20,6 +20,7 @@ class Certificate:
         scope: Whose rows it is about, such as "class fault, site north"; `None` for all.
         required: The requirement as it was given, if there was one.
         coverage: The share of targets that intervals or sets hold.
+        threshold: The cut-off of a requirement on classes, in log-odds or in assessed scores.
         method, inequality, predictor: As their keywords spell them.
         rows: How many rows the bound counts, or groups if `grouped`.
         empirical_error: The loss that was measured on those.
@@ -39,6 +40,7 @@ class Certificate:
     scope: str | None
     required: float | None
     coverage: float | None
+    threshold: float | None
     method: str
     inequality: str
     predictor: str

@@ -162,7 +162,7 @@ class Model:
         settings = self._running(seed=seed)
         page, described = _native.report(self._fitted(), type(self).__name__, rows, settings)
         _native.write(path, page.encode())
-        return Result(*described)._warned()
+        return Result(f"Saved {path}", described[1])._warned()
 
     def save(self, path: FilePath) -> None:
         """Writes the model file, which `load` and the command read."""

@@ -1,12 +1,13 @@
 """How far training has come."""
 
 import sys
-from typing import NamedTuple
+from dataclasses import dataclass
 
 DOING = {"choice": "choosing", "prior": "learning", "certificate": "certifying"}
 
 
-class Progress(NamedTuple):
+@dataclass(frozen=True)
+class Progress:
     """What `fit` tells its `progress` function, about ten times a second.
 
     `stage` is "choice", "prior", "posterior" or "certificate". `loss` and `bound` are estimates

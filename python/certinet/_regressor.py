@@ -83,6 +83,8 @@ class Regressor(Estimator):
                 row, so that a call can be repeated. Give `"random"` if the same rows recur.
         """
         answers = self._answers(X, predictor, draws, seed)
+        if return_std and len(answers.deviation) < len(answers.mean):
+            raise ModelError("the model was assessed without a `deviation`, and so has none")
         return (answers.mean, answers.deviation) if return_std else answers.mean
 
     def predict_interval(self, X: Data, *, seed: Seed | None = None) -> Numbers:

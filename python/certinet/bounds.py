@@ -13,6 +13,23 @@ from collections.abc import Iterable
 from . import _native
 from ._errors import SettingsError
 
+__all__ = [
+    "betting_upper",
+    "binomial_lower",
+    "binomial_upper",
+    "catoni",
+    "catoni_fixed",
+    "catoni_fixed_lambda",
+    "catoni_lambda",
+    "kl",
+    "kl_inverse",
+    "kl_inverse_lower",
+    "maurer",
+    "mean_lower",
+    "mean_upper",
+    "rows_for_coverage",
+]
+
 
 def binomial_upper(errors: int, rows: int, delta: float = 0.05) -> float:
     """The exact (Clopper-Pearson) upper limit on a fixed predictor's error, from held-out rows."""

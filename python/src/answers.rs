@@ -89,6 +89,10 @@ pub fn predict(
         let mut engine = BatchEngine::new(&model, seed).compute(&compute);
         let mut answers = Answers::default();
         engine.predict(&data, predictor)?.iter().for_each(|prediction| answers.push(prediction));
+        // An assessed model has a deviation only if it was given a column of them.
+        if model.view().is_assessed() && model.view().inputs() == 1 {
+            answers.deviation.clear();
+        }
         let all = model.warnings_for(predictor).into_iter().chain(engine.typed_warnings());
         Ok(Answers { warnings: warnings(all), ..answers })
     };

@@ -27,7 +27,11 @@ pub fn certify(
             parsed[delta, per_class, copies, coverage, max_miss, max_false_alarm, min_precision, max_error],
             lists[positive]
         );
-        let certified = certifier.predictor(settings.predictor(&model)?).certify(&model, &data)?;
+        let certifier = match settings.has("predictor") || settings.has("draws") {
+            true => certifier.predictor(settings.predictor(&model)?),
+            false => certifier,
+        };
+        let certified = certifier.certify(&model, &data)?;
         let description = described(&Description::of_recertified(&certified, seed));
         Ok((certified.model.into(), description))
     })

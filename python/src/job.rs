@@ -12,9 +12,9 @@ use std::time::Duration;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
 /// Where a job leaves its latest progress for the caller.
-pub struct Noticeboard<P>(Weak<Mutex<Option<P>>>);
+pub struct ProgressSlot<P>(Weak<Mutex<Option<P>>>);
 
-impl<P> Noticeboard<P> {
+impl<P> ProgressSlot<P> {
     /// If the caller has left, this ends the job by unwinding, which prints nothing.
     pub fn post(&self, progress: P) {
         let Some(latest) = self.0.upgrade() else { std::panic::resume_unwind(Box::new(())) };
@@ -33,11 +33,11 @@ pub fn run<T: Send + 'static>(
 /// Runs `work`, and hands its progress to `show`. Ctrl-C, or an exception from `show`, stops it.
 pub fn watch<T: Send + 'static, P: Send + 'static>(
     py: Python,
-    work: impl FnOnce(&Noticeboard<P>) -> Result<T> + Send + 'static,
+    work: impl FnOnce(&ProgressSlot<P>) -> Result<T> + Send + 'static,
     show: impl Fn(P) -> PyResult<()>,
 ) -> Result<T> {
     let latest = Arc::new(Mutex::new(None));
-    let noticeboard = Noticeboard(Arc::downgrade(&latest));
+    let noticeboard = ProgressSlot(Arc::downgrade(&latest));
     let (sender, mut receiver) = mpsc::channel();
     let job = move || drop(sender.send(guarded(|| work(&noticeboard))));
     std::thread::Builder::new().name("certinet".into()).spawn(job).map_err(PyErr::from)?;

@@ -1,7 +1,7 @@
 //! The ways to come by a model.
 
 use crate::errors::Result;
-use crate::job::{self, Noticeboard};
+use crate::job::{self, ProgressSlot};
 use crate::model::NativeModel;
 use crate::rows::Rows;
 use crate::settings::{Settings, configured};
@@ -24,7 +24,7 @@ pub fn train(
     show: Bound<PyAny>,
 ) -> Result<(NativeModel, Described)> {
     let (data, prior) = (rows.0.clone(), prior.map(|prior| prior.model.clone()));
-    let work = move |noticeboard: &Noticeboard<Progress>| {
+    let work = move |noticeboard: &ProgressSlot<Progress>| {
         let trainer = Trainer::new().compute(&settings.compute()?);
         let trainer = configured!(trainer, settings, parsed[regress], lists[positive, classes]);
         let trainer = prior.iter().fold(trainer, |trainer, prior| trainer.prior(prior));

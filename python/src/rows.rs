@@ -103,9 +103,7 @@ pub fn read(
                 _ => reader.subgroup_values(values.texts()),
             };
         }
-        if purpose == "predict" {
-            reader = reader.every_row();
-        }
+        let reader = reader.every_row(purpose == "predict");
         Ok(Rows(Arc::new(match &source {
             Source::Table(names, blocks, rows) => {
                 let columns: Vec<_> = blocks.iter().flat_map(Block::columns).collect();
@@ -130,16 +128,10 @@ fn reader_for(model: &Model, purpose: &str, is_named: bool) -> Result<Reader> {
 }
 
 fn with_settings(reader: Reader, mut settings: Settings) -> Result<Reader> {
-    let mut reader = configured!(reader, settings, parsed[window, hop], texts[target, group, subgroups, recording], lists[ignore, missing, classes, float32]);
+    let mut reader = configured!(reader, settings, parsed[window, hop, exact_text, drop_unlabelled], texts[target, group, subgroups, recording], lists[ignore, missing, classes, float32]);
     let names = settings.take_list::<String>("declared")?.unwrap_or_default();
     for (name, kind) in names.into_iter().zip(settings.take_list("column")?.unwrap_or_default()) {
         reader = reader.column(name, kind);
-    }
-    if settings.take("exact_text")? == Some(true) {
-        reader = reader.exact_text();
-    }
-    if settings.take("drop_unlabelled")? == Some(true) {
-        reader = reader.drop_unlabelled();
     }
     Ok(reader)
 }

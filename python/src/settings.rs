@@ -14,6 +14,10 @@ use std::str::FromStr;
 pub struct Settings(BTreeMap<String, Vec<String>>);
 
 impl Settings {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     /// Removes a setting that has one value.
     pub fn take<T: FromStr<Err: Display>>(&mut self, name: &str) -> Result<Option<T>> {
         self.0.remove(name).map(|texts| parse(name, &texts.join(","))).transpose()

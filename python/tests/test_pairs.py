@@ -34,11 +34,8 @@ REFUSED = {
     ("integer", "regress"): "is for classes; for regression use int8",
     ("integer", "import"): "needs rows to set its ranges",
     ("prior", "assess"): "holds no network",
-    ("windows", "import"): "cuts no windows",
-    # `assess` has no network, and so no such flags.
-    ("windows", "assess"): "unexpected argument '--window'",
-    ("integer", "assess"): "unexpected argument '--quantize'",
-    ("int8", "assess"): "unexpected argument '--quantize'",
+    **{("windows", name): "only `train` cuts windows" for name in ["import", "assess"]},
+    **{(name, "assess"): "only `train` and `import` round" for name in ["integer", "int8"]},
 }
 
 #: Refused pairs for which Python has no keyword, and so raises its own `TypeError`.
@@ -49,15 +46,6 @@ NO_KEYWORD = {
 }
 
 WORKING = [it for it in itertools.combinations(FEATURES, 2) if it not in [*REFUSED, *ALTERNATIVES]]
-
-#: What is known to be wrong, and a pattern for the tests that must fail until it is put right.
-FAULTS = {
-    "certify forgets the groups of an earlier certify": r"certifying_again.*\[groups\+import",
-    "report ignores the groups of certify and assess": r"report.*\[groups\+(import|assess)",
-    "Python's certify keeps Gibbs for a rule": r"python_makes.*\[(m\w+|coverage)\+import",
-    "Python gives a deviation that nobody measured": r"python_.*regress\+assess",
-    "only the parser refuses, and gives no reason": r"refusal.*windows\+import",
-}
 
 
 @dataclass
@@ -101,13 +89,6 @@ def made(request: Any, run: Command, tmp_path_factory: pytest.TempPathFactory) -
 def pair(made: Made, monkeypatch: pytest.MonkeyPatch) -> Made:
     monkeypatch.chdir(made.folder)
     return made
-
-
-@pytest.fixture(autouse=True)
-def known_faults(request: Any) -> None:
-    for fault, pattern in FAULTS.items():
-        if re.search(pattern, request.node.name):
-            request.applymarker(pytest.mark.xfail(reason=fault, strict=True, raises=AssertionError))
 
 
 @pytest.mark.parametrize("features", REFUSED, ids="+".join)
@@ -180,7 +161,7 @@ def losses(pair: Made, claim: Any) -> pd.Series:
         case "false-alarm":
             counted = rows.y == "ok"
         case "precision":
-            counted = said == claim["positive"]
+            counted = said == claim["positive_class"]
         case "answered-error":
             counted = said.notna()
         case "abstention":
@@ -209,7 +190,7 @@ def test_monitor_is_quiet_until_the_labels_are_spoilt(pair: Made, run: Command) 
     assert quiet["contradicted"] is False and len(quiet["claims"]) == len(pair.claims)
     for watched, claim in zip(quiet["claims"], pair.claims):
         lost = losses(pair, claim)
-        assert (watched["of"], watched["bound"]) == (claim["claim"], claim["bound"])
+        assert (watched["claim"], watched["bound"]) == (claim["claim"], claim["bound"])
         # The last group waits for another, and a Gibbs predictor has other noise here.
         slack = 0.02 if pair.certificate["method"] == "pac-bayes" else 1 / len(lost)
         assert watched["rows"] == pytest.approx(len(lost), abs=1)

@@ -15,6 +15,7 @@ use std::time::Instant;
 
 const EXAMPLES: &str = "\
 Examples:
+  certinet assess scores.csv --target y --score p -o model.safetensors
   certinet assess scores.csv --target y --score p --positive 1 --max-miss 0.02 -o model.safetensors
   certinet assess scores.csv --target kind --score cat,dog,fox --coverage 0.9 -o model.safetensors
   certinet assess prices.csv --target price --prediction guess --regress -o model.safetensors
@@ -24,23 +25,26 @@ The other model must never have seen these rows, in training or in tuning. Nothi
 /// Certify another tool's model from a table of its outputs
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(override_usage = "certinet assess [OPTIONS] --output <MODEL> <DATA>")]
 #[command(group = ArgGroup::new("outputs").required(true).args(["score", "prediction"]))]
 pub struct Assess {
-    /// A table of true targets beside the model's outputs; `-` for standard input
+    /// A table of true targets beside the model's outputs
     data: PathBuf,
-    /// Where to save the threshold or the intervals' width, with the certificate
+    /// Where to save the certificate and its threshold
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-    /// The column of the positive class's scores, or one of probabilities for each class
+    /// The column of the positive class's scores
+    ///
+    /// Or one of probabilities for each class.
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     score: Option<Vec<String>>,
-    /// The column of predicted labels, or with --regress of predicted numbers
+    /// The column of predicted labels or numbers
     #[arg(long, value_name = "COLUMN")]
     prediction: Option<String>,
-    /// The targets are numbers, and get certified intervals
+    /// The targets are numbers, and get intervals
     #[arg(long)]
     regress: bool,
-    /// The labels that count as positive, between commas
+    /// The positive labels, between commas
     #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
     positive: Option<Vec<String>>,
     /// The label of each --score column [default: the columns' names]
@@ -78,7 +82,6 @@ impl Assess {
             .classes(self.classes.iter().chain(&self.positive).flatten());
         let inputs = reader.files(&self.data);
         destination::check(&self.output, &inputs)?;
-        destination::check_standard_output(&inputs)?;
 
         let start = Instant::now();
         let data = reader.read(&self.data)?;

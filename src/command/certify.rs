@@ -34,18 +34,23 @@ pub struct Certify {
     /// Where to save the model with its new certificate
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-    /// The chance that the certificate is false [default: as in the old one]
+    /// The chance that the certificate is false
+    ///
+    /// By default as in the old one.
     #[arg(long, allow_negative_numbers = true)]
     delta: Option<f64>,
     /// Certify each class's error; --per-class=false the overall one [default: as in the old one]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true")]
+    #[arg(hide_short_help = true)]
     per_class: Option<bool>,
     /// The label that a requirement's threshold flags [default: as the model has it]
     #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
     #[arg(hide_short_help = true)]
     positive: Option<Vec<String>>,
-    /// The column that says which rows belong together [default: as in training]
+    /// The column that says which rows belong together
+    ///
+    /// By default as in the old certificate.
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
     /// What to do about rows that repeat more often than chance explains [default: refuse]
@@ -68,7 +73,6 @@ impl Certify {
         let mut inputs = self.targets.files(&self.data);
         inputs.push(self.model.clone());
         destination::check(&self.output, &inputs)?;
-        destination::check_standard_output(&inputs)?;
 
         let start = Instant::now();
         let model = Model::load(&self.model)?;

@@ -9,6 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf, is_separator};
 
 /// Refuses an output file that cannot be written, or that is one of `inputs` under any name.
+/// It checks standard output too.
 pub fn check(path: &Path, inputs: &[PathBuf]) -> Result {
     if path == Path::new("-") {
         return Err(Failure::writing(path, "the output must be a file"));
@@ -22,7 +23,12 @@ pub fn check(path: &Path, inputs: &[PathBuf]) -> Result {
     // With a handler, a file-size limit is an error to report and tidy up after, not a kill.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
-    probe(path).map_err(|error| Failure::writing(path, error))
+    probe(path).map_err(|error| Failure::writing(path, error))?;
+    check_standard_output(inputs)
+}
+
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|end| endings.iter().any(|own| end.eq_ignore_ascii_case(own)))
 }
 
 /// Refuses standard output if the shell has pointed it at one of `inputs`.

@@ -26,7 +26,7 @@ where
 #[command(next_help_heading = "Running")]
 pub struct Running {
     /// A whole number, or `random`. The same seed gives the same result
-    #[arg(long, default_value_t = 0, value_parser = seed)]
+    #[arg(long, default_value_t = 0, value_parser = seed, hide_short_help = true)]
     pub seed: u64,
     #[command(flatten)]
     processor: ProcessorFlags,
@@ -43,7 +43,7 @@ impl Running {
 #[command(next_help_heading = "Running")]
 pub struct RunningOnRows {
     /// A whole number, or `random`. The same seed gives the same result [default: from the first row]
-    #[arg(long, value_parser = seed)]
+    #[arg(long, value_parser = seed, hide_short_help = true)]
     seed: Option<u64>,
     #[command(flatten)]
     processor: ProcessorFlags,
@@ -116,7 +116,7 @@ pub struct Dialect {
     /// Whether the first row holds the columns' names [default: as it looks]
     #[arg(long, value_name = "ANSWER", hide_short_help = true)]
     header: Option<YesOrNo>,
-    /// The sheet of a workbook, by name or by position from 1 [default: the first with cells]
+    /// The sheet of a workbook, by name or by position from 1 [default: the model's, or the first with cells]
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     sheet: Option<String>,
 }
@@ -154,9 +154,13 @@ impl Dialect {
     }
 
     fn apply(&self, reader: Reader) -> Reader {
+        self.for_other_files(reader).skip_lines(self.skip_lines.iter().cloned())
+    }
+
+    /// Without the lines to skip, which in another file would be rows.
+    pub fn for_other_files(&self, reader: Reader) -> Reader {
         reader
             .with(self.decimal.map(|mark| mark == DecimalMark::Comma), Reader::decimal_comma)
-            .skip_lines(self.skip_lines.iter().cloned())
             .with(self.header.map(|answer| answer == YesOrNo::Yes), Reader::header)
             .with(self.sheet.as_ref(), Reader::sheet)
     }
@@ -166,7 +170,9 @@ impl Dialect {
 #[derive(Args)]
 #[command(next_help_heading = "Data")]
 pub struct Labelled {
-    /// The column to predict, by name or by position from 1 [default: the last]
+    /// The column to predict [default: the last]
+    ///
+    /// Give its name, or its position from 1.
     #[arg(long, value_name = "COLUMN", conflicts_with = "labels")]
     pub target: Option<String>,
     /// A file with one target for each row of DATA
@@ -175,7 +181,9 @@ pub struct Labelled {
     /// Columns to leave out, between commas
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     pub ignore: Vec<String>,
-    /// The column that says which rows belong together, such as a patient or a machine
+    /// The column that says which rows belong together
+    ///
+    /// Such as a patient or a machine.
     #[arg(long, value_name = "COLUMN")]
     pub group: Option<String>,
     /// Values that mean "missing", between commas, such as -9999
@@ -203,8 +211,8 @@ impl Labelled {
         self.column
             .iter()
             .fold(reader, declare)
-            .when(self.exact_text, Reader::exact_text)
-            .when(self.drop_unlabelled, Reader::drop_unlabelled)
+            .exact_text(self.exact_text)
+            .with(self.drop_unlabelled.then_some(true), Reader::drop_unlabelled)
             .with(self.target.as_ref(), Reader::target)
             .with(self.labels.as_ref(), Reader::labels)
             .with(self.group.as_ref(), Reader::group)
@@ -220,7 +228,7 @@ pub struct TargetFlags {
     #[arg(hide_short_help = true)]
     target: Option<String>,
     /// A file with one target for each row of DATA
-    #[arg(long, value_name = "FILE", requires = "data")]
+    #[arg(long, value_name = "FILE", requires = "data", hide_short_help = true)]
     labels: Option<PathBuf>,
     /// Leave out the rows whose target is missing [default: as in training]
     #[arg(long, requires = "data", hide_short_help = true)]
@@ -231,7 +239,10 @@ pub struct TargetFlags {
 
 impl TargetFlags {
     pub fn apply(&self, reader: Reader) -> Reader {
-        let reader = self.dialect.apply(reader).when(self.drop_unlabelled, Reader::drop_unlabelled);
+        let reader = self
+            .dialect
+            .apply(reader)
+            .with(self.drop_unlabelled.then_some(true), Reader::drop_unlabelled);
         reader.with(self.target.as_ref(), Reader::target).with(self.labels.as_ref(), Reader::labels)
     }
 
@@ -253,10 +264,6 @@ pub trait With: Sized {
             Some(value) => set(self, value),
             None => self,
         }
-    }
-
-    fn when(self, is_given: bool, set: impl FnOnce(Self) -> Self) -> Self {
-        if is_given { set(self) } else { self }
     }
 }
 
@@ -284,10 +291,11 @@ pub fn predictor_kind() -> impl TypedValueParser<Value = PredictorKind> {
 #[derive(Args)]
 pub struct Predicting {
     /// How the network answers [default: as its certificate says]
-    #[arg(long, value_name = "NAME", value_parser = predictor_kind())]
+    #[arg(long, value_name = "NAME", value_parser = predictor_kind(), hide_short_help = true)]
     predictor: Option<PredictorKind>,
     /// The size of a vote or an average
     #[arg(long, value_name = "T", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(hide_short_help = true)]
     draws: Option<u32>,
 }
 

@@ -15,7 +15,7 @@ Examples:
   certinet import network.onnx --divisor 255 -o imported.safetensors
   certinet certify imported.safetensors unseen.npz -o model.safetensors";
 
-/// Turn an ONNX network into a model, for `certify` or `train --prior`
+/// Turn an ONNX network into a model, to certify or adapt
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Import {
@@ -24,38 +24,43 @@ pub struct Import {
     /// Where to save the model
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-    /// What values were divided by before the network saw them, such as 255
+    /// What the network's inputs were divided by, such as 255
     #[arg(long, value_name = "X", allow_negative_numbers = true)]
-    divisor: Option<f32>,
-    /// What was then subtracted: one number, or one a column or channel
+    divisor: Option<f64>,
+    /// What was then subtracted
+    ///
+    /// One number, or one for each column or channel.
     #[arg(long, value_name = "X,...", value_delimiter = ',', allow_hyphen_values = true)]
     mean: Vec<f64>,
     /// What that difference was divided by
     #[arg(long, value_name = "X,...", value_delimiter = ',', allow_hyphen_values = true)]
     std: Vec<f64>,
-    /// The input columns' names, in order [default: by position]
+    /// The input columns' names, in order
+    ///
+    /// Without them, columns go by position.
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     columns: Option<Vec<String>>,
     /// The name of the column that the network predicts
     #[arg(long, value_name = "COLUMN")]
     target: Option<String>,
-    /// The outputs' labels, in order [default: the file's, or 0,1,2,...]
+    /// The outputs' labels, in order
+    ///
+    /// By default the file's, or 0,1,2,...
     #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
     classes: Option<Vec<String>>,
     /// The one output is a number to predict, not a logit
     #[arg(long, conflicts_with = "classes")]
+    #[arg(hide_short_help = true)]
     regress: bool,
     /// Store the weights in fewer bits
     #[arg(long, value_name = "FORM", value_parser = one_of::<Quantization>(Quantization::NAMES))]
+    #[arg(hide_short_help = true)]
     quantize: Option<Quantization>,
 }
 
 impl Import {
     pub fn run(self, output: &mut Output) -> Result {
-        let check = |inputs: &[PathBuf]| {
-            destination::check(&self.output, inputs)?;
-            destination::check_standard_output(inputs)
-        };
+        let check = |inputs: &[PathBuf]| destination::check(&self.output, inputs);
         check(std::slice::from_ref(&self.network))?;
         let imported = Importer::new()
             .with(self.divisor, Importer::divisor)

@@ -25,7 +25,8 @@ mod report;
 mod train;
 mod verify;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::error::{ContextKind, ErrorKind::UnknownArgument};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use failure::Result;
 use output::Output;
 use prelude::*;
@@ -85,6 +86,27 @@ impl Command {
     }
 }
 
+/// `-h` is one screen, so it has only the first example.
+fn with_short_help(command: clap::Command) -> clap::Command {
+    let Some(all) = command.get_after_help().map(ToString::to_string) else { return command };
+    command.after_help(all.lines().take(2).collect::<Vec<_>>().join("\n")).after_long_help(all)
+}
+
+/// Where to look for a flag that this subcommand lacks, if its spelling would not tell.
+fn tip(usage: &clap::Error) -> Option<&'static str> {
+    let flag = usage.get(ContextKind::InvalidArg).filter(|_| usage.kind() == UnknownArgument)?;
+    Some(match flag.to_string().as_str() {
+        "--window" | "--hop" | "--recording" => {
+            "only `train` cuts windows, and its model remembers how. For another tool's model, \
+             make each window a row, and name its recording with --group"
+        }
+        "--quantize" => "only `train` and `import` round a network, before it is certified",
+        "--recall" | "--sensitivity" | "--miss-rate" => "a recall of 0.95 is --max-miss 0.05",
+        "--max-flash" | "--max-size" => "`train --max-weights` limits a model's size",
+        _ => return None,
+    })
+}
+
 /// Runs the command, and returns its exit status. The first argument is the program's name.
 ///
 /// It is meant to be all that a process does, whether that is the `certinet` binary or a script of
@@ -96,10 +118,13 @@ impl Command {
 /// assert_eq!(certinet::command::run(["certinet", "inspect", "no-such-model"]), 2);
 /// ```
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let result = match Arguments::try_parse_from(arguments) {
+    let matches =
+        Arguments::command().mut_subcommands(with_short_help).try_get_matches_from(arguments);
+    let result = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(Arguments { command, json }) => command.run(&mut Output::new(json)),
         Err(usage) if usage.use_stderr() => {
             let _ = usage.print();
+            tip(&usage).into_iter().for_each(|tip| output::tell(format_args!("\ntip: {tip}")));
             return 2;
         }
         Err(help) => output::print(&help.to_string()),

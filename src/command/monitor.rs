@@ -20,7 +20,7 @@ Examples:
 Run it on the whole of a growing file as often as you like, with the same flags. Exit status 1 means
 that the rows contradict the certificate. Drift alone does not, so it leaves the status 0.";
 
-/// Tell whether new rows contradict the certificate, and which columns have drifted
+/// Tell whether new rows contradict the certificate, or drift
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub struct RunMonitor {

@@ -1,6 +1,7 @@
 //! `certinet report`
 
 use crate::Model;
+use crate::base::warning::warning;
 use crate::command::failure::{Failure, Result};
 use crate::command::flags::{RunningOnRows, TargetFlags, With};
 use crate::command::output::{Output, style};
@@ -17,18 +18,20 @@ Examples:
   certinet report model.safetensors test.csv -o report.html
   certinet report model.safetensors test.csv --subgroups site -o report.html";
 
-/// Write one self-contained HTML page on a model, for a reviewer to read and sign
+/// Write an HTML page for a reviewer to read and sign
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct WriteReport {
     /// The model file
     model: PathBuf,
-    /// Rows with their targets, best ones that the model never saw, to chart its mistakes on
+    /// Rows to chart its mistakes on, best ones that it never saw
     data: Option<PathBuf>,
     /// Where to save the page
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Measure each value of this column too [default: the model's, if DATA has it]
+    /// Measure each value of this column too
+    ///
+    /// By default the model's, if DATA has it.
     #[arg(long, value_name = "COLUMN", requires = "data")]
     subgroups: Option<String>,
     /// The column that says which rows belong together [default: the model's, if DATA has it]
@@ -45,7 +48,6 @@ impl WriteReport {
         let mut inputs = vec![self.model.clone()];
         inputs.extend(self.data.iter().flat_map(|data| self.targets.files(data)));
         destination::check(&self.output, &inputs)?;
-        destination::check_standard_output(&inputs)?;
 
         let model = Model::load(&self.model)?;
         let mut report = Report::new(&model, &name(&self.model))?;
@@ -67,6 +69,12 @@ impl WriteReport {
             }
             report =
                 report.measure(&data, &name(path), self.running.seed(&model, &data)?, &compute)?;
+        }
+        if destination::has_ending(&self.output, &["pdf", "docx"]) {
+            output.warn([warning!(
+                AmbiguousFile,
+                "the report is HTML: print it to PDF from a browser"
+            )]);
         }
         let page = report.to_html(style())?;
         save::file(&self.output, page.as_bytes(), Description::of_report(&report), output)

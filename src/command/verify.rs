@@ -28,15 +28,15 @@ stand.";
 pub struct Verify {
     /// The model file
     model: PathBuf,
-    /// The data that the model was trained on, or the new rows that `certify` was given
+    /// The data that `train`, `certify` or `assess` was given
     data: PathBuf,
     /// Train a learnt prior again from its own rows, and compare
     #[arg(long)]
     retrain: bool,
-    /// The model that `train --prior` adapted, to make that start again
+    /// The model that `train --prior` adapted
     #[arg(long, value_name = "MODEL")]
     prior: Option<PathBuf>,
-    /// Also confirm that this file, from `certinet export`, is the model
+    /// Also confirm that this export is the model
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
     /// Draws a row for testing a PAC-Bayes error; more detect smaller edits [default: as certified, or more]

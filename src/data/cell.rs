@@ -86,7 +86,7 @@ struct Text {
     /// What it is as a feature, if it marks a missing one.
     as_missing: Option<Cell>,
     is_missing_label: bool,
-    /// Whether other cells are pointed to it.
+    /// Whether equal texts reuse it.
     #[cfg_attr(not(feature = "io"), allow(dead_code))]
     is_shared: bool,
 }

@@ -123,8 +123,8 @@ impl Conventions {
             return Vec::new();
         }
         let mut writer = ByteWriter::default();
-        write_texts(&mut writer, &self.missing);
-        write_texts(&mut writer, &self.labels);
+        writer.texts(&self.missing);
+        writer.texts(&self.labels);
         writer.count(self.kinds.len());
         for (&input, kind) in &self.kinds {
             writer.count(input).text(&kind.to_string());
@@ -148,8 +148,8 @@ impl Conventions {
             Ok((reader.count()?, reader.text()?.parse().map_err(|_| ModelError::Malformed)?))
         };
         Ok(Self {
-            missing: read_texts(reader)?,
-            labels: read_texts(reader)?,
+            missing: reader.texts()?,
+            labels: reader.texts()?,
             kinds: (0..reader.count()?).map(|_| kind(reader)).collect::<Result<_, _>>()?,
             decimal: reader.optional(|reader| {
                 Ok(DecimalConvention { is_comma: reader.flag()?, delimiter: reader.u8()? })
@@ -205,12 +205,4 @@ impl Conventions {
 
 pub(super) fn read_text(reader: &mut ByteReader) -> Result<String, ModelError> {
     reader.text().map(String::from)
-}
-
-pub(super) fn read_texts(reader: &mut ByteReader) -> Result<Vec<String>, ModelError> {
-    (0..reader.count()?).map(|_| read_text(reader)).collect()
-}
-
-pub(super) fn write_texts(writer: &mut ByteWriter, texts: &[String]) {
-    texts.iter().fold(writer.count(texts.len()), |writer, text| writer.text(text));
 }

@@ -1,4 +1,4 @@
-//! Preprocessing and classes that are declared, not fitted: those of a network from another tool.
+//! Preprocessing and classes that are declared, not fitted: those of a network that was built elsewhere.
 
 use super::conventions::Conventions;
 use super::encoding::listed_labels;
@@ -16,6 +16,7 @@ use alloc::vec::Vec;
 
 /// A table of plain numbers, each with its scale, and the target after them. Without `names`, the
 /// columns are known by their positions.
+#[cfg_attr(not(feature = "onnx"), allow(dead_code, reason = "only an import declares a table"))]
 pub(crate) fn table(
     scales: &[Standardiser],
     names: Option<&[String]>,

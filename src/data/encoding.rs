@@ -15,7 +15,7 @@ use crate::base::message::Setting;
 use crate::math::real::sqrt;
 use crate::runtime::format::{Contents, ModelView};
 use crate::runtime::preprocess::image::Image;
-use crate::runtime::preprocess::key::{Key, Matching};
+use crate::runtime::preprocess::key::Key;
 use crate::runtime::preprocess::ramps::Ramps;
 use crate::runtime::preprocess::standardiser::Standardiser;
 use crate::runtime::preprocess::table::Table;
@@ -262,7 +262,7 @@ fn fit_column(
         }
         (Dates::Ambiguous, None) => Ok(Reading::AmbiguousDate),
         (_, None | Some(ColumnKind::Category)) => {
-            Ok(fit_categories(&tallies, kind.is_some(), matching, rule))
+            Ok(fit_categories(&tallies, kind.is_some(), conventions, rule))
         }
         (_, Some(ColumnKind::Number)) => {
             bail!(Data, "{} is declared to hold numbers, but has text", name())
@@ -280,9 +280,10 @@ fn fit_column(
 fn fit_categories(
     tallies: &[Tally<'_>],
     is_declared: bool,
-    matching: Matching,
+    conventions: &Conventions,
     rule: &mut ByteWriter,
 ) -> Reading {
+    let matching = conventions.matching;
     let mut kept: Vec<usize> = (0..tallies.len()).filter(|&at| tallies[at].count > 1).collect();
     kept.sort_by_key(|&at| core::cmp::Reverse(tallies[at].count));
     kept.truncate(limits::CATEGORIES);
@@ -292,7 +293,12 @@ fn fit_categories(
         return Reading::Identifier;
     }
     let entries: Vec<_> = kept.iter().map(|&at| tallies[at].entry(matching)).collect();
-    Vocabulary::write(rule, &entries, matching);
+    // A category such as 0.1 is another number when an array or a device gives it as an `f32`.
+    let as_f32 = |(name, key): &(String, Key)| {
+        let number = name.parse().ok().filter(|&it| Key::of_number(it) == *key && !is_whole(it))?;
+        (!conventions.is_format_1).then(|| Key::of_number((number as f32).into()))
+    };
+    Vocabulary::write_with(rule, &entries, matching, as_f32);
     Reading::Category
 }
 

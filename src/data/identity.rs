@@ -1,7 +1,7 @@
 //! What a model keeps of a data set to read it again, and to know it.
 
 use super::Dataset;
-use super::conventions::{read_text, read_texts, write_texts};
+use super::conventions::read_text;
 use super::origin::Hints;
 use crate::base::bytes::{ByteReader, ByteWriter};
 use crate::base::error::ModelError;
@@ -37,7 +37,7 @@ impl Identity {
                 .collect::<Result<_, ModelError>>()?,
             header: reader.optional(ByteReader::flag)?,
             sheet: reader.optional(read_text)?,
-            missing: read_texts(reader)?,
+            missing: reader.texts()?,
             drop_unlabelled: reader.flag()?,
             ..identity.hints
         };
@@ -72,7 +72,7 @@ impl Identity {
         }
         writer.optional(self.hints.header, ByteWriter::flag);
         writer.optional(self.hints.sheet.as_deref(), ByteWriter::text);
-        write_texts(writer, &self.hints.missing);
+        writer.texts(&self.hints.missing);
         writer.flag(self.hints.drop_unlabelled);
     }
 }

@@ -272,12 +272,10 @@ impl Header {
         match self.position(name)? {
             Some(position) => Ok(position),
             None if self.is_named() => {
-                bail!(
-                    Data,
-                    "no column is named {}; there are {}",
-                    quoted(name),
-                    listed(&self.names)
-                )
+                // The list is cut short, so names that hold the wanted one come first.
+                let (wanted, mut names) = (name.to_lowercase(), self.names.clone());
+                names.sort_by_cached_key(|own| !own.to_lowercase().contains(&wanted));
+                bail!(Data, "no column is named {}; there are {}", quoted(name), listed(names))
             }
             None => bail!(
                 Data,

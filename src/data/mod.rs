@@ -6,7 +6,6 @@ pub(crate) mod checks;
 mod conventions;
 mod dataset;
 mod dates;
-#[cfg(feature = "onnx")]
 pub(crate) mod declared;
 mod encoding;
 mod explain;
@@ -42,6 +41,7 @@ pub(crate) use encoding::{Encoding, EncodingOptions};
 pub(crate) use identity::Identity;
 pub use layout::Layout;
 pub(crate) use model_outputs::{ModelOutputs, OutputSettings};
+pub(crate) use origin::Hints;
 pub(crate) use ranges::InputRanges;
 pub(crate) use recognition::{SeenRows, SharedRows};
 pub(crate) use selection::Selection;
@@ -62,6 +62,13 @@ pub(crate) fn quoted(text: &str) -> String {
         Some((end, _)) => format!("{:?}...", &text[..end]),
         None => format!("{text:?}"),
     }
+}
+
+/// Labels or names, as a setter takes them.
+pub(crate) fn texts(
+    items: impl IntoIterator<Item = impl core::fmt::Display>,
+) -> alloc::vec::Vec<String> {
+    items.into_iter().map(|item| format!("{item}")).collect()
 }
 
 /// The first few of a list of texts, for a message.

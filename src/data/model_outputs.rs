@@ -3,6 +3,7 @@
 use super::cell::label;
 use super::encoding::listed_labels;
 use super::layout::Header;
+use super::profile::is_whole;
 use super::profile::{Tally, tally_as};
 use super::values::Cells;
 use super::{Dataset, EncodingOptions, Layout, checks, limits, listed, quoted};
@@ -97,6 +98,20 @@ impl<'d> ModelOutputs<'d> {
             (Assessed::Label, _) => labels_in_use(&data),
             _ => usual_labels(&data)?,
         };
+        let has_fractions = |row| data.field(row, 0).number().is_some_and(|it| !is_whole(it));
+        let is_whole_target = |row| data.target(row).number().is_none_or(is_whole);
+        if meaning == Assessed::Label
+            && (0..data.len()).all(is_whole_target)
+            && let Some(row) = (0..data.len()).find(|&row| has_fractions(row))
+        {
+            bail!(
+                Data,
+                "{}: the prediction is a fraction, and no label; give scores as {}, or for numbers set {}",
+                data.place(row),
+                Setting("score"),
+                Setting("regress")
+            );
+        }
         let (name, is_binary) = (&data.layout.target.name, positive.is_some());
         if meaning != Assessed::Probabilities {
             checks::training_targets(

@@ -3,7 +3,7 @@
 use super::limits::{self, Budget};
 use super::tensor::{OnnxTensor, Term};
 use crate::base::error::{Error, ErrorKind, Result, bail};
-use crate::runtime::graph::ops::{Concatenate, Dense, Misfit, Rearrange, Rescale};
+use crate::runtime::graph::ops::{Concatenate, Dense, OperandError, Rearrange, Rescale};
 use crate::runtime::graph::{Activation, MAX_NODES, MAX_VALUES, MAX_WEIGHTS, Op, Shape, Weights};
 use alloc::collections::btree_map::{BTreeMap, Entry};
 use alloc::vec::Vec;
@@ -55,7 +55,7 @@ impl Draft {
             return Ok(same);
         }
         if node.shape.saturating_len() > MAX_VALUES || self.nodes.len() > limits::ENTRIES {
-            return Err(refusal(Misfit::TooLarge));
+            return Err(refusal(OperandError::TooLarge));
         }
         self.budget.spend(&[node.shape.len()])?;
         self.nodes.push(node);
@@ -205,7 +205,7 @@ impl Draft {
 
 pub(super) fn fixed_layer(units: usize) -> Result<Dense> {
     if units == 0 {
-        return Err(refusal(Misfit::Empty));
+        return Err(refusal(OperandError::Empty));
     }
     Ok(Dense { units, weights: Weights::Fixed, biased: true })
 }
@@ -222,13 +222,13 @@ fn image_of(dims: &[usize]) -> Shape {
     Shape { height: long.product(), width, channels }
 }
 
-pub(super) fn refusal(misfit: Misfit) -> Error {
+pub(super) fn refusal(misfit: OperandError) -> Error {
     let cause = match misfit {
-        Misfit::TooLarge => format!(
+        OperandError::TooLarge => format!(
             "the network is too large: the limits are {MAX_WEIGHTS} weights, {MAX_NODES} \
              operations and {MAX_VALUES} values for a row"
         ),
-        Misfit::Window => {
+        OperandError::Window => {
             "a window must fit its input, be wider than its padding, and span at most 1024".into()
         }
         _ => "its shapes are empty or do not fit, or an attribute is not finite".into(),

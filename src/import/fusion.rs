@@ -2,7 +2,7 @@
 
 use super::draft::{Draft, DraftNode, INPUT, refusal};
 use crate::base::error::{Result, bail};
-use crate::runtime::graph::ops::Misfit;
+use crate::runtime::graph::ops::OperandError;
 use crate::runtime::graph::{Activation, MAX_WEIGHTS, Node, Op, Value};
 use crate::runtime::preprocess::standardiser::Standardiser;
 use alloc::vec;
@@ -116,7 +116,7 @@ impl DraftNode {
 impl Fused {
     fn of(drafts: &[DraftNode]) -> Result<Self> {
         if drafts.iter().map(|draft| draft.weights.len()).sum::<usize>() > MAX_WEIGHTS {
-            return Err(refusal(Misfit::TooLarge));
+            return Err(refusal(OperandError::TooLarge));
         }
         let mut values = vec![Value::input(drafts[INPUT].shape)];
         let (mut nodes, mut tensors) = (Vec::new(), Vec::new());

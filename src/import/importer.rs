@@ -61,6 +61,7 @@ pub struct Imported {
     /// The files beside it that its weights were read from.
     pub weight_files: Vec<PathBuf>,
     /// Whether the settings scale the rows before the network sees them.
+    #[doc(hidden)]
     pub scales_rows: bool,
     /// Where the model may not mean what the network's author did.
     pub warnings: Vec<Warning>,
@@ -73,8 +74,8 @@ impl Importer {
     }
 
     /// What each value was divided by before the network saw it, such as 255 for pixels.
-    pub fn divisor(mut self, divisor: f32) -> Self {
-        self.normalisation.divisor = Some(divisor);
+    pub fn divisor(mut self, divisor: f64) -> Self {
+        self.normalisation.divisor = Some(divisor as f32);
         self
     }
 

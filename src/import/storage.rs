@@ -51,7 +51,10 @@ pub(super) fn decode<M: Message + Default>(bytes: Bytes) -> Result<M> {
 }
 
 fn not_onnx() -> Error {
-    Error::new(ErrorKind::Model, "this is not an ONNX file, or it is cut short")
+    Error::new(
+        ErrorKind::Model,
+        "this is not an ONNX file, or it is cut short; export the network as ONNX, as torch.onnx.export does",
+    )
 }
 
 fn check_size(bytes: u64) -> Result<()> {

@@ -85,7 +85,7 @@ impl Answer {
     fn of(item: &Item, draft: &Draft) -> Result<Self> {
         let tensor = match item {
             Item::Logits(logits) => return Ok(Self::Classes(logits.clone())),
-            Item::OnnxTensor(tensor) => tensor,
+            Item::Tensor(tensor) => tensor,
             Item::Above(..) => bail!(Model, "it is a comparison; export the scores before that"),
         };
         if tensor.dims.iter().filter(|&&dim| dim > 1).count() > 1 {

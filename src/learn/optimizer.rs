@@ -54,6 +54,8 @@ pub trait Optimizer {
 #[must_use]
 pub struct Adam {
     kernels: Kernels,
+    /// β₂, if it is not the usual one.
+    second_decay: Option<f64>,
     steps: u64,
     first_moments: Buffer,
     second_moments: Buffer,
@@ -69,10 +71,18 @@ impl Adam {
     pub fn kernels(self, kernels: Kernels) -> Self {
         Self { kernels, ..self }
     }
-}
 
-impl Optimizer for Adam {
-    fn step(&mut self, parameters: &mut [f32], gradient: &[f32], rate: f32) -> Result<()> {
+    pub(crate) fn second_decay(self, second_decay: f64) -> Self {
+        Self { second_decay: Some(second_decay), ..self }
+    }
+
+    /// A step of AdamW, which first shrinks the parameters by this share.
+    pub(crate) fn step_and_shrink(
+        &mut self,
+        parameters: &mut [f32],
+        gradient: &[f32],
+        [rate, shrink]: [f32; 2],
+    ) -> Result<()> {
         let len = parameters.len();
         ShapeError::check_length("the gradient", gradient.len(), len)?;
         if self.steps == 0 {
@@ -80,9 +90,16 @@ impl Optimizer for Adam {
         }
         ShapeError::check_length("the list of parameters", len, self.first_moments.len())?;
         self.steps += 1;
-        let Self { kernels, steps, first_moments, second_moments } = self;
-        let step = AdamStep::new(rate, *steps);
+        let Self { kernels, second_decay, steps, first_moments, second_moments } = self;
+        let mut step = AdamStep::new(rate, *steps, second_decay.unwrap_or(AdamStep::SECOND_DECAY));
+        step.shrink = shrink;
         adam(kernels.0, step, parameters, gradient, first_moments, second_moments);
         Ok(())
+    }
+}
+
+impl Optimizer for Adam {
+    fn step(&mut self, parameters: &mut [f32], gradient: &[f32], rate: f32) -> Result<()> {
+        self.step_and_shrink(parameters, gradient, [rate, 0.0])
     }
 }

@@ -223,6 +223,7 @@ impl Kernels {
 
     /// Runs `rounds` rounds of multiply-adds on registers alone, and returns how many floating-point
     /// operations that was. Timed, it gives the peak rate that [`gemm`](Self::gemm) is judged against.
+    #[doc(hidden)]
     pub fn run_at_peak(self, rounds: u32) -> u64 {
         kernel::run_at_peak(self.0, rounds)
     }

@@ -15,6 +15,7 @@ use core::fmt;
 #[non_exhaustive]
 pub enum ShapeError {
     /// A slice has the wrong length.
+    #[non_exhaustive]
     Length {
         /// Which operand it is, in words.
         operand: &'static str,
@@ -24,6 +25,7 @@ pub enum ShapeError {
         found: usize,
     },
     /// A matrix has the wrong shape.
+    #[non_exhaustive]
     Matrix {
         /// Which operand it is, in words.
         operand: &'static str,

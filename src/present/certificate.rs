@@ -1,7 +1,7 @@
 //! Certificates, in words and as JSON.
 
 use super::Page;
-use super::figures::{bound, label, percent, quantity};
+use super::figures::{bound, label, percent};
 use crate::runtime::assessed::Assessed;
 use crate::runtime::certificate::{Certificate, Method, Predictor, RuleKind};
 use crate::runtime::format::ModelView;
@@ -63,6 +63,9 @@ fn describe_decision(page: &mut Page, model: &ModelView, worst: &Certificate) {
     let score = |cut_off: f64| match model.is_assessed() {
         _ if cut_off == f64::MIN => "any score".into(),
         true => format!("a score of at least {cut_off}"),
+        false if model.is_integer() && model.classes() > 2 => {
+            format!("a lead of at least {cut_off:.4} over the other classes")
+        }
         false => {
             format!("log-odds of at least {cut_off:.4} (p = {:.4})", 1.0 / (1.0 + (-cut_off).exp()))
         }
@@ -71,32 +74,52 @@ fn describe_decision(page: &mut Page, model: &ModelView, worst: &Certificate) {
         format!("The answer is {} for a row with {}.", positive(class), score(cut_off))
     };
     let rule = model.decision_rule().map(|rule| (rule, rule.kind(), rule.threshold()));
+    let other_class = other_class_score(model).unwrap_or_default();
     let sentence = match (rule, model.assessed) {
         (Some((rule, RuleKind::Threshold, _)), _) => {
-            flags(rule.positive().unwrap_or(1), rule.cut_off(0))
+            flags(rule.positive().unwrap_or(1), rule.threshold_for(0))
         }
         (Some((rule, RuleKind::Abstention, _)), _) => {
-            format!("A row is answered if its likeliest class has {}.", score(rule.cut_off(0)))
+            let least = score(rule.threshold_for(0));
+            format!("A row is answered if its likeliest class has {least}.{other_class}")
         }
         (Some((_, _, Some(cut_off))), _) => {
-            format!("A row's set holds each class with {}.", score(cut_off))
+            format!("A row's set holds each class with {}.{other_class}", score(cut_off))
         }
         (Some((rule, ..)), _) => {
-            page.heading("Decision")
-                .paragraph("A row's set holds each class that reaches its own cut-off.");
+            page.heading("Decision").paragraph(format!(
+                "A row's set holds each class that reaches its own cut-off.{other_class}"
+            ));
             page.pairs(
-                (0..model.classes()).map(|class| (label(model, class), score(rule.cut_off(class)))),
+                (0..model.classes())
+                    .map(|class| (label(model, class), score(rule.threshold_for(class)))),
             );
             return;
         }
         (None, Some(Assessed::Score { positive, threshold, .. })) => flags(positive, threshold),
         (None, Some(Assessed::Value)) => {
             let unit = if model.inputs() > 1 { " deviations" } else { "" };
-            format!("An interval is the prediction ± {}{unit}.", quantity(worst.half_width))
+            format!("An interval is the prediction ± {}{unit}.", worst.half_width)
         }
         (None, _) => return,
     };
     page.heading("Decision").paragraph(sentence);
+    let is_free =
+        |cost: Certificate| cost.empirical_error() == 0.0 && worst.empirical_error() > 0.0;
+    if let Some(cost) = model.companion().filter(|&cost| is_free(cost)) {
+        page.paragraph(format!(
+            "The cut-off uses all that the requirement allows, though the rows showed no {}. A \
+             stricter requirement may cost nothing.",
+            cost.claim().loss_name()
+        ));
+    }
+}
+
+/// A sentence to follow a rule that scores both classes, where the rows bring only one score.
+pub(super) fn other_class_score(model: &ModelView) -> Option<String> {
+    let Some(Assessed::Score { positive, threshold, .. }) = model.assessed else { return None };
+    let other = label(model, positive ^ 1);
+    Some(format!(" The score of class {other} is {} minus the row's score.", 2.0 * threshold))
 }
 
 fn describe_breakdown(page: &mut Page, model: &ModelView, worst: &Certificate) {

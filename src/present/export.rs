@@ -1,7 +1,7 @@
 //! Describes what a device needs for a model.
 
 use super::{Description, Page, certificate, columns};
-use crate::base::error::Result;
+use crate::base::error::{Result, bail};
 use crate::guarantee::audit::Inspection;
 use crate::runtime::c::CHeader;
 use crate::runtime::format::ModelView;
@@ -22,6 +22,12 @@ impl Description {
     /// The flash and RAM that a [`Model::export`] takes on a device, and the order of its inputs.
     pub fn of_export(export: &Model) -> Result<Self> {
         let model = export.view();
+        if model.is_assessed() {
+            bail!(
+                Model,
+                "an assessed model has no network to run on a device; inspect it for its threshold or width"
+            );
+        }
         let (model_bytes, scratch_len) = (export.as_bytes().len(), Engine::scratch_len(&model));
         let scratch_bytes = size_of::<f32>() * scratch_len;
         let (flash, ram) = (model_bytes + CODE_BYTES, scratch_bytes + STACK_BYTES);
@@ -57,6 +63,10 @@ impl Description {
             ),
             ("RAM", format!("{ram} bytes")),
         ]);
+        page.line(format!(
+            "a build that calls the self-test needs about {} bytes more of flash",
+            header.self_test_bytes
+        ));
         page.heading(format!("A row has {} values, in this order", header.inputs));
         page.pairs(header.row.iter().cloned());
         if let Some(certificate) = view.certificate() {
@@ -64,7 +74,7 @@ impl Description {
         }
         let object = json!({
             "function": function,
-            "flash": { "total": flash, "model": size.constants, "code": size.code },
+            "flash": { "total": flash, "model": size.constants, "code": size.code, "self_test": header.self_test_bytes },
             "ram": { "total": ram },
             "inputs": header.inputs,
             "image": columns::image_json(&view, &Inspection::of(model)?),

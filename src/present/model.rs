@@ -149,6 +149,7 @@ fn to_json(model: &ModelView, inspection: &Inspection) -> Value {
         json!({
             "operation": layer.operation.name(),
             "window": layer.window,
+            "window_shape": layer.window_shape,
             "shape": layer.shape,
             "activation": layer.activation.name(),
             "weights": layer.weights.map(|weights| weights.name()),

@@ -24,9 +24,12 @@ impl Description {
             None if found.claims.is_empty() => {
                 "Without targets, the rows cannot test the certificate.".into()
             }
+            None if found.labelled_rows < found.rows => {
+                format!("The first {} rows do not contradict the certificate.", found.labelled_rows)
+            }
             None => "The rows do not contradict the certificate.".into(),
         });
-        Self::new(page, to_json(&model, found)).warn(&found.typed_warnings)
+        Self::new(page, to_json(&model, found)).warn(&found.warnings)
     }
 }
 
@@ -67,7 +70,7 @@ fn to_json(model: &ModelView, found: &Monitoring) -> Value {
     let alarm = |alarm: &Alarm| json!({ "row": alarm.row + 1, "place": alarm.place });
     let claim = |own: &ClaimWatch| {
         json!({
-            "of": own.certificate.claim().name(),
+            "claim": own.certificate.claim().name(),
             "class": own.certificate.class().and_then(|class| model.label(class)),
             "subgroup": own.certificate.subgroup().and_then(|at| model.subgroups().nth(at)),
             "bound": own.certificate.bound(),
@@ -81,6 +84,7 @@ fn to_json(model: &ModelView, found: &Monitoring) -> Value {
         "contradicted": (!found.claims.is_empty()).then(|| found.alarm().is_some()),
         "alarm": found.alarm().map(alarm),
         "alpha": found.alpha,
+        "seed": found.seed,
         "rows": found.rows,
         "labelled_rows": found.labelled_rows,
         "claims": found.claims.iter().map(claim).collect::<Value>(),

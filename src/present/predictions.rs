@@ -58,8 +58,9 @@ impl PredictionWriter {
     pub fn json(model: &Model, predictor: Predictor, seed: u64) -> Self {
         let (name, draws) = (predictor.name(), predictor.draws());
         let bound = json!(model.certificate().and_then(|it| it.bound_for(predictor)));
+        let certificate = inert_json(&super::certificate::to_json(&model.view()));
         let start = format!(
-            r#"{{"predictor":"{name}","draws":{draws},"seed":{seed},"bound":{bound},"predictions":["#
+            r#"{{"predictor":"{name}","draws":{draws},"seed":{seed},"bound":{bound},"certificate":{certificate},"predictions":["#
         );
         Self { start, format: RowFormat::Json { separator: "\n" } }
     }

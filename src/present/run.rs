@@ -3,8 +3,8 @@
 use super::{Description, Page, certificate, columns, score};
 use crate::base::error::Result;
 use crate::base::warning::{Warning, WarningKind};
-use crate::data::Dataset;
 use crate::data::predict::{BatchEngine, Score};
+use crate::data::{Dataset, checks};
 use crate::guarantee::audit::{Contradiction, Inspection, Recertified};
 use crate::guarantee::certify::Provenance;
 use crate::math::compute::Compute;
@@ -70,8 +70,7 @@ impl<'a> TrainingRun<'a> {
         let Some(warning) = self.contradiction().map(Contradiction::stored_warning) else {
             return Ok(Cow::Borrowed(&self.trained.model));
         };
-        let store = |record: &mut Provenance| record.screening.warnings.insert(0, warning);
-        Provenance::amend(&self.trained.model, store).map(Cow::Owned)
+        Provenance::with_warning(&self.trained.model, warning).map(Cow::Owned)
     }
 
     /// How long training and certifying took.
@@ -113,11 +112,16 @@ impl<'a> TrainingRun<'a> {
         let (count, groups) = (data.len(), groups.unwrap_or_default());
         page.heading(format!("Data: {count} {rows}{groups}; the target{name} {target}"));
         columns::describe(page, &model);
+        let channels = Vec::from_iter(model.preprocess.signal().iter().flat_map(|it| it.names()));
+        if !channels.is_empty() {
+            page.paragraph(format!("channels: {}", channels.join(", ")));
+        }
         if !self.ignored.is_empty() {
             page.line(format!("left out: {}", self.ignored.join(", ")));
         }
         if let Some(labels) = &inspection.positive {
-            page.line(format!("class 1 is {}; class 0 is the rest", labels.join(", ")));
+            let rest = checks::negative_labels(data, &model.outcome);
+            page.line(format!("class 1 is {}; class 0 is the rest: {rest}", labels.join(", ")));
         }
     }
 

@@ -4,6 +4,7 @@ use super::{Description, Page, certificate, figures};
 use crate::base::error::{Error, ModelError};
 use crate::base::message::{Setting, message};
 use crate::guarantee::audit::{Check, Figures, Topic, Verification};
+use crate::guarantee::certify::Provenance;
 use crate::runtime::certificate::Certificate;
 use crate::runtime::format::ModelView;
 use crate::runtime::model::Model;
@@ -84,10 +85,9 @@ fn page(model: &ModelView, found: &Verification, seed: u64) -> Page {
         (false, _) => "The certificate does not stand.".into(),
         (true, false) => "The certificate stands.".into(),
         (true, true) => {
-            message!(
-                "The certificate stands, if training was as recorded: {} checks that.",
-                Setting("retrain")
-            )
+            let is_adapted = Provenance::of(model).is_ok_and(|own| own.adaptation.is_some());
+            let setting = Setting(if is_adapted { "prior" } else { "retrain" });
+            message!("The certificate stands, if training was as recorded: {setting} checks that.")
         }
     });
     page
@@ -97,6 +97,7 @@ fn to_json(model: &ModelView, found: &Verification) -> Value {
     let check = |check: &Check| json!({ "topic": check.topic.name(), "passed": check.passed, "finding": check.finding });
     let figures = |(stored, own): (Certificate, &Figures)| {
         json!({
+            "claim": stored.claim().name(),
             "class": own.class.map(|class| figures::label(model, class)),
             "subgroup": stored.subgroup().and_then(|at| model.subgroups().nth(at)),
             "rows": own.rows,

@@ -3,10 +3,10 @@
 //! Each trial trains on most of those rows and is judged on the rest. The bound's rows cannot
 //! reach this file, so the choice costs no δ.
 
+use super::Progress;
 use super::fitting::Fitting;
 use super::plan::{Open, Plan};
 use super::progress::Watcher;
-use super::{Progress, Stage};
 use crate::base::error::Result;
 use crate::data::PriorRows;
 use crate::data::predict::{BatchEngine, Predictions};
@@ -19,14 +19,13 @@ use crate::runtime::model::Model;
 use crate::runtime::preprocess::Field;
 use alloc::vec;
 use alloc::vec::Vec;
-use core::ops::ControlFlow;
 
 const RATES_FOR_NUMBERS: &[f32] = &[0.001, 0.005, 0.02, 0.05, 0.1, 0.2];
 const RATES_FOR_CLASSES: &[f32] = &[0.02, 0.1, 0.2, 0.35, 0.5];
-/// The share of the prior's rows that judges the trials, and the fewest units that can.
-const JUDGING_SHARE: f64 = 0.2;
-const FEWEST_JUDGES: usize = 4;
-const JUDGING_DRAWS: u32 = 30;
+/// The share of the prior's rows that held_out the trials, and the fewest units that can.
+const VALIDATION_SHARE: f64 = 0.2;
+const FEWEST_HELD_OUT: usize = 4;
+const VALIDATION_DRAWS: u32 = 30;
 /// About the most multiplications in one trial's forward passes. A larger one is scaled down.
 const TRIAL_WORK: f64 = 1.5e10;
 /// Gaussian weights fit differently under each τ, so it is estimated again so many times.
@@ -35,14 +34,14 @@ const ROUNDS_WITH_SPREADS: usize = 3;
 /// `fitting`'s plan, with the rate and τ under which unseen rows were likeliest.
 pub(super) fn settle(fitting: Fitting, rows: &PriorRows, watcher: &mut Watcher) -> Result<Plan> {
     let mut best = (f64::INFINITY, fitting.plan.clone());
-    let (fitted, judges) = rows.split_off(JUDGING_SHARE);
+    let (fitted, held_out) = rows.split_off(VALIDATION_SHARE);
     let candidates = candidates(fitting.plan);
-    if candidates.is_empty() || judges.units() < FEWEST_JUDGES {
+    if candidates.is_empty() || held_out.units() < FEWEST_HELD_OUT {
         return Ok(Plan { open: Open::default(), ..best.1 });
     }
     let shrink = real::sqrt(TRIAL_WORK / work(fitting, &fitted)?).min(1.0);
-    // Fewer rows favour high rates and fewer epochs low ones, so both give way alike.
-    let [fitted, judges] = [fitted, judges].map(|rows| rows.split_off(1.0 - shrink).0);
+    // Fewer rows favour high drop rates and fewer epochs favour low ones, so both shrink alike.
+    let [fitted, held_out] = [fitted, held_out].map(|rows| rows.split_off(1.0 - shrink).0);
     for (index, &weights) in candidates.iter().enumerate() {
         let mut plan = best.1.clone();
         plan.style.weights = weights;
@@ -50,23 +49,16 @@ pub(super) fn settle(fitting: Fitting, rows: &PriorRows, watcher: &mut Watcher) 
         for schedule in trial.prior.iter_mut() {
             schedule.epochs = real::ceil(schedule.epochs as f64 * shrink) as usize;
         }
-        let mut relay = |&Progress { step, steps, .. }: &Progress| {
-            let done = steps.saturating_mul(index as u64) + step;
-            watcher.report(
-                Stage::Choice,
-                [done, steps.saturating_mul(candidates.len() as u64)],
-                None,
-            );
-            if watcher.is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
+        let place = [index as u64, candidates.len() as u64];
+        let mut relay = |progress: &Progress| watcher.relay(progress, place);
         let model =
             Fitting { plan: &trial, ..fitting }.fit(&fitted, &mut Watcher::new(&mut relay))?;
         if watcher.is_stopped {
             break;
         }
-        let surprise = judge(fitting, &model, &judges, &mut plan)?;
-        if surprise < best.0 {
-            best = (surprise, plan);
+        let negative_log_likelihood = judge(fitting, &model, &held_out, &mut plan)?;
+        if negative_log_likelihood < best.0 {
+            best = (negative_log_likelihood, plan);
         }
     }
     Ok(best.1)
@@ -89,17 +81,20 @@ fn work(fitting: Fitting, rows: &PriorRows) -> Result<f64> {
     Ok(per_pass * passes * rows.len() as f64)
 }
 
-/// Minus the log-likelihood of the `judges`, up to a constant. An open τ is set to minimise it.
-fn judge(fitting: Fitting, model: &Model, judges: &PriorRows, plan: &mut Plan) -> Result<f64> {
-    let (view, predictor) = (model.view(), Predictor::Average { draws: JUDGING_DRAWS });
+/// Minus the log-likelihood of the `held_out`, up to a constant. An open τ is set to minimise it.
+fn judge(fitting: Fitting, model: &Model, held_out: &PriorRows, plan: &mut Plan) -> Result<f64> {
+    let (view, predictor) = (model.view(), Predictor::Average { draws: VALIDATION_DRAWS });
     // `TRIAL_WORK` keeps this copy small.
-    let (data, all) = (judges.selection().to_dataset()?, Vec::from_iter(0..judges.len() as u32));
+    let (data, all) =
+        (held_out.selection().to_dataset()?, Vec::from_iter(0..held_out.len() as u32));
     let predictions = BatchEngine::with_purpose(view, Seed::from(fitting.seed), Purpose::Evaluate)
         .compute(fitting.compute)
         .predict_rows(&data, &all, predictor)?;
-    let targets = judges.selection().targets();
+    let targets = held_out.selection().targets();
     let Some(precision) = plan.precision() else {
-        return Ok(predictions.class_surprise(targets.map(|label| view.outcome.class_of(label))));
+        return Ok(
+            predictions.total_cross_entropy(targets.map(|label| view.outcome.class_of(label)))
+        );
     };
     let residuals =
         Residuals::new(&predictions, targets.map(Field::number), view.outcome.scale(), precision);
@@ -107,7 +102,7 @@ fn judge(fitting: Fitting, model: &Model, judges: &PriorRows, plan: &mut Plan) -
     for schedule in plan.prior.iter_mut() {
         schedule.loss = StandardLoss::Squared { precision };
     }
-    Ok(residuals.surprise(precision))
+    Ok(residuals.negative_log_likelihood(precision))
 }
 
 /// Each row's squared error and the variance of its draws, in the network's units.
@@ -129,7 +124,7 @@ impl Residuals {
     }
 
     /// It takes each prediction as one normal, because a few draws make a ragged mixture.
-    fn surprise(&self, precision: f32) -> f64 {
+    fn negative_log_likelihood(&self, precision: f32) -> f64 {
         let each = |&[square, spread]: &[f64; 2]| {
             let variance = spread + 1.0 / f64::from(precision);
             0.5 * (square / variance + real::ln(variance))
@@ -140,7 +135,8 @@ impl Residuals {
     /// The best on a grid from ¼ to 2¹⁶, with four steps to each doubling.
     fn likeliest_precision(&self) -> f32 {
         let at = |step: i32| real::exp(f64::from(step) / 4.0 * core::f64::consts::LN_2) as f32;
-        let scored = (-8..=64).map(at).map(|precision| (self.surprise(precision), precision));
+        let scored =
+            (-8..=64).map(at).map(|precision| (self.negative_log_likelihood(precision), precision));
         scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1.0, |(_, precision)| precision)
     }
 }

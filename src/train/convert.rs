@@ -2,17 +2,13 @@
 
 use super::record;
 use crate::base::error::{Error, Result, bail};
-use crate::data::Dataset;
+use crate::data::declared;
 use crate::guarantee::certify::{Adaptation, Provenance};
 use crate::learn::net::Network;
 use crate::runtime::format::{Contents, ModelView, OutputMeaning, tag};
 use crate::runtime::graph::{Activation, Distribution, Parameters, Shape};
 use crate::runtime::model::Model;
-use crate::runtime::preprocess::image::Image;
-use crate::runtime::preprocess::key::{Key, Matching};
-use crate::runtime::preprocess::{Features, Field, Outcome, Preprocess};
-use alloc::string::ToString;
-use alloc::vec;
+use crate::runtime::preprocess::{Outcome, Preprocess};
 use alloc::vec::Vec;
 
 /// A copy of the weights that the model predicts with, as floats even if it stores bytes. It takes
@@ -51,19 +47,15 @@ impl TryFrom<&Network> for Model {
 
     fn try_from(network: &Network) -> Result<Self> {
         let Shape { height, width, channels } = network.nodes[0].input.shape;
-        let no_rows =
-            Dataset::numbers(&vec![0.0; network.inputs()], network.inputs())?.select(&[])?;
+        let no_rows = declared::no_rows()?;
         // Raw pixels that are divided by 1 are the features as they stand.
-        let unchanged = Image::write([height, width, channels], 1.0, Features::Raw);
-        let preprocess = &[no_rows.layout().conventions.preamble(), unchanged].concat();
+        let preprocess = &declared::image([height, width, channels], 1.0);
         let (outputs, output) =
             (network.outputs(), network.nodes[network.nodes.len() - 1].activation);
         let (outcome, likelihood) = if outputs == 1 && output == Activation::Identity {
             (Outcome::write_quantity("", 0.0, 1.0, Outcome::ANY_NUMBER), OutputMeaning::Gaussian)
         } else {
-            let label = |class: usize| (class.to_string(), Key::of(Field::Number(class as f64)));
-            let labels = Vec::from_iter((0..outputs.max(2)).map(label));
-            (Outcome::write_labels("", &labels, false, Matching::Folded), OutputMeaning::Margin)
+            (declared::classes("", outputs.max(2), None)?, OutputMeaning::Margin)
         };
         check_fit(network, &Preprocess::parse(preprocess)?, &Outcome::parse(&outcome)?)?;
         Self::from_contents(&Contents {

@@ -3,7 +3,7 @@
 use super::schedule::Schedule;
 use crate::base::error::Result;
 use crate::learn::net::Network;
-use crate::learn::{Adam, Divergence, Examples, KlTerm, Optimizer, Tape};
+use crate::learn::{Adam, Divergence, Examples, KlTerm, Tape};
 use crate::math::{Kernels, Tensor};
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
@@ -36,7 +36,8 @@ impl<'a> Descent<'a> {
     ) -> Self {
         network.set_kernels(kernels);
         let (means, all) = (network.means().len(), network.parameters().len());
-        let groups = network.groups().into_iter().map(|group| (group.range, group.rate_factor));
+        let groups =
+            network.parameter_groups().into_iter().map(|group| (group.range, group.rate_factor));
         let optimizers = groups
             .chain([(means..all, schedule.spread_rate)])
             .map(|(range, factor)| (range, factor, Adam::new().kernels(kernels)))
@@ -54,7 +55,7 @@ impl<'a> Descent<'a> {
         rate: f32,
         kl_weight: f32,
     ) -> Result<LossAndKl> {
-        self.fit_prior();
+        self.fit_prior_spreads();
         let Self { network, gradient, optimizers, .. } = self;
         let (means, decay) = (network.means().len(), self.schedule.decay);
         let loss = tape.gradient(network, self.examples, rows, gradient)?;
@@ -62,17 +63,15 @@ impl<'a> Descent<'a> {
         network.update(|parameters| {
             optimizers.iter_mut().try_for_each(|(range, factor, adam)| {
                 let (own, rate) = (&mut parameters[range.clone()], rate * *factor);
-                if decay > 0.0 && range.start < means {
-                    own.iter_mut().for_each(|mean| *mean *= 1.0 - rate * decay);
-                }
-                adam.step(own, &gradient[range.clone()], rate)
+                let shrink = if range.start < means { rate * decay } else { 0.0 };
+                adam.step_and_shrink(own, &gradient[range.clone()], [rate, shrink])
             })
         })?;
         Ok(LossAndKl { loss, kl })
     }
 
-    /// Training takes the best deviations of all, and leaves it to the end to put them on the grid.
-    fn fit_prior(&mut self) {
+    /// Gives the prior the deviations that minimise the KL. They are rounded to the grid after training.
+    fn fit_prior_spreads(&mut self) {
         if self.schedule.chooses_deviations {
             self.divergence.to_mut().fit_spreads(&self.network);
         }
@@ -80,7 +79,7 @@ impl<'a> Descent<'a> {
 
     /// The mean loss of `rows` and the KL, as they stand.
     pub(super) fn evaluate(&mut self, tape: &mut Tape, rows: &[usize]) -> Result<LossAndKl> {
-        self.fit_prior();
+        self.fit_prior_spreads();
         let kl = self.divergence.add_gradient(&self.network, 0.0, &mut self.gradient)?;
         Ok(LossAndKl { loss: tape.value(&self.network, self.examples, rows)?, kl })
     }

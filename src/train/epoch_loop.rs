@@ -2,10 +2,11 @@
 
 use super::descent::{Descent, LossAndKl};
 use super::progress::Watcher;
+use super::progress::{WORK_BETWEEN_REPORTS, diverged};
 use super::schedule::Schedule;
 use super::tradeoff::{Goal, Tradeoff};
 use super::{Annealing, Epoch, Stage};
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::Result;
 use crate::learn::augmentation::Augmentation;
 use crate::learn::net::Network;
 use crate::learn::tape::StemTraining;
@@ -14,11 +15,8 @@ use crate::math::Kernels;
 use crate::math::compute::Compute;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
 use alloc::boxed::Box;
-use alloc::format;
 use alloc::vec::Vec;
 
-/// The caller hears of progress, and can stop, after about so many multiplications.
-const WORK_BETWEEN_REPORTS: usize = 1 << 30;
 /// The paper evaluates its bound after so many epochs.
 const EVALUATION_PERIOD: usize = 5;
 /// Batch normalisation ends with the statistics of so many rows. The split has shuffled them.
@@ -105,7 +103,7 @@ impl EpochLoop<'_> {
                     }
                     Ok(())
                 };
-                tape.scope(batch, run_batches).map_err(|error| diverged(error, epoch))?;
+                tape.scope(batch, run_batches).map_err(|error| diverged(error, Some(epoch)))?;
                 steps_done = tape.steps();
                 watcher.report(stage, [steps_done, steps], latest);
             }
@@ -168,7 +166,7 @@ impl EpochLoop<'_> {
             return Ok(());
         }
         let terms = state.descent.evaluate(&mut state.tape, rows);
-        let LossAndKl { loss, kl } = terms.map_err(|error| diverged(error, epoch))?;
+        let LossAndKl { loss, kl } = terms.map_err(|error| diverged(error, Some(epoch)))?;
         let bound = self.goal.estimate(loss, kl).filter(|_| self.estimates_bound());
         // As in the paper, the training loss decides where the bound is missing or vacuous.
         let score = bound.filter(|&bound| bound < 1.0).unwrap_or(1.0 + loss);
@@ -178,13 +176,4 @@ impl EpochLoop<'_> {
         }
         Ok(())
     }
-}
-
-/// A trainer's user sets no weight, so one that is not finite has this cause.
-fn diverged(error: Error, epoch: usize) -> Error {
-    if error.kind() != ErrorKind::Numeric {
-        return error;
-    }
-    let advice = "lower the learning rate, or scale the inputs";
-    Error::new(ErrorKind::Numeric, format!("training diverged in epoch {epoch}; {advice}"))
 }

@@ -1,4 +1,4 @@
-//! The course of training, as the model file keeps it.
+//! The training history, as the model file keeps it.
 
 use super::Epoch;
 use crate::base::bytes::{ByteReader, ByteWriter};

@@ -1,7 +1,6 @@
-//! Training: objectives, the optimiser, schedules and recipes.
+//! Training: recipes, schedules and the stages of a run.
 
 mod adaptation;
-mod baseline;
 mod calibration;
 mod choice;
 mod convert;

@@ -1,6 +1,8 @@
 //! Telling the caller how far training has come.
 
+use crate::base::error::{Error, ErrorKind};
 use crate::base::named::named;
+use alloc::format;
 use core::ops::ControlFlow;
 
 named! {
@@ -49,6 +51,9 @@ pub struct Progress {
     pub epoch: Option<Epoch>,
 }
 
+/// The caller hears of progress, and can stop, after about so many multiplications.
+pub(super) const WORK_BETWEEN_REPORTS: usize = 1 << 30;
+
 /// The callback of a run that nobody watches.
 pub(super) fn go_on(_: &Progress) -> ControlFlow<()> {
     ControlFlow::Continue(())
@@ -73,4 +78,25 @@ impl<'a> Watcher<'a> {
         self.step = step;
         self.is_stopped |= (self.callback)(&progress).is_break();
     }
+
+    /// Reports a step of one of so many trials as progress of the whole choice.
+    pub(super) fn relay(
+        &mut self,
+        progress: &Progress,
+        [trial, trials]: [u64; 2],
+    ) -> ControlFlow<()> {
+        let [before, all] = [trial, trials].map(|count| progress.steps.saturating_mul(count));
+        self.report(Stage::Choice, [before.saturating_add(progress.step), all], None);
+        if self.is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+/// A trainer's user sets no weight, so one that is not finite has this cause.
+pub(super) fn diverged(error: Error, epoch: Option<usize>) -> Error {
+    if error.kind() != ErrorKind::Numeric {
+        return error;
+    }
+    let when = epoch.map(|epoch| format!(" in epoch {epoch}")).unwrap_or_default();
+    let advice = "lower the learning rate, or scale the inputs";
+    Error::new(ErrorKind::Numeric, format!("training diverged{when}; {advice}"))
 }

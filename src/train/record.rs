@@ -6,7 +6,7 @@ use super::stored::Stored;
 use super::validated::Validation;
 use crate::base::bytes::{ByteReader, SectionWriter, Sections, Tag};
 use crate::base::error::{ModelError, Result, bail};
-use crate::learn::tape::Rule;
+use crate::learn::tape::GradientRule;
 use crate::runtime::graph::Node;
 use alloc::vec::Vec;
 
@@ -64,7 +64,7 @@ impl PriorTraining {
         read!(lambda kl_discount narrowing anchor);
         // The first release took conditional-sign without sign units, where it is the chain rule.
         if schedule.scheme.sign_fault(nodes).is_some() {
-            schedule.scheme.rule = Rule::Pathwise;
+            schedule.scheme.rule = GradientRule::Pathwise;
         }
         let training = Self::read_run(schedule, reader)?;
         reader.finish().map(|()| training)

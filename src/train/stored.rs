@@ -5,7 +5,7 @@ use crate::base::bytes::{ByteReader, ByteWriter, well_formed};
 use crate::base::error::ModelError;
 use crate::learn::StandardLoss;
 use crate::learn::augmentation::Augmentation;
-use crate::learn::tape::{Rule, Scheme};
+use crate::learn::tape::{GradientRule, Scheme};
 
 pub(super) trait Stored: Copy {
     fn read(reader: &mut ByteReader) -> Result<Self, ModelError>;
@@ -78,11 +78,11 @@ impl Stored for Scheme {
             aggregates: reader.flag()?,
             sampling: reader.choice()?,
             rule: match reader.u8()? {
-                0 => Rule::Pathwise,
-                1 => Rule::WeightScores,
-                2 => Rule::SignScores { baseline: reader.flag()?, summed: reader.flag()? },
-                3 => Rule::Exact,
-                4 => Rule::Tree { is_exact: reader.flag()? },
+                0 => GradientRule::Pathwise,
+                1 => GradientRule::WeightScores,
+                2 => GradientRule::SignScores { baseline: reader.flag()?, summed: reader.flag()? },
+                3 => GradientRule::Exact,
+                4 => GradientRule::Tree { is_exact: reader.flag()? },
                 _ => return Err(ModelError::Malformed),
             },
         })
@@ -91,11 +91,13 @@ impl Stored for Scheme {
     fn write(self, writer: &mut ByteWriter) -> &mut ByteWriter {
         writer.flag(self.aggregates).u8(self.sampling as u8);
         match self.rule {
-            Rule::Pathwise => writer.u8(0),
-            Rule::WeightScores => writer.u8(1),
-            Rule::SignScores { baseline, summed } => writer.u8(2).flag(baseline).flag(summed),
-            Rule::Exact => writer.u8(3),
-            Rule::Tree { is_exact } => writer.u8(4).flag(is_exact),
+            GradientRule::Pathwise => writer.u8(0),
+            GradientRule::WeightScores => writer.u8(1),
+            GradientRule::SignScores { baseline, summed } => {
+                writer.u8(2).flag(baseline).flag(summed)
+            }
+            GradientRule::Exact => writer.u8(3),
+            GradientRule::Tree { is_exact } => writer.u8(4).flag(is_exact),
         }
     }
 }

@@ -6,17 +6,25 @@ use super::setup::Setup;
 use crate::base::error::Result;
 use crate::base::warning::{Warning, sentences};
 use crate::data::{Dataset, Layout, checks};
+use crate::runtime::model::Model;
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
 impl Trainer {
     /// Checks that a model trained on `data` could be scored on `test`: that the columns match, the
-    /// values can be read and the labels are the same. It trains nothing, and returns warnings.
+    /// values can be read and the labels are the same. It returns warnings, and trains only the short
+    /// trial that chooses a signal's features.
     pub fn test_set_warnings(&self, data: &Dataset, test: &Dataset) -> Result<Vec<Warning>> {
         let trainer = self.resolved()?;
-        let setup = Setup::new(Outline::new(&trainer, data)?, data)?;
-        let (preprocess, outcome) = (setup.preprocess()?, setup.outcome()?);
+        let setup;
+        let (preprocess, outcome) = match trainer.prior.as_ref().map(Model::view) {
+            Some(prior) => (prior.preprocess, prior.outcome),
+            None => {
+                setup = Setup::new(Outline::new(&trainer, data)?, data)?;
+                (setup.preprocess()?, setup.outcome()?)
+            }
+        };
         let test = test.aligned(&Layout::of_model(&preprocess, &outcome))?;
         // Rows that are images were found to be finite when they were read.
         if test.image_shape().is_none() {

@@ -1,15 +1,17 @@
 //! What a run returns.
 
-use super::baseline::{no_better_than_guessing, no_better_than_the_mean};
 use super::plan::Plan;
 use super::setup::Setup;
 use crate::base::error::{Result, bail};
 use crate::base::warning::{Warning, sentences, warning};
 use crate::data::{InputRanges, checks};
-use crate::guarantee::certify::{Certified, Provenance, SubgroupList, few_groups};
+use crate::guarantee::certify::{
+    Certified, Provenance, SubgroupList, few_groups, no_better_than_guessing,
+    no_better_than_the_mean,
+};
 use crate::runtime::certificate::Certificate;
 use crate::runtime::model::Model;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 /// A certified model, with what its trainer should know about the run.
@@ -47,7 +49,7 @@ impl Trained {
         warnings.extend(checks::missed_classes(data, outcome));
         warnings
             .extend(checks::rare_class(data, outcome).filter(|_| plan.terms.hides_rare_classes()));
-        warnings.extend(no_better_than_guessing(&model, &certificate, data, plan.prior.is_some()));
+        warnings.extend(no_better_than_guessing(&model.view(), data, plan.prior.is_some()));
         warnings.extend(no_better_than_the_mean(&model, &setup.split.bound())?);
         warnings.extend(SubgroupList::of(&model.view()).unlisted(data));
         warnings.extend(few_groups(&model.view(), data));
@@ -69,5 +71,20 @@ impl Trained {
             typed_warnings: warnings,
             was_stopped,
         })
+    }
+
+    /// Records that `user`, such as a scaler or a search over settings, saw the same rows. That
+    /// voids the certificate, so the model warns of it until it is certified on new rows.
+    #[doc(hidden)]
+    pub fn declare_reuse(mut self, user: &str) -> Result<Self> {
+        let warning = warning!(
+            ReusedRows,
+            "{user} has learnt from these rows too, so a certificate from them is void; certify \
+             the model on fresh rows"
+        );
+        self.model = Provenance::with_warning(&self.model, warning.clone())?;
+        self.warnings.insert(0, warning.to_string());
+        self.typed_warnings.insert(0, warning);
+        Ok(self)
     }
 }

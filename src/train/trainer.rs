@@ -8,6 +8,7 @@ use crate::base::message::{Setting, message};
 use crate::base::named::named;
 use crate::data::Copies;
 use crate::data::predict::PredictorKind;
+use crate::data::texts;
 use crate::learn::dropout::Noise;
 use crate::learn::estimator::Estimator;
 use crate::learn::net::{Body, Quantization};
@@ -17,7 +18,7 @@ use crate::runtime::certificate::{Inequality, Method, Predictor};
 use crate::runtime::graph::{Activation, Weights};
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::Features;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Display;
 use core::str::FromStr;
@@ -247,10 +248,6 @@ impl Trainer {
     pub fn learn_std(self, learn_std: bool) -> Self {
         self.learn_spreads(learn_std)
     }
-}
-
-fn texts(labels: impl IntoIterator<Item = impl Display>) -> Vec<String> {
-    labels.into_iter().map(|label| label.to_string()).collect()
 }
 
 fn parse<T: FromStr<Err: Display>>(name: &str, value: &str) -> Result<T> {

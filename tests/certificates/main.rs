@@ -9,6 +9,7 @@ mod monitoring;
 mod networks;
 mod noise;
 mod oracle;
+mod other_rounding;
 mod pac_bayes;
 #[cfg(feature = "io")]
 mod recipes;

@@ -211,13 +211,17 @@ fn threshold(model: &Model) -> f64 {
     model.view().decision_rule().unwrap().threshold().unwrap()
 }
 
+/// An assessed cut-off lies one step of an `f32` beyond its row.
+const STEP: f64 = f32::EPSILON as f64;
+
 #[test]
 fn a_threshold_is_at_the_last_rank_that_passes() {
     for (count, losses) in [(149, 0), (500, 4), (1000, 12)] {
         let misses = assessor().max_miss(0.02).assess(&ranked(count)).unwrap().model;
-        assert_eq!(threshold(&misses), (losses + 1) as f64);
+        // A score of 1 is the same in any precision.
+        assert_eq!(threshold(&misses), ((losses + 1) as f64 * (1.0 - STEP)).max(1.0));
         let alarms = assessor().max_false_alarm(0.02).assess(&ranked(count)).unwrap().model;
-        assert_eq!(threshold(&alarms), ((count - losses) as f64).next_up());
+        assert_eq!(threshold(&alarms), ((count - losses) as f64 * (1.0 + STEP)).next_up());
 
         let companion = misses.view().companion().unwrap();
         let limit = clopper_pearson(count - losses, count as u64, 0.0005);
@@ -237,10 +241,10 @@ fn a_set_s_cut_off_is_at_the_last_rank_that_passes() {
         Dataset::classification(&scores, 1, &(0..1000).map(|row| row % 2).collect::<Vec<_>>())
             .unwrap();
     let overall = assessor().coverage(0.95).assess(&data).unwrap().model;
-    assert_eq!(threshold(&overall), 39.0 / 1024.0);
+    assert_eq!(threshold(&overall), 39.0 / 1024.0 * (1.0 - STEP));
     let each = assessor().coverage(0.95).per_class(true).assess(&data).unwrap().model;
-    let cut_offs = [0, 1].map(|class| each.view().decision_rule().unwrap().cut_off(class));
-    assert_eq!(cut_offs, [31.0 / 1024.0, 32.0 / 1024.0]);
+    let cut_offs = [0, 1].map(|class| each.view().decision_rule().unwrap().threshold_for(class));
+    assert_eq!(cut_offs, [31.0, 32.0].map(|rank| rank / 1024.0 * (1.0 - STEP)));
 }
 
 /// The scores are 20 tied blocks, so the candidates are known: right above the tenth, wrong below.

@@ -8,7 +8,8 @@ fn short_help_fits_a_screen_and_has_examples() {
     for subcommand in [String::new()].into_iter().chain(folder.subcommands()) {
         let [short, long] =
             ["-h", "--help"].map(|flag| folder.run(&format!("{subcommand} {flag}")));
-        assert!(short.text().lines().count() <= 40, "{}", short.stdout);
+        let widest = short.text().lines().map(|line| line.chars().count()).max().unwrap();
+        assert!(short.text().lines().count() <= 30 && widest <= 80, "{}", short.stdout);
         let has_examples = [short, long].iter().all(|help| help.text().contains("Examples:\n"));
         assert!(has_examples || subcommand == "inspect", "{subcommand}");
     }

@@ -1,6 +1,7 @@
 //! Scripts rely on the flags, JSON members and CSV columns that `interface.txt` lists.
 
-use crate::support::{Folder, QUICK, prices, table};
+use crate::onnx::rule;
+use crate::support::{Folder, QUICK, prices, samples, table};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -51,7 +52,7 @@ fn members(path: &str, value: &Value, found: &mut BTreeSet<String>) {
         Value::Array(items) => {
             return items.iter().for_each(|item| members(&format!("{path}[]"), item, found));
         }
-        Value::Object(object) if object.contains_key("claim") && path != "certificate " => {
+        Value::Object(object) if object.contains_key("inequality") && path != "certificate " => {
             members("certificate ", value, found);
             "certificate"
         }
@@ -73,6 +74,9 @@ fn json_members_and_their_types() {
     folder.write("prices.csv", prices(400, 1));
     folder.write_images("images");
     folder.write("sites.csv", table(400, 1).replace("colour", "site"));
+    folder.write("samples.csv", samples(1));
+    folder.write("network.onnx", rule(0.0));
+    folder.write("spoilt.csv", table(600, 3).replace("ok", "fault").replace("red", "blue"));
     let runs = [
         "train data.csv --test new.csv -o plain",
         "train data.csv --per-class --inequality catoni --predictor vote -o classes",
@@ -84,7 +88,16 @@ fn json_members_and_their_types() {
         "train data.csv --test new.csv --max-error 0.3 --epochs 100 --layers 8 -o abstains",
         "train data.csv --test new.csv --coverage 0.8 -o sets",
         "assess data.csv --score load --positive fault --max-false-alarm 0.2 -o assessed",
+        "train data.csv --positive fault --min-precision 0.6 --epochs 100 --layers 8 -o precise",
+        "train samples.csv --window 8 --recording take -o signal",
+        "import network.onnx -o imported",
         "monitor plain new.csv",
+        "monitor alarms spoilt.csv",
+        "monitor classes spoilt.csv",
+        "verify alarms data.csv",
+        "inspect signal",
+        "export signal -o device",
+        "report sets new.csv -o page.html",
         "predict alarms new.csv",
         "predict sets new.csv",
         "predict plain new.csv --predictor mean-weights",
@@ -110,9 +123,11 @@ fn json_members_and_their_types() {
     for run in runs {
         let (subcommand, _) = run.split_once(' ').unwrap();
         let quick = if subcommand == "train" && !run.contains("--layers") { QUICK } else { "" };
-        let mut object = folder.run(&format!("{run} {quick} --json")).json();
+        let ended = folder.run(&format!("{run} {quick} --json"));
+        let mut object: Value = ended.stdout.parse().unwrap_or_else(|_| panic!("{ended:#?}"));
         assert!(object["warnings"].is_array(), "{run}");
         let typed = object["typed_warnings"].take();
+        assert!(typed.as_array().unwrap().iter().all(|warning| warning["kind"].is_string()));
         let messages = typed.as_array().unwrap().iter().map(|warning| warning["message"].clone());
         assert_eq!(messages.collect::<Value>(), object["warnings"].take(), "{run}");
         members(&format!("{subcommand} "), &object, &mut found);

@@ -1,6 +1,7 @@
 //! Runs the `certinet` binary on small generated files, as a user would.
 
 mod bad_input;
+mod caveats;
 mod habits;
 mod import;
 mod interface;

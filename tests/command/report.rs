@@ -57,9 +57,9 @@ fn a_threshold_s_rates_curve_baseline_and_subgroups_agree_with_counting() {
         })
         .collect();
     let (rates, all) = (&found["classes"][0], || rows.iter());
-    assert_rate(&rates["sensitivity"], all().filter(|row| row.0).map(|row| row.1));
+    assert_rate(&rates["recall"], all().filter(|row| row.0).map(|row| row.1));
     assert_rate(&rates["specificity"], all().filter(|row| !row.0).map(|row| !row.1));
-    assert_rate(&rates["positive_predictive_value"], all().filter(|row| row.1).map(|row| row.0));
+    assert_rate(&rates["precision"], all().filter(|row| row.1).map(|row| row.0));
     assert_rate(&rates["negative_predictive_value"], all().filter(|row| !row.1).map(|row| !row.0));
     let faults_prevail = all().filter(|row| row.0).count() > 250;
     assert_rate(&found["baseline"]["error"], all().map(|row| row.0 != faults_prevail));
@@ -72,9 +72,9 @@ fn a_threshold_s_rates_curve_baseline_and_subgroups_agree_with_counting() {
 
     assert_eq!(found["subgroups"].as_array().unwrap().len(), 3);
     for subgroup in found["subgroups"].as_array().unwrap() {
-        let own = || all().filter(|row| row.3.contains(subgroup["name"].as_str().unwrap()));
+        let own = || all().filter(|row| row.3.contains(subgroup["subgroup"].as_str().unwrap()));
         assert_rate(&subgroup["error"], own().map(|row| row.0 != row.1));
-        let sensitivity = &subgroup["classes"][0]["sensitivity"];
+        let sensitivity = &subgroup["classes"][0]["recall"];
         assert_rate(sensitivity, own().filter(|row| row.0).map(|row| row.1));
     }
 

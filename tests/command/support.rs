@@ -179,6 +179,16 @@ pub fn prices(rows: usize, seed: u64) -> String {
     "area,price\n".to_owned() + &(0..rows).map(row).collect::<String>()
 }
 
+/// `person,take,level,state`: 120 recordings of 16 samples, which are larger when `busy`.
+pub fn samples(seed: u64) -> String {
+    let mut next = uniform(seed);
+    let row = |row: usize| {
+        let (take, (size, state)) = (row / 16, [(1.0, "idle"), (3.0, "busy")][row / 16 % 2]);
+        format!("{},{take},{:.3},{state}\n", take / 2, size * (next() - 0.5))
+    };
+    "person,take,level,state\n".to_owned() + &(0..1920).map(row).collect::<String>()
+}
+
 /// The last cell of each row under the header.
 pub fn targets(table: &str) -> Vec<&str> {
     table.lines().skip(1).map(|line| line.rsplit(',').next().unwrap()).collect()

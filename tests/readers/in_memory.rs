@@ -6,7 +6,7 @@ use certinet::data::io::Reader;
 
 #[test]
 fn given_values_stay_with_their_rows() {
-    let reader = Reader::new().label_values(["a", "", "1.0"]).drop_unlabelled();
+    let reader = Reader::new().label_values(["a", "", "1.0"]).drop_unlabelled(true);
     let reader = reader.group_values(["p", "q", "p"]).subgroup_values(["n", "n", "s"]);
     let field = |row: usize, column: usize| Field::Number((10 * row + column) as f64);
 
@@ -23,6 +23,6 @@ fn rows_to_predict_keep_a_last_one_that_looks_like_totals() {
     let field = |row: usize, _| Field::Number(if row < 6 { 1.5 } else { 9.0 });
     let read = |reader: Reader| reader.read_fields("X", &["a", "b", "c"], 7, field).unwrap();
     assert_eq!(read(Reader::new()).len(), 6);
-    let all = read(Reader::new().every_row());
+    let all = read(Reader::new().every_row(true));
     assert_eq!((all.len(), all.inputs()), (7, 3));
 }

@@ -56,6 +56,11 @@ impl<'a> ByteReader<'a> {
         self.raw(len)
     }
 
+    #[cfg(feature = "alloc")]
+    pub(crate) fn texts(&mut self) -> Result<alloc::vec::Vec<alloc::string::String>, ModelError> {
+        (0..self.count()?).map(|_| self.text().map(Into::into)).collect()
+    }
+
     pub(crate) fn text(&mut self) -> Result<&'a str, ModelError> {
         core::str::from_utf8(self.section()?).map_err(|_| ModelError::Malformed)
     }

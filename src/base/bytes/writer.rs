@@ -37,6 +37,10 @@ impl ByteWriter {
         self.count(bytes.len()).raw(bytes)
     }
 
+    pub(crate) fn texts(&mut self, texts: &[alloc::string::String]) -> &mut Self {
+        texts.iter().fold(self.count(texts.len()), |writer, text| writer.text(text))
+    }
+
     pub(crate) fn text(&mut self, text: &str) -> &mut Self {
         self.section(text.as_bytes())
     }

@@ -19,7 +19,7 @@ const FRESH_IMAGES: usize = 20_000;
 const EPOCHS: usize = 15;
 const DRAWS: u32 = 50;
 
-/// Train on generated images, certify, and check the bound on fresh ones. It uses no files
+/// Train, certify and test on generated images, without files
 #[derive(Args)]
 #[command(after_help = "Examples:\n  certinet demo\n  certinet demo --seed random --json")]
 pub struct Demo {

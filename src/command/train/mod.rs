@@ -29,7 +29,9 @@ Ctrl-C stops training, then certifies and saves what there is. --help lists ever
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub struct Train {
-    /// A CSV, NPY, NPZ or IDX file, a folder of MNIST-style files, or `-` for standard input
+    /// A table (CSV, Excel, Parquet, JSON), an array or a folder of images
+    ///
+    /// Also ARFF, LIBSVM, NPY, NPZ and IDX, or `-` for standard input.
     data: PathBuf,
     /// Where to save the model
     #[arg(short, long, value_name = "MODEL")]
@@ -38,10 +40,13 @@ pub struct Train {
     labelled: Labelled,
     /// Adapt this model, trained or imported, to the rows
     #[arg(long, value_name = "MODEL")]
+    #[arg(hide_short_help = true)]
     prior: Option<PathBuf>,
     #[command(flatten)]
     windows: windows::WindowFlags,
-    /// Rows to measure the finished model on [default: a folder's t10k pair]
+    /// Rows to measure the finished model on
+    ///
+    /// By default a folder's t10k pair.
     #[arg(long, value_name = "DATA")]
     test: Option<PathBuf>,
     /// A file with one target for each row of --test
@@ -61,7 +66,6 @@ impl Train {
         inputs.extend(self.test.iter().flat_map(|test| self.test_reader().files(test)));
         inputs.extend(self.prior.clone());
         destination::check(&self.output, &inputs)?;
-        destination::check_standard_output(&inputs)?;
 
         let start = Instant::now();
         let prior = self.prior.as_ref().map(Model::load).transpose()?;
@@ -94,7 +98,8 @@ impl Train {
     }
 
     fn test_reader(&self) -> Reader {
-        let reader = self.labelled.dialect.reader().with(self.test_labels.as_ref(), Reader::labels);
+        let reader = self.labelled.dialect.for_other_files(Reader::new());
+        let reader = reader.with(self.test_labels.as_ref(), Reader::labels);
         // A claim about groups or subgroups is tested only on rows that have them.
         let reader = reader.with(self.labelled.group.as_ref(), Reader::group);
         self.settings.requirement.reader(reader).optional_groups()

@@ -13,7 +13,7 @@ use clap::Args;
 
 #[derive(Args)]
 pub struct Settings {
-    /// Predict a number, with certified intervals, and not a class
+    /// Predict a number, with certified intervals
     #[arg(long)]
     regress: bool,
     /// The least that the number can be. Predictions and intervals stay above it
@@ -22,7 +22,9 @@ pub struct Settings {
     /// The most that the number can be
     #[arg(long, value_name = "X", allow_negative_numbers = true, hide_short_help = true)]
     target_max: Option<f64>,
-    /// Make the task binary: these labels, between commas, are class 1 and all others class 0
+    /// The labels of class 1; all others are class 0
+    ///
+    /// This makes the task binary. Put commas between them.
     #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
     pub positive: Option<Vec<String>>,
     /// Every label, between commas, so that a rare one cannot be missed
@@ -188,9 +190,13 @@ impl TrainingFlags {
 struct GuaranteeFlags {
     /// The chance that the certificate is false [default: 0.05]
     #[arg(long)]
+    #[arg(hide_short_help = true)]
     delta: Option<f64>,
-    /// Certify the error of each class, so that a rare one cannot be neglected
+    /// Certify the error of each class
+    ///
+    /// So a rare one cannot be neglected.
     #[arg(long)]
+    #[arg(hide_short_help = true)]
     per_class: bool,
     /// What to do about rows that repeat more often than chance explains [default: refuse]
     #[arg(long, value_name = "WHAT", hide_short_help = true)]

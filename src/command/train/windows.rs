@@ -8,8 +8,8 @@ use clap::Args;
 #[derive(Args)]
 #[command(next_help_heading = "Data")]
 pub struct WindowFlags {
-    /// Read each row as a sample of a signal, and predict for windows of N samples
-    #[arg(long, value_name = "N", hide_short_help = true)]
+    /// Read rows as a signal, in windows of N samples
+    #[arg(long, value_name = "N")]
     window: Option<usize>,
     /// The samples from the start of one window to that of the next [default: half a window]
     #[arg(long, value_name = "N", requires = "window", hide_short_help = true)]

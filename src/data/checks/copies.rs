@@ -29,7 +29,7 @@ named! {
     }
 }
 
-/// Chance is taken to explain so many repeated rows, and this multiple of its own estimate.
+/// Chance explains up to `FEW_ORIGINALS` repeated rows, plus `CHANCE_MARGIN` times the expected number.
 const FEW_ORIGINALS: f64 = 4.0;
 const CHANCE_MARGIN: f64 = 4.0;
 /// Fewer distinct rows than this may be all that a coarse table can hold, unless a twin is as

@@ -52,7 +52,7 @@ pub(crate) fn test_targets(dataset: &Dataset, outcome: &Outcome<'_>) -> Result<V
     if outcome.classes() == 0 {
         return numeric_targets(dataset, &targets).map(|()| Vec::new());
     }
-    let (known, strangers): (Vec<&str>, _) = match outcome.positive() {
+    let (known, unknown): (Vec<&str>, _) = match outcome.positive() {
         Some(positive) => {
             let is_negative = |tally: &&Tally<'_>| outcome.class_of(tally.field) == Some(0);
             (positive.collect(), targets.iter().filter(is_negative).copied().collect())
@@ -63,14 +63,14 @@ pub(crate) fn test_targets(dataset: &Dataset, outcome: &Outcome<'_>) -> Result<V
         }
     };
     let known_bare: BTreeSet<Key> = known.iter().map(|name| bare(name)).collect();
-    let misspelt = strangers.iter().find(|tally| known_bare.contains(&bare(&tally.name())));
-    let mostly_new = outcome.positive().is_none() && profile::rows(&strangers) * 2 > dataset.len();
-    if let Some(stranger) = misspelt.or(strangers.first().filter(|_| mostly_new)) {
+    let misspelt = unknown.iter().find(|tally| known_bare.contains(&bare(&tally.name())));
+    let mostly_new = outcome.positive().is_none() && profile::rows(&unknown) * 2 > dataset.len();
+    if let Some(label) = misspelt.or(unknown.first().filter(|_| mostly_new)) {
         bail!(
             Data,
             "{}: training never saw the label {}; the model's labels are {}",
-            target_place(dataset, stranger.first_row),
-            quoted(&stranger.name()),
+            target_place(dataset, label.first_row),
+            quoted(&label.name()),
             listed(known)
         );
     }
@@ -78,9 +78,9 @@ pub(crate) fn test_targets(dataset: &Dataset, outcome: &Outcome<'_>) -> Result<V
     let warning = if outcome.positive().is_some() {
         let none =
             warning!(AbsentLabel, "{source}: no row has a positive label ({})", listed(known));
-        (strangers.len() == targets.len()).then_some(none)
+        (unknown.len() == targets.len()).then_some(none)
     } else {
-        let (names, rows) = (listed(strangers.iter().map(Tally::name)), profile::rows(&strangers));
+        let (names, rows) = (listed(unknown.iter().map(Tally::name)), profile::rows(&unknown));
         (rows > 0).then(|| {
             warning!(
                 UnknownLabel,
@@ -89,6 +89,13 @@ pub(crate) fn test_targets(dataset: &Dataset, outcome: &Outcome<'_>) -> Result<V
         })
     };
     Ok(warning.into_iter().collect())
+}
+
+/// The labels of class 0 in words, so that a second spelling of a positive one is seen.
+#[cfg(feature = "present")]
+pub(crate) fn negative_labels(dataset: &Dataset, outcome: &Outcome<'_>) -> alloc::string::String {
+    let targets = targets(dataset).unwrap_or_default();
+    listed(targets.iter().filter(|own| outcome.class_of(own.field) == Some(0)).map(Tally::name))
 }
 
 /// Labels that differ only in a full stop or quotes are one class, misspelt.

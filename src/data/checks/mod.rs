@@ -10,6 +10,8 @@ mod targets;
 
 pub(crate) use columns::{row_numbers, skipped_columns};
 pub use copies::Copies;
+#[cfg(feature = "present")]
+pub(crate) use labels::negative_labels;
 pub(crate) use labels::{missed_classes, rare_class, test_targets};
 pub(crate) use order::order;
 pub(crate) use screening::{Screening, without_file_name};

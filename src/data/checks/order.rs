@@ -133,9 +133,10 @@ fn time_series(
         TimeSeries,
         "neighbouring rows are alike in {}{others}, as in a time series or in runs from one source; \
          such rows are not independent, and the certificate may be false for later ones. Name a \
-         column of days, sessions or sources with {}",
+         column of days, sessions or sources with {}; if the rows are samples of a signal, see {}",
         data.layout.describe(drifting[0]),
-        Setting("group")
+        Setting("group"),
+        Setting("window")
     ))
 }
 

@@ -219,23 +219,24 @@ impl Reader {
     }
 
     /// Leaves out the rows whose target is missing, except in [`chunks`](Self::chunks). A
-    /// certificate then speaks only of rows that have one.
-    pub fn drop_unlabelled(mut self) -> Self {
-        self.options.hints.drop_unlabelled = true;
+    /// certificate then speaks only of rows that have one. By default it is as the model was trained.
+    pub fn drop_unlabelled(mut self, drop_unlabelled: bool) -> Self {
+        self.options.hints.drop_unlabelled = drop_unlabelled;
+        self.options.keeps_unlabelled = !drop_unlabelled;
         self
     }
 
     /// Reads rows to predict, as [`chunks`](Self::chunks) does: no column is the target, and no row
     /// is left out, be it empty or one of totals.
-    pub fn every_row(mut self) -> Self {
-        self.options.keeps_every_row = true;
+    pub fn every_row(mut self, every_row: bool) -> Self {
+        self.options.keeps_every_row = every_row;
         self
     }
 
     /// Keeps labels and categories apart that differ in letter case or as text: `mW` and `MW`,
     /// `2.1` and `2.10`, `None` and an empty cell. A model remembers it.
-    pub fn exact_text(mut self) -> Self {
-        self.options.exact_text = true;
+    pub fn exact_text(mut self, exact_text: bool) -> Self {
+        self.options.exact_text = exact_text;
         self
     }
 
@@ -315,7 +316,7 @@ impl Reader {
             return Ok(None);
         };
         npz::read(archive, &self.options, Part::Test)?
-            .map(Dataset::without_omitted_rows)
+            .map(|test| test.without_omitted_rows(false))
             .transpose()
     }
 
@@ -413,7 +414,11 @@ impl Reader {
         if let Some(mut cutter) = cutter {
             dataset = cutter.windows(&dataset, true)?;
         }
-        if self.options.keeps_every_row { Ok(dataset) } else { dataset.without_omitted_rows() }
+        if self.options.keeps_every_row {
+            Ok(dataset)
+        } else {
+            dataset.without_omitted_rows(self.options.layout.is_some())
+        }
     }
 }
 

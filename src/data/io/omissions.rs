@@ -27,7 +27,8 @@ impl Dataset {
     }
 
     /// Leaves out a last row of sums, and the rows without a target if the conventions say so.
-    pub(super) fn without_omitted_rows(mut self) -> Result<Self> {
+    /// Rows for a model may all lack one, since drift shows without.
+    pub(super) fn without_omitted_rows(mut self, is_for_model: bool) -> Result<Self> {
         let mut rows = self.len();
         if self.ends_in_sums() {
             rows -= 1;
@@ -39,7 +40,7 @@ impl Dataset {
         let drops = self.layout.conventions.drops_unlabelled && self.has_targets();
         let is_kept = |&row: &usize| !drops || self.target(row) != Field::Missing;
         let count = (0..rows).filter(is_kept).count();
-        if count == self.len() {
+        if count == self.len() || (count == 0 && is_for_model) {
             return Ok(self);
         }
         if count == 0 {

@@ -17,6 +17,8 @@ pub(super) struct Options {
     pub labels: Option<PathBuf>,
     pub given: GivenValues,
     pub keeps_every_row: bool,
+    /// Whether it was told to, against a model's own way.
+    pub keeps_unlabelled: bool,
     pub ignore: Vec<String>,
     pub columns: Vec<(String, ColumnKind)>,
     pub singles: Vec<String>,
@@ -54,6 +56,7 @@ impl Options {
         }
         conventions.sheet = conventions.sheet.or_else(|| self.hints.sheet.clone());
         conventions.drops_unlabelled |= self.hints.drop_unlabelled;
+        conventions.drops_unlabelled &= !self.keeps_unlabelled;
         conventions
     }
 

@@ -67,7 +67,8 @@ impl<'a> TextRows<'a> {
             Err(error) => return Err(first_fault(&mut lines, sample, error)),
         };
         lines.skip_to(top.last_line);
-        if !options.is_format_1() {
+        // Rows to predict are never left out: a last one may be of a category named "total".
+        if !options.is_format_1() && purpose != ReadingFor::Stream {
             lines.end_at_totals();
         }
         (plan.marks, plan.origin.warnings) = (Some(marks), std::mem::take(&mut top.warnings));

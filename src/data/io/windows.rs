@@ -6,7 +6,7 @@ use super::options::{Options, ReadingFor};
 use super::rows::Rows;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
-use crate::base::warning::warning;
+use crate::base::warning::{Warning, warning};
 use crate::data::conventions::Conventions;
 use crate::data::layout::{SourceColumn, name_key};
 use crate::data::values::Cells;
@@ -76,7 +76,8 @@ fn check_settings(options: &Options) -> Result<()> {
         bail!(
             Settings,
             "windows of one recording are not independent, so a certificate counts recordings or \
-             groups; name their column with {recording} or {group}"
+             groups; name their column with {recording} or {group}. One long recording cannot \
+             be certified: it takes separate sessions, 59 of them for a bound of 5 %"
         );
     }
     Ok(())
@@ -85,6 +86,31 @@ fn check_settings(options: &Options) -> Result<()> {
 /// Whether a name, or a position from 1, means this column.
 fn is_named(column: &SampleColumn, name: &str) -> bool {
     name_key(&column.name) == name_key(name) || name.trim().parse() == Ok(column.position + 1)
+}
+
+fn changes(samples: &Dataset, row: usize, input: usize) -> bool {
+    samples.field(row - 1, input) != samples.field(row, input)
+}
+
+fn starts_recording(samples: &Dataset, own: &Windowing, row: usize) -> bool {
+    (0..own.columns.len()).any(|at| own.columns[at].is_boundary && changes(samples, row, at))
+}
+
+/// A channel that changes only between recordings is likely to name a person or a machine.
+fn unchanging_channel(samples: &Dataset, own: &Windowing) -> Option<Warning> {
+    let channel = own.channels().find(|&input| {
+        let mut changing =
+            (1..samples.len()).filter(|&row| changes(samples, row, input)).peekable();
+        changing.peek().is_some() && changing.all(|row| starts_recording(samples, own, row))
+    })?;
+    Some(warning!(
+        SharedId,
+        "{} changes only between recordings, yet is read as a channel; if it names a person or a \
+         machine, give it as {}, or else drop it with {}",
+        samples.layout().describe(channel),
+        Setting("group"),
+        Setting("ignore")
+    ))
 }
 
 /// The columns of the table that a model's windows were cut from.
@@ -138,8 +164,12 @@ impl WindowCutter {
 
     /// The windows that end among the next `samples`.
     pub(super) fn windows(&mut self, samples: &Dataset, are_last: bool) -> Result<Dataset> {
+        let is_for_training = self.windowing.is_none();
         let windowing = self.windowing.take().map_or_else(|| self.settle(samples), Ok)?;
-        let (windows, window) = (self.cut(samples, &windowing)?, windowing.window);
+        let (mut windows, window) = (self.cut(samples, &windowing)?, windowing.window);
+        if is_for_training {
+            windows.origin.warnings.extend(unchanging_channel(samples, &windowing));
+        }
         self.has_cut |= !windows.is_empty();
         self.windowing = Some(windowing);
         if are_last && !self.has_cut {
@@ -188,13 +218,8 @@ impl WindowCutter {
             let rises = |row: usize| {
                 samples.field(row - 1, input).number() < samples.field(row, input).number()
             };
-            let starts = |row: usize| {
-                (0..layout.inputs).any(|at| {
-                    own.columns[at].is_boundary
-                        && samples.field(row - 1, at) != samples.field(row, at)
-                })
-            };
-            samples.len() > window && (1..samples.len()).all(|row| rises(row) || starts(row))
+            samples.len() > window
+                && (1..samples.len()).all(|row| rises(row) || starts_recording(samples, &own, row))
         };
         if own.channels().next().is_none() {
             bail!(Data, "{}: there is no column of samples", samples.source());

@@ -98,8 +98,7 @@ fn open(
                 bail!(Data, "{}: no sheet is named {wanted}; there are {names}", source.name);
             }
         },
-        (None, Some(of_model)) => candidates.push(of_model),
-        (None, None) => {
+        (None, of_model) => {
             for sheet in sheets.iter().filter(|sheet| sheet.visible == SheetVisible::Visible) {
                 let mut is_empty = true;
                 for_each_cell(&sheet.name, &mut |_, value| {
@@ -108,6 +107,8 @@ fn open(
                 })?;
                 candidates.extend((!is_empty).then_some(sheet.name.as_str()));
             }
+            candidates.retain(|&name| Some(name) != of_model);
+            candidates.splice(..0, of_model);
         }
     }
     let Some((sheet, others)) = candidates.split_first() else {

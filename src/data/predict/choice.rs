@@ -92,8 +92,8 @@ impl Model {
     }
 }
 
-/// No certificate is about a larger vote or average.
-const MAX_DRAWS: u32 = 1 << 24;
+/// The largest vote or average. Its counts stay exact in `f32`.
+pub(crate) const MAX_DRAWS: u32 = 1 << 24;
 
 pub(super) fn check_draws(predictor: Predictor) -> Result<()> {
     match predictor.draws() {

@@ -10,6 +10,7 @@ use std::path::Path;
 impl BatchEngine<'_> {
     /// The model's columns of a file, in chunks of bounded size. Predicting them in turn gives
     /// what predicting the whole would. Of a folder, the test images are taken.
+    #[doc(hidden)]
     pub fn read_chunks(
         &self,
         reader: Reader,

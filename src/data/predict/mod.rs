@@ -9,6 +9,7 @@ mod score;
 mod single_row;
 mod unknown_categories;
 
+pub(crate) use choice::MAX_DRAWS;
 pub use choice::PredictorKind;
 pub use predictions::Predictions;
 pub use score::{ClassScore, Score, ValueScore};

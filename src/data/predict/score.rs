@@ -114,7 +114,7 @@ impl Predictions<'_> {
             }),
             set_size: under(RuleKind::Sets, |own, _| Some(own.set()?.count() as f64)),
             error: (self.len() as u64 - right) as f64 / self.len() as f64,
-            log_likelihood: -self.class_surprise(self.true_classes(data)) / self.len() as f64,
+            log_likelihood: -self.total_cross_entropy(self.true_classes(data)) / self.len() as f64,
             calibration_error: calibration::error(&self.calibration(data)),
             rows,
             errors,
@@ -122,7 +122,7 @@ impl Predictions<'_> {
     }
 
     /// Minus the log of the probability of every row's class. The model lacks a class of `None`.
-    pub(crate) fn class_surprise(&self, classes: impl Iterator<Item = Option<usize>>) -> f64 {
+    pub(crate) fn total_cross_entropy(&self, classes: impl Iterator<Item = Option<usize>>) -> f64 {
         let each = |(prediction, class): (Prediction, Option<usize>)| {
             let probability = prediction.class().zip(class).map(|(own, k)| own.probabilities[k]);
             -real::ln(probability.map_or(0.0, f64::from).max(LEAST_PROBABILITY))

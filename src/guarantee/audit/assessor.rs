@@ -3,13 +3,14 @@
 use super::{Certifier, Recertified};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
+use crate::data::texts;
 use crate::data::{Dataset, ModelOutputs, OutputSettings};
 use crate::guarantee::certify::{Provenance, RequirementSettings, requirement_setters};
 use crate::math::compute::Compute;
 use crate::runtime::assessed::Assessed;
 use crate::runtime::format::{Contents, OutputMeaning, tag};
 use crate::runtime::model::Model;
-use alloc::string::{String, ToString};
+use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::fmt::Display;
 
@@ -165,8 +166,4 @@ impl Assessor {
             _ => Ok(()),
         }
     }
-}
-
-fn texts(items: impl IntoIterator<Item = impl Display>) -> Vec<String> {
-    items.into_iter().map(|item| item.to_string()).collect()
 }

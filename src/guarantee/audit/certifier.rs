@@ -4,17 +4,17 @@ use super::overlap;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::base::warning::{Warning, sentences, warning};
-use crate::data::{Copies, Dataset, InputRanges, checks, listed};
+use crate::data::{Copies, Dataset, InputRanges, checks, listed, texts};
 use crate::guarantee::certify::{
     Certified, Provenance, Requirement, RequirementSettings, SubgroupList, Terms,
-    certify_on_new_rows, few_groups, requirement_setters,
+    certify_on_new_rows, few_groups, no_better_than_guessing, requirement_setters,
 };
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
 use crate::runtime::certificate::{Certificate, Inequality, Method, Predictor};
 use crate::runtime::format::ModelView;
 use crate::runtime::model::Model;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Display;
 
@@ -67,7 +67,7 @@ pub struct Recertified {
     pub warnings: Vec<String>,
 }
 
-/// Beyond the number of any try, so that training never used the same noise.
+/// What derives this noise from the seed. It exceeds every try's number, so training drew other noise.
 const NOISE_LABEL: u64 = 1 << 32;
 
 impl Certifier {
@@ -105,7 +105,7 @@ impl Certifier {
 
     /// The label that a threshold flags, unless the model already knows it.
     pub fn positive(self, labels: impl IntoIterator<Item = impl Display>) -> Self {
-        Self { positive: Some(labels.into_iter().map(|label| label.to_string()).collect()), ..self }
+        Self { positive: Some(texts(labels)), ..self }
     }
 
     /// What to do about rows that repeat more often than chance explains. The default is to refuse.
@@ -117,12 +117,12 @@ impl Certifier {
         Self { requirement, ..self }
     }
 
-    /// A reader for new rows with the columns, the target, the groups and the subgroups of the
-    /// training data.
+    /// A reader for new rows with the columns, the target, the groups and the subgroups of
+    /// those that the model was last certified on.
     #[cfg(feature = "io")]
     pub fn reader(model: &Model) -> Result<crate::data::io::Reader> {
         let view = model.view();
-        let mut hints = Provenance::of(&view)?.data.hints.for_other_files();
+        let mut hints = Provenance::of(&view)?.certified_rows().hints.clone().for_other_files();
         hints.subgroups = view.subgroup_column().filter(|name| !name.is_empty()).map(String::from);
         Ok(crate::data::io::Reader::hinted(hints).for_model(&view))
     }
@@ -134,6 +134,7 @@ impl Certifier {
         let (provenance, terms) = (Provenance::of(&view)?, self.terms(&view)?);
         let data = &*data.relabelled(&view.layout())?;
         let mut warnings = checks::test_targets(data, &view.outcome)?;
+        warnings.extend(nameless_columns(&view, &provenance));
         checks::targets_within(data, view.outcome.range())?;
         // Different rows may well have the same outputs, so those tell nothing of copies.
         let mut screening = match view.is_assessed() {
@@ -143,7 +144,7 @@ impl Certifier {
         let data = &*screening.apply(data)?;
         warnings.append(&mut screening.warnings);
         if let Err(cause) = overlap::check(&view, &provenance, data) {
-            if provenance.data.is_grouped && !data.has_groups() {
+            if provenance.certified_rows().is_grouped && !data.has_groups() {
                 bail!(Data, "{cause}; name their column with {group}", group = Setting("group"));
             }
             bail!(Data, "{cause}");
@@ -167,6 +168,7 @@ impl Certifier {
             certify_on_new_rows(model, data, &terms, seed, &self.compute)?;
         warnings.extend(SubgroupList::of(&model.view()).unlisted(data));
         warnings.extend(few_groups(&model.view(), data));
+        warnings.extend(no_better_than_guessing(&model.view(), data, false));
         screening.keep_warnings(&warnings, data);
         let model = Provenance::amend(&model, |record| record.new_rows_screening = screening)?;
         let Some(certificate) = model.view().certificate() else {
@@ -237,35 +239,52 @@ impl Certifier {
             let flagged = model.rule.and_then(|rule| rule.positive());
             return Ok(flagged.or(model.outcome.positive().map(|_| 1)));
         };
-        let own: Vec<&str> = match model.outcome.positive() {
-            Some(labels) => labels.collect(),
-            None => (0..model.classes()).filter_map(|class| model.label(class)).collect(),
-        };
-        let conventions = model.layout().conventions;
-        let class_of = |text: &String| model.outcome.class_of(conventions.label(text));
-        let classes: Vec<_> = labels.iter().map(class_of).collect();
-        match (&classes[..], model.outcome.positive().is_some()) {
-            (&[Some(class)], false) => Ok(Some(class)),
-            (all, true) if all.len() == own.len() && all.iter().all(|&class| class == Some(1)) => {
-                Ok(Some(1))
-            }
-            (_, true) => bail!(
-                Settings,
-                "the model was trained with {} {}, and no other can be set now",
-                Setting("positive"),
-                listed(own)
-            ),
-            (_, false) if own.is_empty() => bail!(
-                Settings,
-                "{} is for classes, and the model predicts a number",
-                Setting("positive")
-            ),
-            (_, false) => bail!(
-                Settings,
-                "{} must be one of the model's labels: {}",
-                Setting("positive"),
-                listed(own)
-            ),
-        }
+        class_of_positive(model, labels).map(Some)
     }
+}
+
+/// The class that these labels name. A model's classes cannot be regrouped.
+pub(crate) fn class_of_positive(model: &ModelView, labels: &[String]) -> Result<usize> {
+    let own: Vec<&str> = match model.outcome.positive() {
+        Some(labels) => labels.collect(),
+        None => (0..model.classes()).filter_map(|class| model.label(class)).collect(),
+    };
+    let conventions = model.layout().conventions;
+    let class_of = |text: &String| model.outcome.class_of(conventions.label(text));
+    let classes: Vec<_> = labels.iter().map(class_of).collect();
+    match (&classes[..], model.outcome.positive().is_some()) {
+        (&[Some(class)], false) => Ok(class),
+        (all, true) if all.len() == own.len() && all.iter().all(|&class| class == Some(1)) => Ok(1),
+        (_, true) => bail!(
+            Settings,
+            "the model was trained with {} {}, and no other can be set now",
+            Setting("positive"),
+            listed(own)
+        ),
+        (_, false) if own.is_empty() => bail!(
+            Settings,
+            "{} is for classes, and the model predicts a number",
+            Setting("positive")
+        ),
+        (_, false) => bail!(
+            Settings,
+            "{} must be one of the model's labels: {}",
+            Setting("positive"),
+            listed(own)
+        ),
+    }
+}
+
+/// Nothing would notice if a table for such a network had its columns in another order.
+fn nameless_columns(model: &ModelView, provenance: &Provenance) -> Option<Warning> {
+    let is_imported = provenance.data.rows == 0 && !model.is_assessed();
+    let is_nameless = model.columns().nth(1).is_some_and(|column| column.name().is_empty());
+    (is_imported && is_nameless).then(|| {
+        warning!(
+            AmbiguousFile,
+            "the model takes its columns by position, whatever their names; to match them by name, \
+             import it with {}",
+            Setting("columns")
+        )
+    })
 }

@@ -34,11 +34,11 @@ pub struct Contradiction {
     /// Its bound for the predictor.
     pub bound: f64,
     /// What these rows gave in the bound's place.
-    pub measured: f64,
+    pub empirical_error: f64,
     /// A lower confidence limit on that, which lies above the bound.
     pub lower_limit: f64,
     /// How many rows, or groups, the claim is about.
-    pub units: u64,
+    pub rows: u64,
     source: String,
     finding: String,
 }
@@ -85,9 +85,9 @@ impl Contradiction {
                 worst = Some(Self {
                     certificate,
                     bound,
-                    measured,
+                    empirical_error: measured,
                     lower_limit,
-                    units,
+                    rows: units,
                     source,
                     finding,
                 });

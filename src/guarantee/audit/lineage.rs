@@ -12,6 +12,7 @@ use crate::math::noise::Seed;
 use crate::runtime::certificate::{Inequality, Method};
 use crate::runtime::format::{Distribution, ModelView, OutputMeaning, Parameters, tag};
 use crate::runtime::model::Model;
+use crate::runtime::preprocess::{Outcome, Preprocess};
 use alloc::format;
 use alloc::string::ToString;
 use alloc::vec::Vec;
@@ -79,9 +80,7 @@ impl Lineage<'_> {
             (None, Some(retrain)) if self.base.is_some() => {
                 match retrain(self, &[], encoding).is_ok_and(|network| self.gives(network, stored))
                 {
-                    true => Ok(format!(
-                        "the existing model gives exactly this {name}, without these rows"
-                    )),
+                    true => Ok(format!("the existing model gives exactly this {name}")),
                     false => Err(format!("the existing model gives another {name}")),
                 }
             }
@@ -140,9 +139,9 @@ impl Lineage<'_> {
             0 => "fitting without data".into(),
             rows => format!("fitting on the {rows} rows that the bound does not count"),
         };
-        if with_lower_booleans(&refitted.preprocess) != with_lower_booleans(stored.preprocess) {
+        if folded_categories(&refitted.preprocess) != folded_categories(stored.preprocess) {
             Err(format!("{source} gives other scales or categories"))
-        } else if with_lower_booleans(&refitted.outcome) != with_lower_booleans(stored.outcome) {
+        } else if folded_labels(&refitted.outcome) != folded_labels(stored.outcome) {
             Err(format!("{source} gives other classes, or another scale of the target"))
         } else if !self.has_own_integers() {
             Err(format!("{source} gives other ranges for the integers"))
@@ -199,13 +198,15 @@ impl Lineage<'_> {
     /// Whether a run that had come to this would have stored these layers, and this λ.
     fn gives(
         &self,
-        Learnt { mut network, expected_error, .. }: Learnt,
+        Learnt { mut network, expected_error, likelihood }: Learnt,
         stored: &[Parameters],
     ) -> bool {
         let mut fixed =
             self.model.certificates().filter(|own| own.inequality == Inequality::CatoniFixed);
         if !network.nodes.iter().copied().eq(self.model.nodes())
             || fixed.any(|own| Some(own.expected_error) != expected_error)
+            || likelihood
+                .is_some_and(|own| own != (self.model.likelihood, self.model.noise_deviation))
         {
             return false;
         }
@@ -225,14 +226,27 @@ pub(super) fn are_equal(left: &[Parameters], right: &[Parameters]) -> bool {
         && left.iter().zip(right).all(|(a, b)| same(a.weight, b.weight) && same(a.bias, b.bias))
 }
 
-/// One table's files spell its booleans `True`, `true` or `TRUE`, and the model keeps a spelling.
-fn with_lower_booleans(stored: &[u8]) -> Vec<u8> {
+fn folded_categories(stored: &[u8]) -> Vec<u8> {
+    let columns = Preprocess::parse(stored).into_iter().flat_map(|own| own.columns());
+    folded(stored, columns.flat_map(|column| column.categories()))
+}
+
+fn folded_labels(stored: &[u8]) -> Vec<u8> {
+    let Ok(outcome) = Outcome::parse(stored) else { return stored.into() };
+    match outcome.positive() {
+        Some(labels) => folded(stored, labels),
+        None => folded(stored, (0..outcome.classes()).filter_map(|class| outcome.label(class))),
+    }
+}
+
+/// `stored` with these `names`, which lie within it, in lower case. Two files of one table may
+/// spell a value differently, and the model keeps one spelling.
+fn folded<'a>(stored: &'a [u8], names: impl Iterator<Item = &'a str>) -> Vec<u8> {
     let mut bytes = stored.to_vec();
-    for word in ["true", "false"].map(str::as_bytes) {
-        for (start, window) in stored.windows(word.len()).enumerate() {
-            if window.eq_ignore_ascii_case(word) {
-                bytes[start..start + word.len()].copy_from_slice(word);
-            }
+    for name in names {
+        let (start, lower) = (name.as_ptr().addr() - stored.as_ptr().addr(), name.to_lowercase());
+        if lower.len() == name.len() {
+            bytes[start..][..name.len()].copy_from_slice(lower.as_bytes());
         }
     }
     bytes

@@ -35,3 +35,4 @@ pub use verifier::Verifier;
 
 /// What a check found, in words: `Ok` if it passed.
 type Finding = Result<alloc::string::String, alloc::string::String>;
+pub(crate) use certifier::class_of_positive;

@@ -11,9 +11,9 @@ use alloc::format;
 /// It never picks out the new rows: some would match by chance, and the rest be no fair sample.
 pub(crate) fn check(model: &ModelView, provenance: &Provenance, data: &Dataset) -> Finding {
     let shared = provenance.seen.shared_with(data, model);
-    if provenance.data.is_grouped && !data.has_groups() {
+    if provenance.certified_rows().is_grouped && !data.has_groups() {
         return Err(format!(
-            "the model's training rows came in groups, so {} needs its groups too",
+            "the model's rows came in groups, so {} needs its groups too",
             data.source()
         ));
     }

@@ -87,7 +87,7 @@ pub struct Verification {
 }
 
 impl Verification {
-    /// It would stand, so it is no `Default` that a caller could fall back on.
+    /// A verification without checks would stand, so there is no `Default`.
     pub(super) fn without_checks() -> Self {
         let (checks, figures, unchecked, typed_warnings, warnings) = Default::default();
         let (trusts_prior, is_about_other_rows) = (false, false);

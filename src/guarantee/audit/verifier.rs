@@ -5,7 +5,7 @@ use super::{Finding, Topic, Verification, arithmetic, overlap};
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
 use crate::base::warning::warning;
-use crate::data::{Copies, Dataset, Identity, SeenRows, Split, checks, quoted};
+use crate::data::{Copies, Dataset, Hints, Identity, SeenRows, Split, checks, listed, quoted};
 use crate::guarantee::certify::{Digests, Measurement, Provenance, Recheck, Terms};
 use crate::math::compute::Compute;
 use crate::math::noise::Seed;
@@ -15,6 +15,7 @@ use crate::runtime::model::Model;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::ops::RangeInclusive;
 
 /// Checks a model's certificate against the data that it was certified on, trusting neither.
 ///
@@ -83,8 +84,7 @@ impl Verifier {
     #[cfg(feature = "io")]
     pub fn reader(model: &Model) -> Result<crate::data::io::Reader> {
         let view = model.view();
-        let (provenance, measurement, _) = open(&view)?;
-        let mut hints = measurement.new_rows.unwrap_or(provenance.data).hints;
+        let mut hints = open(&view)?.0.certified_rows().hints.clone();
         hints.subgroups = view.subgroup_column().filter(|name| !name.is_empty()).map(String::from);
         Ok(crate::data::io::Reader::hinted(hints).aligned_to(&view.layout()))
     }
@@ -136,7 +136,7 @@ impl Verifier {
         let data = &*screening.apply(unseen)?;
         let split = if format == 1 { Split::by_seed_alone } else { Split::new };
         let split = split(data, seed, prior_units as usize);
-        found.record(Topic::File, check_header(view));
+        found.record(Topic::File, check_header(view, &measurement.release));
         found.record(Topic::Weights, check_digests(view, measurement.digests));
         let rows = check_rows(&split, &provenance, &measurement);
         let is_about_other_rows = rows.is_err();
@@ -198,7 +198,16 @@ impl Verifier {
                 found.record(Topic::Error, finding);
             }
         }
+        let hints = &provenance.certified_rows().hints;
+        found.unchecked.extend(choices(view, hints, unseen.len() - data.len()));
         found.unchecked.extend(assumptions(&first));
+        found.unchecked.extend(
+            (base.is_some() && !first.from_new_rows && !first.trained_elsewhere).then(|| {
+                "that the model which was adapted never saw them: only digests of its training \
+                 rows were compared, and its training was not repeated"
+                    .into()
+            }),
+        );
         Ok(found)
     }
 }
@@ -214,11 +223,17 @@ fn open(model: &ModelView) -> Result<(Provenance, Measurement, Certificate)> {
     }
 }
 
-fn check_header(model: &ModelView) -> Finding {
+fn check_header(model: &ModelView, release: &str) -> Finding {
     if model.header_agrees() {
         return Ok("the checksum holds, and the header agrees with the contents".into());
     }
-    Err("the header disagrees with the contents that certinet reads: one of them was edited".into())
+    let mut finding = String::from(
+        "the header disagrees with the contents that certinet reads: one of them was edited",
+    );
+    if release != Provenance::THIS_RELEASE && model.format_version() > 1 {
+        finding += &format!(", or it takes certinet {}, which wrote them", quoted(release));
+    }
+    Err(finding)
 }
 
 fn check_digests(model: &ModelView, certified: Digests) -> Finding {
@@ -251,7 +266,8 @@ fn check_rows(split: &Split, provenance: &Provenance, measurement: &Measurement)
         Err(format!("the model's data was {how}{}, unlike {source}", column.unwrap_or_default()))
     } else if now != *fingerprint || data.units() as u64 != *units {
         Err(format!(
-            "{source} is not the model's data: a value, a target, a group or the order differs"
+            "{source} is not the model's data: a value, a target, a group or the order differs, \
+             if only in its last digits"
         ))
     } else {
         let groups = is_grouped.then(|| format!(" in {units} groups")).unwrap_or_default();
@@ -277,9 +293,27 @@ fn check_split(
     }
 }
 
+/// The model's own say in which rows count and how they are read, which verifying has followed.
+fn choices(model: &ModelView, hints: &Hints, copies: usize) -> impl Iterator<Item = String> {
+    let range = |lines: &RangeInclusive<u64>| format!("{}-{}", lines.start(), lines.end());
+    let lines: Vec<_> = hints.skip_lines.iter().map(range).collect();
+    let missing = model.layout().conventions.missing;
+    [
+        (!lines.is_empty()).then(|| {
+            format!("that the lines which the model skips are no data: {}", listed(lines))
+        }),
+        (copies > 0).then(|| format!("that the {copies} rows which it leaves out are mere copies")),
+        (!missing.is_empty()).then(|| {
+            format!("that the values which it reads as missing mean that: {}", listed(missing))
+        }),
+    ]
+    .into_iter()
+    .flatten()
+}
+
 /// What no file can show.
 fn assumptions(certificate: &Certificate) -> Vec<String> {
-    let units = if certificate.grouped { "groups" } else { "rows" };
+    let units = certificate.units_name();
     let mut all = Vec::from([format!(
         "that the {units} are independent, rightly labelled, and drawn as those in use will be"
     )]);
@@ -293,7 +327,7 @@ fn assumptions(certificate: &Certificate) -> Vec<String> {
     } else {
         all.push(format!(
             "how many runs were tried: the certificate pays for {}, and is void if the seed or the \
-             settings were chosen by more results on these rows",
+             settings were chosen by looking at these rows in any other way",
             certificate.tries
         ));
         all.extend(certificate.trained_elsewhere.then(|| {

@@ -16,10 +16,15 @@ const CLEARANCE: f64 = 1e-4;
 
 /// The cut-off that leaves a row of this `score` just on the side where it is no loss.
 pub(super) fn beside(score: f64, claim: &Certificate) -> f64 {
-    let is_exact = claim.predictor == Predictor::Assessed;
-    let clearance = if is_exact { 0.0 } else { CLEARANCE * (1.0 + score.abs()) };
+    let clearance = match claim.predictor {
+        Predictor::Assessed if claim.claim.shape().is_about_numbers => 1e-9 * score.abs(),
+        // The same score may come again as an `f32`. Probabilities near 1 must still be told apart.
+        Predictor::Assessed => {
+            (f64::from(f32::EPSILON) * score.abs()).min((1.0 - score).abs() / 2.0)
+        }
+        _ => CLEARANCE * (1.0 + score.abs()),
+    };
     match claim.claim.definition().calibration {
-        _ if claim.claim.shape().is_about_numbers => score * (1.0 + 1e-9),
         Calibration::Lowest => (score + clearance).next_up(),
         _ => score - clearance,
     }

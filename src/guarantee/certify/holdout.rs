@@ -26,6 +26,7 @@ pub(super) struct Holdout<'a> {
     pub model: &'a ModelView<'a>,
     pub sides: &'a Sides<'a>,
     pub terms: &'a Terms,
+    /// Of the predictions' noise: see [`BoundRows::noise_seed`].
     pub seed: Seed,
     pub compute: &'a Compute,
 }
@@ -64,7 +65,8 @@ impl Holdout<'_> {
         Ok((self.observe_rows((&data, &rows), &SubgroupList::default(), noise)?, data.units()))
     }
 
-    /// It does, unless the groups that are set aside err as single rows do: wholly or not at all.
+    /// Whether betting should beat Chernoff's limit. It does unless the losses of the groups that
+    /// are set aside are each near 0 or 1.
     fn favours_betting(&self, blank: &Certificate) -> Result<bool> {
         let aside = self.sides.set_aside;
         if aside.units() == 0 || aside.units() == aside.len() {

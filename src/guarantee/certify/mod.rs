@@ -3,6 +3,7 @@
 //! Everything here reads the model as it ships, through [`infer`](crate::runtime::infer), and knows nothing
 //! of how it was trained.
 
+mod baseline;
 mod column_shares;
 mod cut_off;
 mod divergence;
@@ -27,6 +28,7 @@ mod tests;
 mod units;
 mod unproven;
 
+pub(crate) use baseline::{no_better_than_guessing, no_better_than_the_mean};
 pub(crate) use column_shares::ColumnShares;
 pub use column_shares::Drift;
 pub(crate) use divergence::of_node as kl_of_node;
@@ -130,7 +132,9 @@ fn measure(
     check_sides(&view.outcome, sides, terms)?;
     let Evidence { mut certificates, class_errors, cut_offs } = match terms.method {
         Method::PacBayes => pac_bayes::certify(view, sides, terms, seed, compute)?,
-        Method::Holdout => Holdout { model: view, sides, terms, seed, compute }.certify()?,
+        Method::Holdout => {
+            Holdout { model: view, sides, terms, seed: rows.noise_seed(seed), compute }.certify()?
+        }
     };
     for own in &mut certificates {
         own.trained_elsewhere = provenance.is_trained_elsewhere();

@@ -160,7 +160,7 @@ impl Observed {
 /// The cut-offs that a certified model has, in the terms of a [`Case`]'s score.
 pub(crate) fn stored_cut_offs(model: &ModelView, first: &Certificate) -> Vec<f64> {
     match model.rule {
-        Some(rule) => (0..first.classes as usize).map(|class| rule.cut_off(class)).collect(),
+        Some(rule) => (0..first.classes as usize).map(|class| rule.threshold_for(class)).collect(),
         None => vec![-first.half_width],
     }
 }

@@ -173,7 +173,11 @@ impl Recheck<'_> {
     fn retest_holdout(&self, claimed: &[Certificate], seed: Seed) -> Result<Vec<Retest>> {
         let (model, first) = (self.model, claimed[0]);
         let ((terms, sides), compute) = (&self.terms_and_sides(&first)?, &self.as_measured());
-        let holdout = Holdout { model, sides, terms, seed: self.measurement.seed, compute };
+        let stored_noise = match model.format_version() {
+            1 => self.measurement.seed,
+            _ => self.rows.noise_seed(self.measurement.seed),
+        };
+        let holdout = Holdout { model, sides, terms, seed: stored_noise, compute };
         let replayed = holdout.observe(&sides.counted, (holdout.seed, Purpose::Certify))?;
         let sample = sides.counted.first(sides.counted.units().div_ceil(UNITS_PER_SAMPLED));
         let fresh = holdout.observe(&sample, (seed, Purpose::Verify))?;

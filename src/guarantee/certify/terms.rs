@@ -3,13 +3,12 @@
 use super::requirement::Requirement;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
+use crate::data::predict::MAX_DRAWS;
 use crate::runtime::certificate::{Certificate, Claim, Inequality, Method, Predictor, RuleKind};
 use crate::runtime::graph::{Node, Weights};
 
 /// The Monte Carlo step gets this part of δ.
 const MONTE_CARLO_SHARE: f64 = 1.0 / 50.0;
-/// Counts of votes stay exact in `f32`.
-const MAX_DRAWS: u32 = 1 << 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Terms {

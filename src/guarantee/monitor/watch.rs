@@ -3,22 +3,23 @@
 use super::wealth::Wealth;
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
-use crate::base::warning::Warning;
+use crate::base::warning::{Warning, warning};
 use crate::data::predict::BatchEngine;
 use crate::data::{Dataset, Selection, checks};
 use crate::guarantee::certify::{
-    ColumnShares, Drift, Observed, Strata, SubgroupList, stored_cut_offs,
+    ColumnShares, Drift, Observed, Provenance, Strata, SubgroupList, stored_cut_offs,
 };
 use crate::math::compute::Compute;
 use crate::math::kernel::BLOCK;
 use crate::math::noise::Seed;
 use crate::runtime::certificate::Certificate;
+use crate::runtime::format::ModelView;
 use crate::runtime::model::Model;
 use crate::runtime::preprocess::Field;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-/// Beyond the labels of training's tries and of certifying, so that neither used the same noise.
+/// What derives this noise from the seed. Neither training nor certifying uses it.
 const NOISE_LABEL: u64 = 2 << 32;
 
 /// Reads rows in the order in which they came, and tells whether they contradict a model's
@@ -56,6 +57,8 @@ pub struct Monitor {
 pub struct Monitoring {
     /// The chance of a false alarm. That of a false report of drift is the same.
     pub alpha: f64,
+    /// The monitor's [seed](Monitor::seed).
+    pub seed: u64,
     /// The rows that were looked at: all but a last group, which may still grow.
     pub rows: usize,
     /// How many of them come before the first that lacks a target, or before its group.
@@ -65,7 +68,7 @@ pub struct Monitoring {
     /// The columns that have drifted. It is `None` if the model has no record to compare with.
     pub drift: Option<Vec<Drift>>,
     /// What deserves a look.
-    pub typed_warnings: Vec<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
 /// How one certificate has fared.
@@ -130,9 +133,7 @@ impl Monitor {
     #[cfg(feature = "io")]
     pub fn reader(model: &Model) -> crate::data::io::Reader {
         let view = model.view();
-        let certified = crate::guarantee::certify::Provenance::of(&view).map(|provenance| {
-            provenance.measurement.and_then(|own| own.new_rows).unwrap_or(provenance.data).hints
-        });
+        let certified = Provenance::of(&view).map(|own| own.certified_rows().hints.clone());
         let mut hints = certified.unwrap_or_default().for_other_files();
         hints.subgroups = view.subgroup_column().filter(|name| !name.is_empty()).map(String::from);
         crate::data::io::Reader::hinted(hints).optional_groups().for_model(&view)
@@ -159,7 +160,7 @@ impl Monitor {
 
         let drift = ColumnShares::of(&view)?
             .map(|own| own.drift(&view, Selection::new(data, &rows), alpha));
-        let (claims, typed_warnings) = match (labelled_rows, &drift) {
+        let (claims, mut warnings) = match (labelled_rows, &drift) {
             (0, None) => bail!(
                 Model,
                 "{} has no targets, and the model no record of its columns to compare them with; \
@@ -172,13 +173,25 @@ impl Monitor {
                 self.watch(model, &data.select(&(0..some).collect::<Vec<_>>())?, &certificate)?
             }
         };
+        let untested = (labelled_rows..rows.len()).filter(|&row| is_labelled(row)).count();
+        let gap = (labelled_rows..rows.len()).find(|&row| !is_labelled(row));
+        warnings.extend(gap.filter(|_| untested > 0).map(|gap| {
+            warning!(
+                SkippedRows,
+                "{} has no target, so {untested} labelled rows are not tested; fill it in, or set {}",
+                data.place(gap),
+                Setting("drop_unlabelled")
+            )
+        }));
+        warnings.extend(training_rows(&view, data));
         Ok(Monitoring {
             alpha,
+            seed: self.seed,
             rows: rows.len(),
             labelled_rows,
             claims,
             drift: drift.transpose()?,
-            typed_warnings,
+            warnings,
         })
     }
 
@@ -204,8 +217,9 @@ impl Monitor {
         let strata = Strata::new(&view.outcome, data, &rows, &subgroups);
         // The noise of a block depends on how full it is, and a row's must not change as rows come.
         rows.resize(rows.len().next_multiple_of(BLOCK), 0);
-        let engine = BatchEngine::new(model, Seed::from(self.seed).derive(NOISE_LABEL))
-            .compute(&self.compute);
+        // The first row makes the noise differ from file to file, and stays as the file grows.
+        let seed = Seed::from(self.seed).derive(BatchEngine::default_seed(model, data)?);
+        let engine = BatchEngine::new(model, seed.derive(NOISE_LABEL)).compute(&self.compute);
         let observed = Observed::new(engine, headline.predictor(), (data, &rows), strata)?;
 
         let (certificates, mut claims) = (view.certificates().collect::<Vec<_>>(), Vec::new());
@@ -231,6 +245,15 @@ impl Monitor {
         }
         Ok((claims, warnings))
     }
+}
+
+/// A model does well on the rows that it learnt from, so those would hide its faults.
+fn training_rows(model: &ModelView, data: &Dataset) -> Option<Warning> {
+    let shared = Provenance::of(model).ok()?.seen.shared_with(data, model);
+    (shared.has_same_rows || shared.is_beyond_chance).then(|| {
+        let source = data.source();
+        warning!(ReusedRows, "{source} has rows that the model was trained on, which test nothing")
+    })
 }
 
 /// The number of rows before the last group. A unit's loss must be final once it has been bet on.

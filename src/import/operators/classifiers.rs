@@ -28,7 +28,7 @@ pub(super) fn softmax(node: &mut OnnxNode) -> Result<Vec<Item>> {
 pub(super) fn arg_max(node: &mut OnnxNode) -> Result<Vec<Item>> {
     let axis = node.int("axis", 0);
     let spans_classes = match node.item(0)? {
-        Item::OnnxTensor(scores) => {
+        Item::Tensor(scores) => {
             scores.dims[OnnxTensor::axis(axis, scores.dims.len())?] == scores.len()
         }
         _ => axis == 1 || axis == -1,
@@ -43,7 +43,7 @@ pub(super) fn arg_max(node: &mut OnnxNode) -> Result<Vec<Item>> {
 fn class_figures(node: &OnnxNode) -> Result<Logits> {
     let logits = match node.item(0)? {
         Item::Logits(logits) => Some(logits.clone()).filter(|logits| !logits.is_class),
-        Item::OnnxTensor(scores) if scores.len() > 1 => Logits::behind(scores.terms()?, node.draft),
+        Item::Tensor(scores) if scores.len() > 1 => Logits::behind(scores.terms()?, node.draft),
         _ => None,
     };
     let Some(logits) = logits else { bail!(Model, "its input must have a score for each class") };

@@ -172,7 +172,7 @@ pub(in crate::import) fn translate(proto: &NodeProto, mut node: OnnxNode) -> Res
     }
     for item in node.operands.iter().flatten() {
         let len = match item {
-            Item::OnnxTensor(tensor) => tensor.len(),
+            Item::Tensor(tensor) => tensor.len(),
             Item::Logits(Logits { terms, .. }) | Item::Above(terms, _) => terms.len(),
         };
         node.draft.budget.spend(&[len])?;

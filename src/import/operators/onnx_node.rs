@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 /// What a name in the graph stands for.
 #[derive(Clone, Debug)]
 pub(in crate::import) enum Item {
-    OnnxTensor(OnnxTensor),
+    Tensor(OnnxTensor),
     Logits(Logits),
     /// Whether each of these terms is above the limit.
     Above(Vec<Term>, f64),
@@ -19,7 +19,7 @@ pub(in crate::import) enum Item {
 
 impl From<OnnxTensor> for Item {
     fn from(tensor: OnnxTensor) -> Self {
-        Self::OnnxTensor(tensor)
+        Self::Tensor(tensor)
     }
 }
 
@@ -44,7 +44,7 @@ impl<'a> OnnxNode<'a> {
 
     pub(super) fn tensor(&self, position: usize) -> Result<&'a OnnxTensor> {
         match self.item(position)? {
-            Item::OnnxTensor(tensor) => Ok(tensor),
+            Item::Tensor(tensor) => Ok(tensor),
             Item::Logits(_) => bail!(Model, "a softmax or a choice of class must end the network"),
             Item::Above(..) => bail!(Model, "a comparison is supported only as part of a softplus"),
         }

@@ -35,10 +35,10 @@ pub(super) fn cast(node: &mut OnnxNode) -> Result<Vec<Item>> {
     let mut item = node.item(0)?.clone();
     match &mut item {
         Item::Logits(logits) if logits.is_class || to_float => {}
-        Item::OnnxTensor(tensor) if to_float => tensor.is_integer = false,
-        Item::OnnxTensor(OnnxTensor {
-            elements: Elements::Numbers(numbers), is_integer, ..
-        }) if to_integer => {
+        Item::Tensor(tensor) if to_float => tensor.is_integer = false,
+        Item::Tensor(OnnxTensor { elements: Elements::Numbers(numbers), is_integer, .. })
+            if to_integer =>
+        {
             numbers.iter_mut().for_each(|number| *number = number.trunc());
             *is_integer = true;
         }

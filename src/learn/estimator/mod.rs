@@ -28,7 +28,7 @@ pub use moment_test::{ConfidenceInterval, MomentTest};
 
 use crate::base::error::Result;
 use crate::learn::net::Network;
-use crate::learn::tape::{MAX_EXACT_WIDTH, Rule, Sampling, Scheme};
+use crate::learn::tape::{GradientRule, MAX_EXACT_WIDTH, Sampling, Scheme};
 use crate::math::noise::Seed;
 use core::fmt::Debug;
 
@@ -93,7 +93,7 @@ estimator! {
     ///
     /// Its gradient is pathwise, so the whole network must be differentiable. Under a sign output,
     /// which a [`Network`] has by default, [`Reinforce`] gives the gradient of these outputs.
-    MonteCarlo { aggregates: false, rule: Rule::Pathwise, sampling: Sampling::Local }
+    MonteCarlo { aggregates: false, rule: GradientRule::Pathwise, sampling: Sampling::Local }
 }
 
 estimator! {
@@ -104,13 +104,13 @@ estimator! {
     ///
     /// With Laplace weights, a sign's aggregate is a quadrature whose error is below 1e-5. For other
     /// outputs each weight is written as a normal of random variance, and that variance is drawn.
-    PartialAggregate { aggregates: true, rule: Rule::Pathwise, sampling: Sampling::Local }
+    PartialAggregate { aggregates: true, rule: GradientRule::Pathwise, sampling: Sampling::Local }
 }
 
 estimator! {
     /// [`MonteCarlo`]'s outputs, with the gradient `f(x) · ∇ ln q(θ)`, which needs no derivative of
     /// the network. Each row draws its own weights.
-    Reinforce { aggregates: false, rule: Rule::WeightScores, sampling: Sampling::Direct }
+    Reinforce { aggregates: false, rule: GradientRule::WeightScores, sampling: Sampling::Direct }
 }
 
 estimator! {
@@ -135,7 +135,7 @@ estimator! {
     /// ```
     ConditionalSign {
         aggregates: true,
-        rule: Rule::SignScores { baseline: true, summed: true },
+        rule: GradientRule::SignScores { baseline: true, summed: true },
         sampling: Sampling::Local
     }
 }
@@ -158,7 +158,7 @@ estimator! {
     /// assert!((outputs[0] - 0.682_689).abs() < 1e-5); // erf(5 / (√2 · 5))
     /// # Ok::<(), certinet::Error>(())
     /// ```
-    Exact { aggregates: true, rule: Rule::Exact, sampling: Sampling::Local }
+    Exact { aggregates: true, rule: GradientRule::Exact, sampling: Sampling::Local }
 }
 
 estimator! {
@@ -172,7 +172,7 @@ estimator! {
     /// A trained model is always saved and certified as the ordinary network with the learnt
     /// weights. With one hidden layer that is the tree, and a [vote](crate::Predictor::Vote)'s
     /// certificate has PBGNet's factor of two. With more, training warns that it is not.
-    Tree { aggregates: true, rule: Rule::Tree { is_exact: false }, sampling: Sampling::Local }
+    Tree { aggregates: true, rule: GradientRule::Tree { is_exact: false }, sampling: Sampling::Local }
 }
 
 impl Exact {
@@ -218,6 +218,6 @@ impl ConditionalSign {
     }
 
     const fn reductions(self, baseline: bool, summed: bool) -> Self {
-        Self(Scheme { rule: Rule::SignScores { baseline, summed }, ..self.0 })
+        Self(Scheme { rule: GradientRule::SignScores { baseline, summed }, ..self.0 })
     }
 }

@@ -4,7 +4,7 @@ use super::{Estimator, Tree};
 use crate::base::error::{Result, bail};
 use crate::learn::net::{Network, divergence};
 use crate::learn::tape::loss::AnyLoss;
-use crate::learn::tape::{Rule, Scheme, StandardLoss};
+use crate::learn::tape::{GradientRule, Scheme, StandardLoss};
 use crate::math::bound::{CATONI_ALPHA, catoni, catoni_lambda};
 use crate::math::simd::Isa;
 use alloc::vec;
@@ -13,7 +13,7 @@ impl Tree {
     /// The tree's mean output without sampling, for hidden layers of at most
     /// [`Exact::MAX_WIDTH`](super::Exact::MAX_WIDTH) units.
     pub const fn exact() -> Self {
-        Self(Scheme { rule: Rule::Tree { is_exact: true }, ..Self::new().0 })
+        Self(Scheme { rule: GradientRule::Tree { is_exact: true }, ..Self::new().0 })
     }
 
     /// The KL divergence of the tree of `posterior` from that of `prior`. Each layer counts once

@@ -2,7 +2,7 @@
 
 use super::{Init, Layer, LayerDefaults};
 use crate::base::error::{Error, ErrorKind, Result, bail};
-use crate::runtime::graph::ops::{self, Convolution, Dense, Misfit};
+use crate::runtime::graph::ops::{self, Convolution, Dense, OperandError};
 use crate::runtime::graph::{
     Activation, Axis, MAX_NODES, MAX_VALUES, MAX_WEIGHTS, Node, Op, Pooling, Shape, Value, Weights,
     Window,
@@ -224,7 +224,7 @@ impl Body {
             }
             weights += node.parameters().map_or(0, |own| own.weights() + own.units);
             if weights > MAX_WEIGHTS {
-                return Err(explain(Misfit::TooLarge, operands));
+                return Err(explain(OperandError::TooLarge, operands));
             }
             inits.push(match part {
                 BodyOperation::Layer(layer) => style.scale.init(&node, is_head, layer)?,
@@ -259,18 +259,18 @@ fn linear(layer: Layer, input: Shape, style: &LayerDefaults) -> Op {
     }
 }
 
-fn explain(misfit: Misfit, operands: [Value; 2]) -> Error {
+fn explain(misfit: OperandError, operands: [Value; 2]) -> Error {
     let [input, other] = operands.map(|value| value.shape);
     let message = match misfit {
-        Misfit::Empty => "a layer needs at least one input and one unit".into(),
-        Misfit::Window => format!(
+        OperandError::Empty => "a layer needs at least one input and one unit".into(),
+        OperandError::Window => format!(
             "the window does not fit its input of {input}; it needs an image at least as large, a \
              stride of 1 or more, and less padding than its size"
         ),
-        Misfit::Operands => format!("its operands differ in shape: {input} and {other}"),
-        Misfit::DropRate => "a drop rate must be at least 0 and less than 1".into(),
-        Misfit::Sign => "a sign must be the activation of a layer".into(),
-        Misfit::TooLarge => format!(
+        OperandError::Operands => format!("its operands differ in shape: {input} and {other}"),
+        OperandError::DropRate => "a drop rate must be at least 0 and less than 1".into(),
+        OperandError::Sign => "a sign must be the activation of a layer".into(),
+        OperandError::TooLarge => format!(
             "the network is too large: the limits are {MAX_WEIGHTS} weights, {MAX_VALUES} values a \
              row and {MAX_NODES} operations"
         ),

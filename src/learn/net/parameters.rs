@@ -13,7 +13,7 @@ use core::ops::Range;
 /// use certinet::{Body, Layer, Network};
 ///
 /// let network = Network::new(&Body::dense(&[3]), 2, Layer::dense(1), 0)?;
-/// let places: Vec<_> = network.groups().into_iter().map(|group| group.range).collect();
+/// let places: Vec<_> = network.parameter_groups().into_iter().map(|group| group.range).collect();
 /// assert_eq!(places, [0..6, 6..9, 9..12, 12..13]);
 /// # Ok::<(), certinet::Error>(())
 /// ```
@@ -87,7 +87,7 @@ impl Network {
     }
 
     /// The weights and the biases of each layer in turn.
-    pub fn groups(&self) -> Vec<ParameterGroup> {
+    pub fn parameter_groups(&self) -> Vec<ParameterGroup> {
         let tensors = self.variables.places.iter().zip(&self.inits).flat_map(|(place, init)| {
             [(place.weights.clone(), init.weight.step), (place.biases.clone(), init.bias.step)]
         });

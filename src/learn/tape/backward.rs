@@ -4,12 +4,12 @@ use super::block_tape::{BlockTape, DrawRecord, span};
 use super::input_gradient::InputGradient;
 use super::layer::{Backward, Signal};
 use super::narrow::NarrowWeights;
-use super::plan::{PlannedNode, Route, Rule};
+use super::plan::{GradientRule, PlannedNode, Route};
 use super::{Variables, shared_weights, signs};
 use crate::math::kernel::{BLOCK, Line, add_row_dots, elementwise};
 use crate::math::simd::Simd;
 use crate::runtime::graph::Activation;
-use crate::runtime::graph::ops::{Pullback, Towards};
+use crate::runtime::graph::ops::{Pullback, WithRespectTo};
 use crate::runtime::infer::Lanes;
 use crate::runtime::infer::layer::Draw;
 use crate::runtime::infer::operation::{self, Operands};
@@ -33,8 +33,8 @@ impl BlockTape {
             }
             match self.scheme.rule {
                 _ if index == head => {}
-                Rule::WeightScores => {}
-                Rule::SignScores { summed, .. } if node.activation == Activation::Sign => {
+                GradientRule::WeightScores => {}
+                GradientRule::SignScores { summed, .. } if node.activation == Activation::Sign => {
                     self.backward_through_drawn_signs(variables, index, summed, &weighted);
                 }
                 _ => {
@@ -86,9 +86,9 @@ impl BlockTape {
             node.op.backward(call, Pullback { output, gradient, towards, sums });
         };
         if node.parameters().is_some() {
-            pull(Towards::Parameters, variables.gradients(index, into).means);
+            pull(WithRespectTo::Parameters, variables.gradients(index, into).means);
         }
-        let operands = [(Towards::Input, node.input), (Towards::Other, node.other)];
+        let operands = [(WithRespectTo::Input, node.input), (WithRespectTo::Other, node.other)];
         for ((towards, operand), &feeds) in operands.into_iter().zip(&feeds[..node.op.operands()]) {
             if feeds {
                 pull(towards, &mut earlier[span(operand)]);
@@ -115,7 +115,7 @@ impl BlockTape {
         let mut back = Backward::new(layer, variables, values, into, gradient, &mut self.scratch);
         back.narrow = NarrowWeights::read(&layer, &self.narrow[step.narrow.clone()]);
         let is_head = index + 1 == self.steps.len();
-        let by_scores = self.scheme.rule == Rule::WeightScores;
+        let by_scores = self.scheme.rule == GradientRule::WeightScores;
         let signal = if by_scores { Signal::Cost(cost) } else { Signal::Gradient(own) };
         match step.route {
             Route::Batch(_) => shared_weights::backward(&mut back, kept, signal),

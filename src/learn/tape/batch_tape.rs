@@ -3,7 +3,7 @@
 use super::block_tape::BlockTape;
 use super::loss::{AnyLoss, Cost, Loss};
 use super::plan::Scheme;
-use super::replacement::OwnOperation;
+use super::replacement::CustomOperation;
 use super::shards::{self, ShardWorker, Sweep};
 use super::shared_weights::Streams;
 use super::stem::{Stem, StemTraining};
@@ -57,7 +57,7 @@ type Copier<T> = Box<dyn Fn() -> T + Send + Sync>;
 pub struct Tape {
     nodes: Vec<Node>,
     parameters: usize,
-    /// Of one row, in all its draws.
+    /// The multiplications of one row, over all its draws.
     multiplications: usize,
     scheme: Scheme,
     samples: usize,
@@ -175,7 +175,7 @@ impl Tape {
         result: Handle,
         operation: impl Differentiable + Clone + 'static,
     ) -> Result<Self> {
-        let is_plain = |&index: &usize| self.nodes.get(index).is_some_and(OwnOperation::suits);
+        let is_plain = |&index: &usize| self.nodes.get(index).is_some_and(CustomOperation::suits);
         let Some(index) = result.node().filter(is_plain) else {
             bail!(
                 Settings,
@@ -251,7 +251,11 @@ impl Tape {
 
     /// Runs `job` on one of the threads that share batches of `batch` rows. A loop of many short
     /// steps is faster there, because handing out their work then wakes no thread.
-    pub fn scope<R: Send>(&mut self, batch: usize, job: impl FnOnce(&mut Self) -> R + Send) -> R {
+    pub(crate) fn scope<R: Send>(
+        &mut self,
+        batch: usize,
+        job: impl FnOnce(&mut Self) -> R + Send,
+    ) -> R {
         self.compute.clone().enter(self.workers_for(batch), || job(self))
     }
 

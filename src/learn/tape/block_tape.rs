@@ -4,7 +4,7 @@ use super::chain::Chain;
 use super::laplace::LaplaceHead;
 use super::loss::Cost;
 use super::plan::{PlannedNode, Route, Scheme};
-use super::replacement::OwnOperation;
+use super::replacement::CustomOperation;
 use super::stem::{Stem, StemTraining};
 use super::variables::Variables;
 use super::{layer, narrow, shared_weights, weight_gradient};
@@ -34,7 +34,7 @@ pub(crate) struct BlockTape {
     pub(super) draws: usize,
     pub(super) cost: Cost,
     /// For each node, the caller's operation that runs in its place.
-    pub(super) replacements: Vec<Option<OwnOperation>>,
+    pub(super) replacements: Vec<Option<CustomOperation>>,
     /// For the rules that go layer by layer, and not draw by draw.
     pub(super) chain: Option<Chain>,
     /// For an aggregated last layer with Laplace weights.
@@ -214,9 +214,9 @@ impl BlockTape {
         self.stem.as_ref().map_or(0, Stem::len)
     }
 
-    /// Runs `operation` in the place of node `index`, which [suits](OwnOperation::suits) that.
+    /// Runs `operation` in the place of node `index`, which [suits](CustomOperation::suits) that.
     pub(super) fn replace(&mut self, index: usize, operation: Box<dyn Differentiable>) {
-        self.replacements[index] = Some(OwnOperation::new(operation, &self.steps[index].node));
+        self.replacements[index] = Some(CustomOperation::new(operation, &self.steps[index].node));
     }
 
     /// Must follow every change to the variables.

@@ -1,7 +1,7 @@
 //! The distributions over the patterns of a chain of sign layers, and the cost to expect of each.
 
 use super::patterns;
-use super::plan::Rule;
+use super::plan::GradientRule;
 use crate::math::kernel::{BLOCK, Line, elementwise};
 use crate::math::noise::NoiseStream;
 use crate::math::simd::{Isa, Simd};
@@ -45,11 +45,11 @@ pub(super) struct Chain {
 
 impl Chain {
     /// `None` if the rule goes draw by draw.
-    pub(super) fn new(rule: Rule, nodes: &[Node], draws: usize) -> Option<Self> {
+    pub(super) fn new(rule: GradientRule, nodes: &[Node], draws: usize) -> Option<Self> {
         let form = match rule {
-            Rule::Exact => Form::Joint,
-            Rule::Tree { is_exact: true } => Form::Independent,
-            Rule::Tree { is_exact: false } => Form::Drawn,
+            GradientRule::Exact => Form::Joint,
+            GradientRule::Tree { is_exact: true } => Form::Independent,
+            GradientRule::Tree { is_exact: false } => Form::Drawn,
             _ => return None,
         };
         let mut levels = Vec::from([Level::new(Form::Input, 0, 1)]);

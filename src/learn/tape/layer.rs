@@ -10,7 +10,7 @@ use crate::math::noise::NoiseStream;
 use crate::math::simd::{Isa, Simd};
 use crate::runtime::graph::Weights;
 use crate::runtime::infer::activation::sign;
-use crate::runtime::infer::layer::{Draw, Filter, LayerPass};
+use crate::runtime::infer::layer::{Draw, LayerPass, UnitWeights};
 
 /// A layer in the backward pass.
 pub(super) struct Backward<'a> {
@@ -22,7 +22,7 @@ pub(super) struct Backward<'a> {
     /// The same means as integers, if its products with them may be narrow.
     pub narrow: Option<NarrowWeights<'a>>,
     pub input: &'a [f32],
-    /// `None` if no weight lies behind the input.
+    /// `None` if the input depends on no weight.
     pub into: Option<InputGradient<'a>>,
     pub gradients: LayerGradients<'a>,
     pub scratch: &'a mut [f32],
@@ -30,7 +30,7 @@ pub(super) struct Backward<'a> {
 
 pub(super) fn scratch_len(layer: &LayerPass) -> usize {
     let own = match layer.draw {
-        Draw::Weights => Filter::len(layer) + (layer.node.patches().len() + 1) * (BLOCK + 1),
+        Draw::Weights => UnitWeights::len(layer) + (layer.node.patches().len() + 1) * (BLOCK + 1),
         _ => layer.node.input.len() * BLOCK,
     };
     own + weight_gradient::scratch_len(layer)
@@ -151,7 +151,7 @@ impl<'a> Backward<'a> {
         // The gradient in each row's own weights and bias, and its sum over the rows.
         let (by_row, sums) =
             (take(&mut scratch, (fan_in + 1) * BLOCK), take(&mut scratch, fan_in + 1));
-        let mut filter = Filter::new(layer, scratch);
+        let mut filter = UnitWeights::new(layer, scratch);
         for unit in 0..units {
             filter.draw_noise(layer, unit, &mut replay);
             let runs = |position| {

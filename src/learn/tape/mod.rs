@@ -33,7 +33,7 @@ pub use batch_tape::Tape;
 pub(crate) use block_tape::BlockTape;
 pub use loss::StandardLoss;
 pub use plan::Sampling;
-pub(crate) use plan::{MAX_EXACT_WIDTH, Rule, Scheme};
+pub(crate) use plan::{GradientRule, MAX_EXACT_WIDTH, Scheme};
 pub(crate) use shared_weights::Streams;
 pub(crate) use stem::StemTraining;
 pub(crate) use variables::Variables;

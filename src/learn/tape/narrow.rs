@@ -30,7 +30,7 @@ fn terms(layer: &LayerPass) -> usize {
     layer.linear.units.max(layer.node.patches().len()).next_multiple_of(2)
 }
 
-/// Of the step and the two matrices.
+/// The lengths of the stored step and of the two paired matrices.
 fn lengths(layer: &LayerPass) -> [usize; 3] {
     let (units, fan_in) = (layer.linear.units, layer.node.patches().len());
     let down = if layer.node.input.is_learnt { units.div_ceil(2) * fan_in } else { 0 };

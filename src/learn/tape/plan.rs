@@ -31,7 +31,7 @@ named! {
 
 /// Where a gradient comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rule {
+pub(crate) enum GradientRule {
     /// The chain rule, with the noise held still.
     Pathwise,
     /// The cost times the score of every drawn weight.
@@ -57,7 +57,7 @@ pub(crate) enum Rule {
 pub(crate) struct Scheme {
     /// Whether the last layer's weights are integrated out.
     pub aggregates: bool,
-    pub rule: Rule,
+    pub rule: GradientRule,
     pub sampling: Sampling,
 }
 
@@ -96,8 +96,8 @@ pub(crate) const MAX_EXACT_WIDTH: usize = 10;
 impl Scheme {
     /// With one hidden layer the tree is the ordinary network, for which drawing needs no score.
     pub(super) fn simplified(self, nodes: &[Node]) -> Self {
-        let is_plain = self.rule == Rule::Tree { is_exact: false } && nodes.len() <= 2;
-        let summed = Rule::SignScores { baseline: false, summed: true };
+        let is_plain = self.rule == GradientRule::Tree { is_exact: false } && nodes.len() <= 2;
+        let summed = GradientRule::SignScores { baseline: false, summed: true };
         Self { rule: if is_plain { summed } else { self.rule }, ..self }
     }
 
@@ -105,21 +105,23 @@ impl Scheme {
     pub(crate) fn copies(&self, nodes: &[Node], index: usize) -> f32 {
         let above = nodes.get(index + 1..nodes.len() - 1).unwrap_or_default();
         match self.rule {
-            Rule::Tree { .. } => above.iter().map(|node| node.output.len() as f32).product(),
+            GradientRule::Tree { .. } => {
+                above.iter().map(|node| node.output.len() as f32).product()
+            }
             _ => 1.0,
         }
     }
 
     /// What the caller should know if training's network is not the one that is saved.
     pub(crate) fn caveat(&self, layers: usize) -> Option<&'static str> {
-        (matches!(self.rule, Rule::Tree { .. }) && layers > 2).then_some(
+        (matches!(self.rule, GradientRule::Tree { .. }) && layers > 2).then_some(
             "the model and its certificate are those of the ordinary network with the tree's weights, \
              which is the tree only with one hidden layer; conditional-sign trains that network itself",
         )
     }
 
     pub(super) fn has_baseline(&self) -> bool {
-        matches!(self.rule, Rule::SignScores { baseline: true, .. })
+        matches!(self.rule, GradientRule::SignScores { baseline: true, .. })
     }
 
     fn route(&self, node: &Node, is_head: bool) -> Route {
@@ -144,8 +146,9 @@ impl Scheme {
         for node in nodes {
             let feeds = [node.input, node.other].map(|operand| leads_to_weights[operand.id]);
             let leads = node.parameters().is_some() || feeds.contains(&true);
-            let is_cleared =
-                leads && node.activation != Activation::Sign && self.rule != Rule::WeightScores;
+            let is_cleared = leads
+                && node.activation != Activation::Sign
+                && self.rule != GradientRule::WeightScores;
             leads_to_weights[node.output.id] = is_cleared;
             readers[node.input.id] += 1;
             readers[node.other.id] += usize::from(node.other.id != node.input.id);
@@ -178,13 +181,16 @@ impl Scheme {
 
     /// Whether the gradient multiplies a cost by a score, and so is right only on average.
     pub(super) fn multiplies_scores(&self) -> bool {
-        !matches!(self.rule, Rule::Pathwise | Rule::Exact | Rule::Tree { is_exact: true })
+        !matches!(
+            self.rule,
+            GradientRule::Pathwise | GradientRule::Exact | GradientRule::Tree { is_exact: true }
+        )
     }
 
     /// The same scheme with the caller's way of drawing weights, if there is one.
     pub(crate) fn sampled(self, sampling: Option<Sampling>) -> Result<Self> {
         let sampling = sampling.unwrap_or(self.sampling);
-        if self.rule != Rule::Pathwise && sampling != self.sampling {
+        if self.rule != GradientRule::Pathwise && sampling != self.sampling {
             bail!(Settings, "{sampling} sampling is for an estimator whose gradient is pathwise");
         }
         Ok(Self { sampling, ..self })

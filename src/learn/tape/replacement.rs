@@ -9,7 +9,7 @@ use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 
-pub(super) struct OwnOperation {
+pub(super) struct CustomOperation {
     operation: Box<dyn Differentiable>,
     /// One row of each.
     input: Vec<f32>,
@@ -18,7 +18,7 @@ pub(super) struct OwnOperation {
     output_gradient: Vec<f32>,
 }
 
-impl OwnOperation {
+impl CustomOperation {
     /// Whether the node has one operand and no weights, as a [`Differentiable`] has.
     pub(super) fn suits(node: &Node) -> bool {
         node.parameters().is_none() && node.op.operands() == 1

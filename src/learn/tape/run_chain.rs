@@ -7,9 +7,9 @@ use super::block_tape::{BlockTape, span};
 use super::chain::{Chain, Level};
 use super::loss::standardised;
 use super::{StandardLoss, Streams, Variables, patterns, signs};
+use crate::math::kernel::math::normal_cdf;
 use crate::math::kernel::{BLOCK, Line, elementwise};
 use crate::math::noise::NoiseStream;
-use crate::runtime::infer::activation::normal_cdf;
 use crate::runtime::infer::layer::Moments;
 use crate::runtime::infer::operation::Operands;
 

@@ -24,3 +24,5 @@ pub const NORMAL_MISSING_MASS: f64 = 1.0 / (1_u64 << 24) as f64;
 /// The probability that an ideal Laplace draw is beyond the ±31 ln 2 of [`NoiseStream::laplace`].
 #[cfg(feature = "alloc")]
 pub const LAPLACE_MISSING_MASS: f64 = 1.0 / (1_u64 << 31) as f64;
+#[cfg(feature = "alloc")]
+pub(crate) use sparse::HIGHEST_RATE as HIGHEST_SPARSE_RATE;

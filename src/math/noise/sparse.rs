@@ -30,7 +30,7 @@ pub struct Gaps {
 }
 
 impl Gaps {
-    /// Those of a mask that is all zeros.
+    /// Gaps at a drop rate of 1, until a rate is set.
     pub fn new() -> Self {
         Self { keep: 0, mean: 0.0, longer: [0; _], ready: [0; _], used: BATCH }
     }

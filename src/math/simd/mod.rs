@@ -259,21 +259,3 @@ pub fn skip<T>(values: &[T], start: usize) -> &[T] {
 pub fn skip_mut<T>(values: &mut [T], start: usize) -> &mut [T] {
     values.get_mut(start..).unwrap_or_default()
 }
-
-/// Little-endian floats in place, if they are aligned and the machine is little-endian too.
-#[inline]
-#[cfg(feature = "alloc")]
-pub fn as_floats(words: &[[u8; 4]]) -> Option<&[f32]> {
-    // SAFETY: any four bytes are a valid `f32`, and `align_to` sees to the alignment.
-    let (before, floats, _) = unsafe { words.align_to::<f32>() };
-    (cfg!(target_endian = "little") && before.is_empty() && floats.len() == words.len())
-        .then_some(floats)
-}
-
-/// Room for integers, as room for the floats that have their bits.
-#[inline]
-#[cfg(feature = "alloc")]
-pub fn bits_as_floats(words: &mut [u32]) -> &mut [f32] {
-    // SAFETY: the types have the same size and alignment, and any bits are valid in both.
-    unsafe { core::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), words.len()) }
-}

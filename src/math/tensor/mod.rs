@@ -55,7 +55,8 @@ impl Tensor {
         Self { values: Buffer::zeros(len), shape: shape.into() }
     }
 
-    /// The matrix product A·B, on the fastest instruction set. [`Kernels::gemm`] allocates nothing.
+    /// The matrix product A·B, on the fastest instruction set.
+    /// [`Kernels::gemm`] writes into an existing matrix.
     pub fn product<'a, 'b>(
         a: impl Into<Factor<'a>>,
         b: impl Into<Factor<'b>>,

@@ -1,15 +1,15 @@
 //! What a certificate takes on trust.
 
 use super::html::{Html, Standing, element, paragraph, section, text};
-use crate::guarantee::audit::Inspection;
+use crate::guarantee::certify::Provenance;
 use crate::runtime::certificate::Predictor;
 use crate::runtime::format::ModelView;
 use alloc::format;
 use alloc::string::String;
 
-pub fn assumptions(model: &ModelView, inspection: &Inspection) -> Html {
+pub fn assumptions(model: &ModelView) -> Html {
     let Some(claim) = model.certificate() else { return Html::default() };
-    let column = inspection.training.as_ref().and_then(|all| all.group_column.as_ref());
+    let column = Provenance::of(model).ok().and_then(|it| it.certified_rows().hints.group.clone());
     let column = column.map(|name| format!(" (by “{name}”)")).unwrap_or_default();
     let independence = if claim.is_grouped() {
         format!(
@@ -43,7 +43,10 @@ pub fn assumptions(model: &ModelView, inspection: &Inspection) -> Html {
         ),
         ("The data is independent. ", independence),
         ("Nothing was cherry-picked. ", attempts),
-        ("The model is used as certified. ", format!("That is {}.{noise}", claim.subject())),
+        (
+            "The model is used as certified. ",
+            format!("The claim is about {}.{noise}", claim.subject()),
+        ),
     ];
     let item =
         |(name, detail): (&str, String)| element("li", element("b", text(name)) + text(detail));

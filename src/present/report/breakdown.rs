@@ -1,8 +1,9 @@
 //! The parts that add up to a bound.
 
 use super::chart::{self, Ink};
-use super::claim::{subject, weakest};
+use super::claim::weakest;
 use super::html::{Html, Standing, element, section, text};
+use crate::present::certificate;
 use crate::present::figures::share;
 use crate::runtime::certificate::{Certificate, Method, PercentUp, Predictor};
 use crate::runtime::format::ModelView;
@@ -36,7 +37,7 @@ pub fn breakdown(model: &ModelView) -> Html {
     };
     let bar = |claim: &Certificate| {
         let parts = meanings.iter().map(|meaning| meaning.0).zip(sizes(claim)).collect();
-        (subject(model, claim), parts, PercentUp(claim.bound()).to_string())
+        (certificate::name(model, claim), parts, PercentUp(claim.bound()).to_string())
     };
     let scope = model.scope_of(worst).map(|scope| format!(" for {scope}"));
     let line = |((ink, name, meaning), size): (&(Ink, &str, String), f64)| {

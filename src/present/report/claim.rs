@@ -2,6 +2,7 @@
 
 use super::html::{Html, Standing, element, note, paragraph, section, table, text};
 use crate::guarantee::audit::Inspection;
+use crate::present::certificate;
 use crate::present::figures::{label, quantity, share};
 use crate::runtime::certificate::{Certificate, PercentUp, RuleKind};
 use crate::runtime::format::ModelView;
@@ -48,7 +49,7 @@ fn sentence(model: &ModelView, inspection: &Inspection, worst: &Certificate) -> 
     let flagged = model.decision_rule().and_then(|rule| rule.positive());
     let clause = |claim: &Certificate| {
         let wording = &claim.claim().definition().wording;
-        let mut rows = wording.rows.replace("this class", "each class");
+        let mut rows = wording.rows.replace("this class", "each class that it knows");
         if let Some(class) = flagged {
             let (is_positive, word) = (rows.contains("positive"), ["negative", "positive"]);
             let name = class_name(model, inspection, if is_positive { class } else { 1 - class });
@@ -56,8 +57,8 @@ fn sentence(model: &ModelView, inspection: &Inspection, worst: &Certificate) -> 
         }
         let column = model.subgroup_column().filter(|name| !name.is_empty());
         let place = match (claim.subgroup(), column) {
-            (Some(_), Some(column)) => format!(" in each “{column}”"),
-            (Some(_), None) => " in each subgroup".into(),
+            (Some(_), Some(column)) => format!(" in each “{column}” that it lists"),
+            (Some(_), None) => " in each subgroup that it lists".into(),
             (None, _) if worst.subgroup().is_some() => " overall".into(),
             (None, _) => String::new(),
         };
@@ -83,7 +84,9 @@ fn unbroken(figure: impl ToString) -> String {
 pub fn threshold(model: &ModelView) -> Option<String> {
     let score = model.decision_rule()?.threshold()?;
     Some(match 1.0 / (1.0 + (-score).exp()) {
-        _ if model.is_assessed() => format!("a score of {}", quantity(score)),
+        // In full, since its user applies it, and many rows may tie just beside it.
+        _ if model.is_assessed() => format!("a score of {score}"),
+        _ if model.is_integer() && model.classes() > 2 => format!("a lead of {}", quantity(score)),
         probability @ 0.0001..0.9999 => format!("a probability of {}", share(probability)),
         _ => format!("log-odds of {}", quantity(score)),
     })
@@ -92,15 +95,18 @@ pub fn threshold(model: &ModelView) -> Option<String> {
 fn rule(model: &ModelView, inspection: &Inspection) -> Option<String> {
     let (rule, threshold) = (model.decision_rule()?, threshold(model));
     let threshold = threshold.unwrap_or("that label's own cut-off".into());
+    let other = certificate::other_class_score(model).unwrap_or_default();
     Some(match rule.kind() {
         RuleKind::Threshold => {
             let class = class_name(model, inspection, rule.positive()?);
-            format!("It answers {class} when that reaches {threshold}.")
+            format!("It answers {class} for any row that it gives at least {threshold}.")
         }
         RuleKind::Abstention => {
-            format!("It answers when its likeliest class reaches {threshold}, and else abstains.")
+            format!(
+                "It answers when its likeliest class reaches {threshold}, and else abstains.{other}"
+            )
         }
-        RuleKind::Sets => format!("A row's set holds each label that reaches {threshold}."),
+        RuleKind::Sets => format!("A row's set holds each label that reaches {threshold}.{other}"),
     })
 }
 
@@ -114,16 +120,10 @@ pub fn weakest(model: &ModelView, most: usize) -> Vec<Certificate> {
     all.into_iter().map(|(_, one)| one).collect()
 }
 
-/// Such as `misses, site north`.
-pub fn subject(model: &ModelView, claim: &Certificate) -> String {
-    let scope = model.scope_of(claim).map(|scope| format!(", {scope}")).unwrap_or_default();
-    format!("{}{scope}", claim.claim().loss_name())
-}
-
 fn bounds(model: &ModelView, worst: &Certificate) -> Html {
     let line = |claim: Certificate| {
         let bound = element("b", text(PercentUp(claim.bound()).to_string()));
-        (subject(model, &claim), vec![bound, text(claim.rows().to_string())])
+        (certificate::name(model, &claim), vec![bound, text(claim.rows().to_string())])
     };
     let counted = if worst.is_grouped() { "groups counted" } else { "rows counted" };
     let (count, shown) = (model.certificates().count(), weakest(model, MOST_BOUNDS));

@@ -119,7 +119,7 @@ impl Add for Html {
 }
 
 impl FromIterator<Self> for Html {
-    fn from_iter<InputSets: IntoIterator<Item = Self>>(parts: InputSets) -> Self {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         parts.into_iter().fold(Self::default(), Self::add)
     }
 }

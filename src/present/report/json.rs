@@ -10,9 +10,9 @@ pub fn measurements(model: &ModelView, found: &Measurements) -> Value {
     let class = |own: &ClassRates| {
         json!({
             "class": label(model, own.class),
-            "sensitivity": rate(own.sensitivity),
+            "recall": rate(own.sensitivity),
             "specificity": rate(own.specificity),
-            "positive_predictive_value": rate(own.positive_predictive_value),
+            "precision": rate(own.positive_predictive_value),
             "negative_predictive_value": rate(own.negative_predictive_value),
         })
     };
@@ -24,13 +24,13 @@ pub fn measurements(model: &ModelView, found: &Measurements) -> Value {
     };
     let subgroup = |own: &SubgroupRates| {
         let mut object = overall(own.rows, &own.overall);
-        object["name"] = own.name.as_str().into();
+        object["subgroup"] = own.name.as_str().into();
         object["classes"] = own.positive.iter().map(class).collect();
         object
     };
     let importance = found.importance.as_ref().and_then(|it| {
         let InputSets::Columns(names) = &it.parts else { return None };
-        let column = |(name, effect)| json!({ "name": name, "effect": effect });
+        let column = |(name, effect)| json!({ "column": name, "effect": effect });
         Some(names.iter().zip(&it.effects).map(column).collect::<Value>())
     });
     let baseline =

@@ -59,7 +59,15 @@ fn cards(model: &ModelView, inspection: &Inspection, found: &Measurements) -> Ht
         rate.map(|rate| card(share(rate.share()), words(&rate))).unwrap_or_default()
     };
     let (overall, score) = (found.overall, &found.diagnosis.score);
-    let mut cards = of_rate(overall.error, "of the answers were wrong");
+    let mut cards = Html::default();
+    // A threshold is set for these two, and may well make more mistakes in all than guessing does.
+    let flagged = model.decision_rule().and_then(|rule| rule.positive());
+    if let Some(own) = found.classes.iter().find(|own| Some(own.class) == flagged) {
+        let name = claim::class_name(model, inspection, own.class);
+        cards += of_rate(own.sensitivity, &format!("of the {name} rows were flagged"));
+        cards += of_rate(own.specificity, "of the other rows were not");
+    }
+    cards += of_rate(overall.error, "of the answers were wrong");
     cards += of_rate(overall.abstained, "of the rows got no answer");
     if let Some((class, error)) = found.baseline {
         let name = |class| claim::class_name(model, inspection, class);

@@ -51,12 +51,7 @@ impl<'a> Report<'a> {
     /// file that has them.
     #[cfg(feature = "io")]
     pub fn reader(&self) -> crate::data::io::Reader {
-        use crate::data::io::Reader;
-        let view = self.model.view();
-        let group = self.inspection.training.iter().flat_map(|it| &it.group_column);
-        let subgroups = view.subgroup_column().filter(|name| !name.is_empty());
-        let reader = Reader::new().for_model(&view).optional_groups();
-        subgroups.into_iter().fold(group.fold(reader, Reader::group), Reader::subgroups)
+        crate::guarantee::audit::Monitor::reader(self.model)
     }
 
     /// Adds how the certified predictor does on labelled rows, which the page calls `name`. If they
@@ -92,7 +87,7 @@ impl<'a> Report<'a> {
         let mut body: Html = alarms.iter().map(alarm).collect();
         body += claim::guarantee(view, inspection);
         body += section(Standing::Plain, "Warnings", list);
-        body += assumptions::assumptions(view, inspection);
+        body += assumptions::assumptions(view);
         body += match &self.measured {
             Some(found) => measured::sections(view, inspection, found)?,
             None => measured::absent(),

@@ -41,9 +41,13 @@ pub fn sign_off(model: &Model, name: &str, found: Option<&Measurements>) -> Resu
         (Some(_), None) => Html::default(),
         (Some(provenance), Some(_)) => {
             let data = if new_rows.is_some() { "certifying" } else { "training" };
-            let retrain = provenance.training.is_some() && new_rows.is_none();
+            let flags = match (new_rows, provenance.adaptation, &provenance.training) {
+                (None, Some(_), _) => " --prior PRIOR",
+                (None, None, Some(_)) => " --retrain",
+                _ => "",
+            };
             paragraph(format!("To recompute the claim, run this with the {data} data as DATA:"))
-                + element("pre", text(command(name, retrain)))
+                + element("pre", text(command(name, flags)))
                 + note(
                     "It ends with “The certificate stands.” and exit status 0, or says what is wrong.",
                 )
@@ -59,8 +63,8 @@ pub fn sign_off(model: &Model, name: &str, found: Option<&Measurements>) -> Resu
 }
 
 /// No file's name can add to what the command does in a POSIX shell.
-fn command(name: &str, retrain: bool) -> String {
+fn command(name: &str, flags: &str) -> String {
     let path = if name.starts_with('-') { format!("./{name}") } else { name.into() };
     let word = shlex::try_quote(&path).unwrap_or("MODEL".into());
-    format!("certinet verify {word} DATA{}", if retrain { " --retrain" } else { "" })
+    format!("certinet verify {word} DATA{flags}")
 }

@@ -7,6 +7,7 @@ use super::text::{comment, float};
 use crate::runtime::certificate::{Predictor, RuleKind};
 use crate::runtime::format::{ModelView, OutputMeaning};
 use crate::runtime::graph::Weights;
+use crate::runtime::infer::class_sums::PROBIT_AS_LOGIT;
 use alloc::format;
 use alloc::string::String;
 
@@ -177,7 +178,7 @@ fn class(source: &mut CSource, model: &ModelView, entry: &Entry) -> FunctionBody
         // A margin has no scale of its own, so it is measured against the last layer's noise.
         let share = float(if classes == 2 { 1.0 } else { 2.0 / classes as f32 });
         tally += &format!(
-            "if (variances > 0.0f) $_add_softmax(means, 1.702f / $_sqrt({share} * variances), $$_CLASSES, sums);\nelse "
+            "if (variances > 0.0f) $_add_softmax(means, {PROBIT_AS_LOGIT}f / $_sqrt({share} * variances), $$_CLASSES, sums);\nelse "
         );
     }
     if sums {
@@ -221,7 +222,7 @@ pub(super) fn decide(
         lines.push(format!("return {likeliest};"));
         return;
     };
-    let threshold = literal(rule.cut_off(0));
+    let threshold = literal(rule.threshold_for(0));
     lines.push(match rule.kind() {
         RuleKind::Threshold => {
             let positive = rule.positive().unwrap_or(1);
@@ -241,7 +242,7 @@ pub(super) fn decide(
             let cut_offs = source.array(
                 kind,
                 "cut_offs",
-                (0..model.classes()).map(|class| literal(rule.cut_off(class))),
+                (0..model.classes()).map(|class| literal(rule.threshold_for(class))),
             );
             format!(
                 "{} {{\nset[i] = {} >= {cut_offs}[i];\n}}\nreturn {likeliest};",

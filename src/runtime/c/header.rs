@@ -22,6 +22,8 @@ pub struct CHeader {
     text: String,
     function: String,
     pub(crate) footprint: Footprint,
+    /// The flash that calling the self-test adds.
+    pub(crate) self_test_bytes: usize,
     /// Each value of a row: its place and name, and what to put there.
     pub(crate) row: Vec<(String, String)>,
     pub(crate) inputs: usize,
@@ -114,7 +116,10 @@ impl Model {
             // The caller keeps the stream.
             footprint.stack += 4 + model.inputs() * if model.is_integer() { 2 } else { 4 };
         }
+        let [own, tested] =
+            [footprint, source.footprint("self_test")].map(|it| it.constants + it.code);
         Ok(CHeader {
+            self_test_bytes: tested.saturating_sub(own),
             text: text.replace("$$", &name.to_ascii_uppercase()).replace('$', &name),
             function: format!("{name}_{function}"),
             footprint,

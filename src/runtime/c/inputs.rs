@@ -47,7 +47,7 @@ pub(super) fn define(source: &mut CSource, preprocess: &Preprocess) -> Result<()
 
 /// Defines `is_missing`: a NaN, or a number that training was told stands for no value.
 pub(super) fn define_missing(source: &mut CSource, preprocess: &Preprocess) {
-    // The keys of words are digests, which do not spell short numbers.
+    // A key is a number's bits or a word's hash, and a hash almost never reads as a short number.
     let is_number = |key: &f64| {
         let is_whole = (*key as i64) as f64 == *key && key.abs() < 1e15;
         key.is_finite() && (is_whole || (*key as f32).to_string().parse() == Ok(*key))

@@ -3,6 +3,7 @@
 use super::arena::{Arena, each, rearranged};
 use super::source::{CSource, FLOAT, FunctionBody};
 use super::text::float;
+use crate::math::noise::HIGHEST_SPARSE_RATE;
 use crate::math::simd::{Scalar, Simd};
 use crate::runtime::format::ModelView;
 use crate::runtime::graph::ops::Pointwise;
@@ -11,9 +12,6 @@ use crate::runtime::infer::layer::Draw;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-
-/// Up to this drop rate an engine draws the gaps between a mask's zeros.
-const SPARSE_RATE: f32 = 0.125;
 
 /// Defines `mean_pass`, or if `is_noisy`, `random_pass`.
 ///
@@ -260,7 +258,7 @@ fn noise(family: Weights, len: usize) -> String {
         }
         Weights::Dropout { drop_rate } | Weights::DropConnect { drop_rate } => {
             let scaled = drop_rate * 65_536.0;
-            let (routine, drop) = match drop_rate <= SPARSE_RATE {
+            let (routine, drop) = match drop_rate <= HIGHEST_SPARSE_RATE {
                 true => ("$_sparse_mask", (scaled + 0.5) as u32),
                 false => {
                     ("$_mask", (0..1 << 16).filter(|&k| (k as f32) < scaled - 0.5).count() as u32)

@@ -32,7 +32,7 @@ impl Certificate {
         let gibbs_bound = match self.predictor {
             _ if !self.claim.is_plain_error() => None,
             Predictor::Gibbs => Some(self.bound),
-            // A capped bound says nothing of its half.
+            // A vote's bound that was capped at 1 cannot be halved to give the Gibbs bound.
             _ => (self.is_doubled() && self.bound < 1.0).then_some(self.bound / 2.0),
         };
         match predictor {
@@ -75,8 +75,8 @@ impl Certificate {
         self.share_of(subtract_down(self.delta, self.monte_carlo_delta))
     }
 
-    /// The largest bound that meets the requirement, or 0. For a coverage it is at most the rest,
-    /// and as a person would write that where it is less: 0.05 for 0.95.
+    /// The largest bound that meets the requirement, or 0 without one. For a coverage or a
+    /// precision it is 1 − level, rounded down, and a short decimal if it can be: 0.05 for 0.95.
     pub(crate) fn allowed_rate(&self) -> f64 {
         if self.required().is_none() || !self.claim.definition().wording.states_rest {
             return self.level;

@@ -26,7 +26,7 @@ impl fmt::Display for JsonText<'_> {
     }
 }
 
-/// What a model holds beside its certificates, and their JSON names.
+/// The labels, rule and subgroup names that a certificate's JSON needs from its model.
 pub(crate) struct Names<'a> {
     pub outcome: Outcome<'a>,
     pub rule: Option<DecisionRule<'a>>,
@@ -116,10 +116,10 @@ impl Certificate {
             put("half_width", &self.half_width);
         }
         if let Some(rule) = names.rule {
-            put("threshold", &rule.cut_off(self.class as usize));
+            put("threshold", &rule.threshold_for(self.class as usize));
             rule.positive()
                 .into_iter()
-                .for_each(|class| put("positive", &format_args!("{}", label(class))));
+                .for_each(|class| put("positive_class", &format_args!("{}", label(class))));
         }
         self.required().into_iter().for_each(|level| put("required", &level));
         self.set_size().into_iter().for_each(|size| put("set_size", &size));

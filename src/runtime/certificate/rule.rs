@@ -43,11 +43,11 @@ impl<'a> DecisionRule<'a> {
 
     /// The cut-off, unless each class has its own.
     pub fn threshold(&self) -> Option<f64> {
-        (self.cut_offs.len() == 1).then(|| self.cut_off(0))
+        (self.cut_offs.len() == 1).then(|| self.threshold_for(0))
     }
 
     /// The least score that passes for `class`.
-    pub fn cut_off(&self, class: usize) -> f64 {
+    pub fn threshold_for(&self, class: usize) -> f64 {
         let own = self.cut_offs.get(class).or(self.cut_offs.first());
         own.map_or(f64::MIN, |&bytes| f64::from_le_bytes(bytes))
     }

@@ -34,7 +34,9 @@ impl Location {
 
 #[cfg(feature = "alloc")]
 fn floats(words: &[[u8; 4]]) -> Values<'_> {
-    crate::math::simd::as_floats(words).map_or(Values::LittleEndian(words), Values::Native)
+    let in_place =
+        wide::bytemuck::try_cast_slice(words).ok().filter(|_| cfg!(target_endian = "little"));
+    in_place.map_or(Values::LittleEndian(words), Values::Native)
 }
 
 /// A device reads all floats as bytes.

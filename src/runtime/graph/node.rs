@@ -1,6 +1,6 @@
 //! An operation in its place in a network.
 
-use super::ops::{Linear, Misfit, Op, ParameterShape};
+use super::ops::{Linear, Op, OperandError, ParameterShape};
 use super::{Activation, Patches, Shape, Weights};
 
 /// The most values that one pass over one row may hold.
@@ -55,7 +55,7 @@ impl Node {
         activation: Activation,
         [input, other]: [Value; 2],
         previous: Value,
-    ) -> Result<Self, Misfit> {
+    ) -> Result<Self, OperandError> {
         let (shape, parameters) = (op.shape(input.shape, other.shape)?, op.parameters(input.shape));
         let is_random = parameters.is_some_and(|own| own.family != Weights::Fixed);
         let output = Value {
@@ -68,15 +68,15 @@ impl Node {
         let node = Self { op, activation, input, other, output };
         let [len, input_len] = [shape, input.shape].map(|shape| shape.saturating_len());
         if len == 0 || input_len == 0 {
-            Err(Misfit::Empty)
+            Err(OperandError::Empty)
         } else if activation == Activation::Sign && op.linear().is_none() {
-            Err(Misfit::Sign)
+            Err(OperandError::Sign)
         } else if len.saturating_add(output.offset).max(input_len) > MAX_VALUES
             || output.id > MAX_NODES
             || node.patches().len() > MAX_VALUES
             || parameters.is_some_and(|own| own.weights() > MAX_WEIGHTS)
         {
-            Err(Misfit::TooLarge)
+            Err(OperandError::TooLarge)
         } else {
             Ok(node)
         }

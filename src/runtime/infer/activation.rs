@@ -31,7 +31,7 @@ impl Activation {
             Self::Tanh => math::tanh(s, z),
             Self::Sign => sign(s, z),
             #[cfg(feature = "alloc")]
-            Self::Probit => normal_cdf(s, z),
+            Self::Probit => math::normal_cdf(s, z),
             // Only a last layer is a probit, and a device reads that layer before its activation.
             _ => return z,
         };
@@ -50,11 +50,4 @@ impl Activation {
 #[inline(always)]
 pub(crate) fn sign<S: Simd>(s: S, z: S::F32) -> S::F32 {
     s.select(s.lt(s.splat(0.0), z), s.splat(1.0), s.splat(-1.0))
-}
-
-/// `Φ(z)`, with a small relative error in the lower tail too.
-#[inline(always)]
-#[cfg(feature = "alloc")]
-pub(crate) fn normal_cdf<S: Simd>(s: S, z: S::F32) -> S::F32 {
-    s.splat(0.5) * math::erfc(s, z * s.splat(-core::f32::consts::FRAC_1_SQRT_2))
 }

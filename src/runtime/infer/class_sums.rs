@@ -9,7 +9,7 @@ use crate::runtime::certificate::Predictor;
 use crate::runtime::format::{ModelView, OutputMeaning};
 
 /// The logistic function of `1.702 z` is within 0.01 of `Φ(z)`.
-const PROBIT_AS_LOGIT: f32 = 1.702;
+pub(crate) const PROBIT_AS_LOGIT: f32 = 1.702;
 
 /// One row of the last layer.
 #[derive(Clone, Copy)]

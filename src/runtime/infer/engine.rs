@@ -91,7 +91,7 @@ impl<'a> Engine<'a> {
     ) -> Result<Prediction<'_>, InputError> {
         let position = self.predictions;
         self.predictions = position.wrapping_add(1);
-        // Decoded in `new`, they would be on the stack again for each move of the engine.
+        // The nodes are decoded here, since after `new` each move of the engine would copy them.
         if position == 0 {
             for (index, node) in self.prepared.first_nodes.iter_mut().enumerate() {
                 *node = LoadedNode::read(&self.prepared.model, index);
@@ -126,7 +126,7 @@ impl<'a> Prepared<'a> {
         if let Some(assessed) = self.model.assessed {
             return assessed.answer(&self.model, row, scratch);
         }
-        if self.model.is_assessed() {
+        if self.model.is_assessed() || predictor == Predictor::Assessed {
             return Err(InputError::Predictor);
         }
         let predictor =

@@ -42,7 +42,7 @@ pub(crate) struct LayerPass<'a> {
     pub node: &'a Node,
     pub linear: Linear,
     pub draw: Draw,
-    /// Whether a way back follows, which reads the factors of [`Draw::Inputs`].
+    /// Whether a backward pass follows, which reads the factors of [`Draw::Inputs`].
     pub is_taped: bool,
     pub parameters: Parameters<'a>,
     pub cache: WeightCache<'a>,
@@ -100,7 +100,7 @@ impl LayerPass<'_> {
         let affine = Affine::scratch_len(self.lanes, self.node);
         match self.draw {
             Draw::Outputs if !self.shares_spread() => self.input_len() + affine,
-            Draw::Weights => Filter::len(self),
+            Draw::Weights => UnitWeights::len(self),
             _ => affine,
         }
     }
@@ -241,7 +241,7 @@ impl LayerPass<'_> {
         noise: &mut NoiseStream,
     ) {
         let (isa, rows, patches) = (self.lanes.isa, self.lanes.rows(), self.node.patches());
-        let mut filter = Filter::new(self, scratch);
+        let mut filter = UnitWeights::new(self, scratch);
         for unit in 0..self.linear.units {
             filter.draw_noise(self, unit, noise);
             filter.turn_into_weights(self);
@@ -290,14 +290,14 @@ pub(crate) fn draw_standard(weights: Weights, out: &mut [f32], noise: &mut Noise
 }
 
 /// One unit's weights and then its bias, drawn for each row as `centre + scale · noise`.
-pub(crate) struct Filter<'a> {
+pub(crate) struct UnitWeights<'a> {
     centre: &'a mut [f32],
     pub scale: &'a mut [f32],
     /// The noise, and then the weights.
     pub drawn: &'a mut [f32],
 }
 
-impl<'a> Filter<'a> {
+impl<'a> UnitWeights<'a> {
     pub(crate) fn len(layer: &LayerPass) -> usize {
         (layer.node.patches().len() + 1) * (2 + layer.lanes.rows())
     }

@@ -5,7 +5,7 @@
 
 pub(crate) mod activation;
 pub(crate) mod affine;
-mod class_sums;
+pub(crate) mod class_sums;
 #[cfg(not(feature = "alloc"))]
 mod device;
 mod engine;

@@ -60,7 +60,7 @@ impl<'a> ClassPrediction<'a> {
     pub fn answer(&self) -> Option<usize> {
         match (self.rule, self.score) {
             (Some(rule), Some(score)) if rule.kind() == RuleKind::Abstention => {
-                (score >= rule.cut_off(0)).then_some(self.index)
+                (score >= rule.threshold_for(0)).then_some(self.index)
             }
             _ => Some(self.index),
         }
@@ -70,7 +70,7 @@ impl<'a> ClassPrediction<'a> {
     pub fn set(&self) -> Option<impl Iterator<Item = usize> + use<'a>> {
         let rule = self.rule.filter(|rule| rule.kind() == RuleKind::Sets)?;
         let member = move |(class, &score): (usize, &f32)| {
-            (f64::from(score) >= rule.cut_off(class)).then_some(class)
+            (f64::from(score) >= rule.threshold_for(class)).then_some(class)
         };
         Some(self.class_scores.iter().enumerate().filter_map(member))
     }
@@ -89,7 +89,7 @@ impl<'a> ClassPrediction<'a> {
         match model.rule.map(|rule| (rule, rule.kind(), rule.positive())) {
             Some((rule, _, Some(positive))) => {
                 let own = *score.insert(score_of(positive));
-                index = if own >= rule.cut_off(0) { positive } else { positive ^ 1 };
+                index = if own >= rule.threshold_for(0) { positive } else { positive ^ 1 };
             }
             Some((_, RuleKind::Abstention, _)) => score = Some(score_of(likeliest)),
             Some(_) => kept = class_scores,

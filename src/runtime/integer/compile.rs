@@ -91,7 +91,7 @@ pub(crate) fn compile(model: &ModelView, extents: &[Extent], peaks: &[f32]) -> R
     check_task(&model.preprocess, model.classes() == 0)?;
     let shrink = shrinking(&model.preprocess, extents);
     write_channels(&mut channels, &model.preprocess, extents, shrink);
-    // What 1 stands for in each value.
+    // The quantisation step of each value.
     let mut steps = vec![shrink * f64::from(1 << headroom) / f64::from(ONE)];
     for ((node, parameters), &peak) in layers.iter().zip(peaks) {
         let activation =
@@ -239,7 +239,7 @@ fn halfwords(values: impl Iterator<Item = f64>) -> Vec<u8> {
 
 /// How a node's sums are made.
 struct Sum {
-    /// What 1 stands for.
+    /// The quantisation step.
     step: f64,
     /// Each with whether it is a bias.
     constants: Vec<(f64, bool)>,

@@ -125,7 +125,7 @@ impl<'a> IntegerNetwork<'a> {
         let histograms = image.map_or(0, |_| preprocess.width());
         let sums = scratch.split_off_mut(..histograms).unwrap_or_default();
         let scratch: &mut [i16] = try_cast_slice_mut(scratch).unwrap_or_default();
-        // Pixels wait behind the place of their features.
+        // With gradient features, the scaled pixels are stored after the room for the features.
         let (mut columns, mut rest) =
             (preprocess.columns(), scratch.get_mut(histograms..).unwrap_or_default());
         for (index, channel) in (0..row.len()).zip(self.channels().cycle()) {

@@ -11,6 +11,7 @@ impl Model {
     /// # Errors
     ///
     /// If the model has format 1, which has no room for it.
+    #[doc(hidden)]
     pub fn with_annotation(&self, text: &str) -> Result<Self> {
         let view = self.view();
         if view.format_version() == 1 {
@@ -22,6 +23,7 @@ impl Model {
     }
 
     /// The text that [`with_annotation`](Self::with_annotation) stored.
+    #[doc(hidden)]
     pub fn annotation(&self) -> Option<&str> {
         core::str::from_utf8(self.view().section(tag::ANNOTATION)?).ok()
     }

@@ -43,7 +43,10 @@ impl Model {
         match Self::from_bytes(&contents.to_bytes()) {
             Ok(model) => Ok(model),
             Err(_) => {
-                bail!(Numeric, "a weight or its spread is out of range; lower the learning rate")
+                bail!(
+                    Numeric,
+                    "a weight or its spread is out of range; if it was being trained, lower the learning rate"
+                )
             }
         }
     }

@@ -182,7 +182,7 @@ impl<'a> Column<'a> {
         }
     }
 
-    /// The value's key, and whether it is missing. Among exact categories, `None` is one of them.
+    /// The value's key, and whether it is missing. With exact text, `None` is a category.
     pub(crate) fn key(&self, field: Field<'_>) -> (Key, bool) {
         if self.matching == Matching::Exact && self.reading == Reading::Category {
             let key = Key::matching(field, Matching::Exact);

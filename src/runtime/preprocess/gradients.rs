@@ -127,7 +127,7 @@ fn eighths(x: f32, y: f32) -> f32 {
     if y < 0.0 { 8.0 - angle } else { angle }
 }
 
-/// A square root by Newton's method, since `core` has none. Zero gives zero.
+/// A square root by Newton's method. Stored models depend on its exact bits. Zero gives zero.
 #[inline(always)]
 fn root(value: f32) -> f32 {
     let mut inverse = f32::from_bits(0x5F37_5A86_u32.wrapping_sub(value.to_bits() >> 1));

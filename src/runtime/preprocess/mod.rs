@@ -1,6 +1,6 @@
 //! Turns a raw row into a network's input, as a model's stored bytes prescribe.
 //!
-//! Nothing here allocates or panics. Only IEEE additions, multiplications and divisions are used,
+//! Nothing here allocates or panics. Only correctly rounded IEEE operations are used,
 //! in a fixed order, so every host computes the same bits. A device may round a table's numbers
 //! differently in the last places; see `paired`. What only a host needs is in `host`.
 
@@ -84,7 +84,7 @@ impl<'a> Preprocess<'a> {
                 let (table, width) = Table::read(&mut reader, preamble)?;
                 (InputKind::Table(table), table.count, [1, 1, width])
             }
-            _ => return Err(ModelError::Malformed),
+            _ => return Err(ModelError::Unsupported),
         };
         reader.finish()?;
         volume(shape)?;

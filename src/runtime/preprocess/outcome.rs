@@ -57,7 +57,7 @@ impl<'a> Outcome<'a> {
                 well_formed(range[0] < range[1])?;
                 Task::Quantity { shift, scale, range }
             }
-            _ => return Err(ModelError::Malformed),
+            _ => return Err(ModelError::Unsupported),
         };
         reader.finish()?;
         Ok(Self { name, kind, matching })

@@ -1,7 +1,7 @@
 //! A window of samples from several channels: as it is, or as statistics and bands of its spectrum.
 
 use super::row::{Row, all_finite};
-use super::standardiser::draw_in;
+use super::standardiser::soft_clip;
 use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::base::slices::{pieces_mut, take};
@@ -148,7 +148,7 @@ impl<'a> SignalInput<'a> {
             return Err(InputError::Overflow);
         }
         for (value, index) in out.iter_mut().zip((0..scales.len()).cycle()) {
-            *value = draw_in(scales.standardise(index, *value));
+            *value = soft_clip(scales.standardise(index, *value));
         }
         Ok(())
     }

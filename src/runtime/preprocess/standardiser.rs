@@ -20,12 +20,12 @@ impl Standardiser {
 
     /// The z-score up to ±4. Beyond, each doubling adds 2, up to ±16.
     pub(crate) fn apply(self, number: f64) -> f32 {
-        draw_in(((number - self.centre) * self.factor) as f32)
+        soft_clip(((number - self.centre) * self.factor) as f32)
     }
 }
 
 /// Leaves a z-score up to ±4 alone, and bends what lies beyond.
-pub(super) fn draw_in(score: f32) -> f32 {
+pub(super) fn soft_clip(score: f32) -> f32 {
     if score.abs() <= 4.0 {
         return score;
     }

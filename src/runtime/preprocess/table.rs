@@ -4,7 +4,7 @@ use super::column::{Column, ColumnRule, DateParsers, Reading};
 use super::paired;
 use super::preamble::Preamble;
 use super::row::Row;
-use super::standardiser::draw_in;
+use super::standardiser::soft_clip;
 use crate::base::bytes::{ByteReader, well_formed};
 use crate::base::error::{InputError, ModelError};
 use crate::base::slices::take;
@@ -118,5 +118,5 @@ fn plain_number<'a>(columns: &'a [u8], row: Row, index: usize) -> Option<(f32, &
     };
     let (centre, factor) =
         (f64::from_le_bytes(*scale.first_chunk()?), f64::from_le_bytes(*scale.last_chunk()?));
-    Some((draw_in(paired::score(number, centre, factor)?), rest))
+    Some((soft_clip(paired::score(number, centre, factor)?), rest))
 }

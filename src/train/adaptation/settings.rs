@@ -2,7 +2,7 @@
 
 use crate::base::error::{Result, bail};
 use crate::base::message::Setting;
-use crate::data::listed;
+use crate::guarantee::audit::class_of_positive;
 use crate::guarantee::certify::Provenance;
 use crate::learn::StandardLoss;
 use crate::learn::estimator::MonteCarlo;
@@ -34,7 +34,7 @@ pub(super) fn complete(trainer: &Trainer, model: &ModelView) -> Result<Trainer> 
     refuse!(activation = "activation" output_activation = "output_activation");
     refuse!(weights = "weights" noise = "noise" drop_rate = "drop_rate" learn_spreads = "learn_spreads");
     refuse!(objective = "objective" lambda = "lambda" scheme = "estimator" sampling = "sampling");
-    refuse!(weight_decay = "weight_decay" length_scale = "length_scale");
+    refuse!(weight_decay = "weight_decay" length_scale = "length_scale" max_weights = "max_weights");
     let regress = model.classes() == 0;
     if trainer.regress == Some(true) && !regress {
         bail!(
@@ -98,23 +98,9 @@ fn schedule(rows: usize, batch: usize, rate: f32) -> Schedule {
 /// The class that a threshold would flag. The model's classes cannot be regrouped.
 fn positive_class(trainer: &Trainer, model: &ModelView) -> Result<usize> {
     let Some(labels) = &trainer.positive else { return Ok(1) };
-    let conventions = model.layout().conventions;
-    let class_of = |text: &String| model.outcome.class_of(conventions.label(text));
-    let class = match (model.outcome.positive(), &labels[..]) {
-        (Some(own), _) => (own.count() == labels.len()
-            && labels.iter().all(|text| class_of(text) == Some(1)))
-        .then_some(1),
-        (None, [only]) if model.classes() == 2 => class_of(only),
-        (None, _) => None,
-    };
-    let Some(class) = class else {
-        bail!(
-            Settings,
-            "the {} keeps its own classes, and {} {} is not one of two",
-            Setting("prior"),
-            Setting("positive"),
-            listed(labels)
-        )
-    };
-    Ok(class)
+    if model.classes() != 2 {
+        let (prior, positive) = (Setting("prior"), Setting("positive"));
+        bail!(Settings, "the {prior} keeps its own classes, and {positive} needs two");
+    }
+    class_of_positive(model, labels)
 }

@@ -28,14 +28,14 @@ impl ConvolutionalRun<'_> {
     ) -> Result<Learnt> {
         let rows = self.inputs.rows;
         let share = (CALIBRATING / real::sqrt(rows.units() as f64)).min(0.2);
-        let (taught, left_out) = rows.split_off(share);
+        let (training, left_out) = rows.split_off(share);
         let schedule =
             &Schedule { augmentation: trials::choose(self, schedule, watcher)?, ..*schedule };
-        let mut network = self.fit(schedule, &self.examples(&taught)?, watcher, history)?;
+        let mut network = self.fit(schedule, &self.examples(&training)?, watcher, history)?;
 
-        let judges = &self.examples(if left_out.len() > 0 { &left_out } else { &taught })?;
-        let sums = &self.sums(&network, judges);
-        let validated = self.validated(sums, judges);
+        let held_out = &self.examples(if left_out.len() > 0 { &left_out } else { &training })?;
+        let sums = &self.sums(&network, held_out);
+        let validated = self.validated(sums, held_out);
         let fit = validated.fit(1.0);
         let last = network.variables.places[network.nodes.len() - 1].all();
         network.means_mut()[last].iter_mut().for_each(|mean| *mean *= fit.factor);

@@ -6,17 +6,16 @@
 use super::run::ConvolutionalRun;
 use crate::base::error::Result;
 use crate::learn::augmentation::Augmentation;
+use crate::train::Progress;
 use crate::train::progress::Watcher;
 use crate::train::schedule::Schedule;
-use crate::train::{Progress, Stage};
 use alloc::vec::Vec;
-use core::ops::ControlFlow;
 
 /// About how many rows a trial learns from, and how many judge it, at most.
-const MOST_TAUGHT: f64 = 1500.0;
-const MOST_JUDGES: f64 = 1500.0;
-/// With fewer judges than this, chance would decide, so no image is changed.
-const FEWEST_JUDGES: usize = 20;
+const MOST_TRAINING_ROWS: f64 = 1500.0;
+const MOST_HELD_OUT: f64 = 1500.0;
+/// With fewer held_out than this, chance would decide, so no image is changed.
+const FEWEST_HELD_OUT: usize = 20;
 /// A trial shows at most so many images, and at most this share of what the final training shows.
 const MOST_SHOWN: usize = 15_000;
 const SHOWN_SHARE: usize = 2;
@@ -32,26 +31,25 @@ pub(super) fn choose(
     watcher: &mut Watcher,
 ) -> Result<Augmentation> {
     let rows = run.inputs.rows;
-    let (rest, judges) = rows.split_off((MOST_JUDGES / rows.len() as f64).min(0.25));
-    if judges.len() < FEWEST_JUDGES || rest.len() == 0 {
+    let (rest, held_out) = rows.split_off((MOST_HELD_OUT / rows.len() as f64).min(0.25));
+    if held_out.len() < FEWEST_HELD_OUT || rest.len() == 0 {
         return Ok(Augmentation::NONE);
     }
-    let share = (MOST_TAUGHT / rest.len() as f64).max(1.0 / rest.units() as f64).min(1.0);
-    let (taught, judges) = (&run.examples(&rest.split_off(share).1)?, &run.examples(&judges)?);
+    let share = (MOST_TRAINING_ROWS / rest.len() as f64).max(1.0 / rest.units() as f64).min(1.0);
+    let (training, held_out) =
+        (&run.examples(&rest.split_off(share).1)?, &run.examples(&held_out)?);
     let shown = (schedule.epochs.saturating_mul(rows.len()) / SHOWN_SHARE).min(MOST_SHOWN);
-    let epochs = shown.div_ceil(taught.len());
+    let epochs = shown.div_ceil(training.len());
     let short = Schedule { epochs, batch: schedule.batch.min(64), ..*schedule };
 
     let mut trials = 0;
     let mut loss = |augmentation| -> Result<f64> {
-        let mut relay = |&Progress { step, steps, .. }: &Progress| {
-            watcher.report(Stage::Choice, [trials * steps + step, MOST_TRIALS * steps], None);
-            if watcher.is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
+        let mut relay = |progress: &Progress| watcher.relay(progress, [trials, MOST_TRIALS]);
         let schedule = &Schedule { augmentation, ..short };
-        let network = run.fit(schedule, taught, &mut Watcher::new(&mut relay), &mut Vec::new())?;
+        let network =
+            run.fit(schedule, training, &mut Watcher::new(&mut relay), &mut Vec::new())?;
         trials += 1;
-        Ok(run.validated(&run.sums(&network, judges), judges).fit(1.0).squared_error)
+        Ok(run.validated(&run.sums(&network, held_out), held_out).fit(1.0).squared_error)
     };
     let full = Augmentation { mirrors: false, ..schedule.augmentation };
     let mild = Augmentation { shift: (full.shift / 2.0).max(1.0), ..Augmentation::NONE };

@@ -52,9 +52,9 @@ pub(super) fn within(body: Body, ends: [usize; 2], max_weights: Option<usize>) -
     Body::dense(&widths.unwrap_or_default())
 }
 
-/// A better model gains more than a smaller count costs if there are many rows, or if it is
-/// validated and the bound `counts_all` the other rows, as it does without groups or a requirement.
-/// A convolutional network gains the most.
+/// The prior's share of the units. More gives a better model, but leaves fewer for the bound. That
+/// pays with many rows, or if the prior is validated and the bound `counts_all` the rest (no groups,
+/// no requirement), and most for a convolutional network.
 pub(super) fn prior_fraction(units: usize, counts_all: bool, takes_pixels: bool) -> f64 {
     match (units >= 10_000, counts_all) {
         (true, true) if takes_pixels => 0.75,

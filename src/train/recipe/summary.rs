@@ -43,13 +43,13 @@ impl Outline {
         parts.extend(super::dropout::summary(plan, model));
         let name = if self.is_grouped { "groups" } else { "rows" };
         let (aside, rest) = (self.prior_units, self.units - self.prior_units);
-        let course = |Schedule { epochs, objective, .. }: &Schedule| {
+        let epochs_of = |Schedule { epochs, objective, .. }: &Schedule| {
             format!("{epochs} epoch{} of {objective}", if *epochs == 1 { "" } else { "s" })
         };
         let first = |prior: &Schedule| match plan.validation {
-            Some(_) if prior.normalises => format!("{} with augmentation", course(prior)),
+            Some(_) if prior.normalises => format!("{} with augmentation", epochs_of(prior)),
             Some(_) => format!("cross-validation over at most {} epochs", prior.epochs),
-            None => course(prior),
+            None => epochs_of(prior),
         };
         parts.push(match (&plan.prior, &plan.posterior) {
             (Some(prior), None) => format!("{} on {aside} {name}; {rest} held out", first(prior)),
@@ -60,9 +60,9 @@ impl Outline {
             (None, _) => "prior without data".into(),
         });
         parts.extend(
-            plan.posterior
-                .iter()
-                .map(|posterior| format!("posterior from {} on {rest} {name}", course(posterior))),
+            plan.posterior.iter().map(|posterior| {
+                format!("posterior from {} on {rest} {name}", epochs_of(posterior))
+            }),
         );
         parts.join("; ")
     }

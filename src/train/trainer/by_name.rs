@@ -17,6 +17,7 @@ macro_rules! choices {
     ($(#[$doc:meta])* $list:ident, $apply:ident, $setter:ident { $($name:literal => $value:expr,)+ }) => {
         impl Trainer {
             $(#[$doc])*
+            #[doc(hidden)]
             pub const $list: &[&str] = &[$($name),+];
 
             fn $apply(self, name: &str) -> Result<Self, UnknownName> {

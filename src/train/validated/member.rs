@@ -2,15 +2,16 @@
 
 use super::candidates::Candidate;
 use super::folds::Folds;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::Result;
 use crate::learn::net::Network;
-use crate::learn::{Examples, RateSchedule, Tape};
+use crate::learn::{Adam, Examples, RateSchedule, Tape};
 use crate::math::compute::Compute;
 use crate::math::kernel::elementwise;
 use crate::math::noise::{NoiseStream, Purpose, Seed};
-use crate::math::real;
 use crate::math::simd::{Isa, Simd};
+use crate::math::{Kernels, real};
 use crate::runtime::graph::{Activation, Node, Weights};
+use crate::train::progress::diverged;
 use crate::train::retyping::retyped;
 use crate::train::schedule::Schedule;
 use alloc::boxed::Box;
@@ -20,10 +21,12 @@ use core::ops::Range;
 
 /// The moving average takes in the weights after so many steps.
 const AVERAGING_PERIOD: u64 = 4;
-/// It remembers about one in so many parts of the run.
+/// Its time constant is the run's steps divided by this.
 const AVERAGING_SPANS: f32 = 20.0;
 /// The typical size of a bias.
 const BIAS_SIZE: f32 = 0.3;
+/// Adam's β₂. A short memory suits short runs.
+const SECOND_DECAY: f64 = 0.95;
 const DROP_RATE: f32 = 0.1;
 /// Narrower layers cannot spare an input.
 const NARROWEST_DROPPED: usize = 48;
@@ -42,9 +45,10 @@ pub(super) struct Member<'a> {
     unscaled: Vec<f32>,
     /// What each input's first scale has been multiplied by.
     factors: Vec<f32>,
-    /// Of the means and then the factors, as are the moments.
+    /// Of the means and then the factors.
     gradient: Vec<f32>,
-    moments: [Vec<f32>; 2],
+    /// One for each tensor, and then one for the factors.
+    optimizers: Vec<Adam>,
     /// Each tensor, with its typical size, which scales its steps, and whether it decays.
     tensors: Vec<(Range<usize>, f32, bool)>,
     average: Vec<f32>,
@@ -80,6 +84,7 @@ impl<'a> Member<'a> {
         let tape = schedule.tape(&network, seed)?;
         let alone = Compute::new(compute.instruction_set(), 1)?;
         let (len, steps) = (network.means().len() + scales.len(), folds.steps(schedule));
+        let adam = Adam::new().kernels(Kernels(compute.isa)).second_decay(SECOND_DECAY);
         let mut member = Self {
             candidate,
             schedule,
@@ -91,7 +96,7 @@ impl<'a> Member<'a> {
             unscaled,
             factors: vec![1.0; scales.len()],
             gradient: vec![0.0; len],
-            moments: [vec![0.0; len], vec![0.0; len]],
+            optimizers: vec![adam; tensors.len() + 1],
             tensors,
             average: Vec::new(),
             forgetting: (AVERAGING_SPANS * AVERAGING_PERIOD as f32 / steps as f32).min(1.0),
@@ -126,8 +131,8 @@ impl<'a> Member<'a> {
             self.used += batch;
             self.tape
                 .gradient(&self.network, self.examples, rows, &mut self.gradient[..len])
-                .map_err(diverged)?;
-            self.descend();
+                .map_err(|error| diverged(error, None))?;
+            self.descend()?;
             if self.steps().is_multiple_of(AVERAGING_PERIOD) || self.steps() == steps {
                 let share =
                     self.forgetting.max(4.0 * AVERAGING_PERIOD as f32 / self.steps() as f32);
@@ -140,7 +145,7 @@ impl<'a> Member<'a> {
         Ok(())
     }
 
-    fn descend(&mut self) {
+    fn descend(&mut self) -> Result<()> {
         let (isa, len, scales) = (self.isa, self.network.means().len(), &self.candidate.scales);
         let (of_means, of_factors) = self.gradient.split_at_mut(len);
         of_factors.fill(0.0);
@@ -150,23 +155,20 @@ impl<'a> Member<'a> {
                 d * scale * factor, s.mul_add(d * scale, weight, sum)
             ]);
         }
-        let step = self.steps();
-        let rate = self.schedule.rate * self.rates.factor(step - 1);
+        let rate = self.schedule.rate * self.rates.factor(self.tape.steps() - 1);
         let decay = self.candidate.decay * rate;
-        let [first, second] = &mut self.moments;
-        let mut descend = |range: Range<usize>, values: &mut [f32], size: f32, decay: f32| {
-            let moments = [&mut first[range.clone()], &mut second[range.clone()]];
-            adamw(isa, (step, rate * size, decay), values, &self.gradient[range], moments);
-        };
         for (index, (range, size, decays)) in self.tensors.iter().cloned().enumerate() {
             let values = match index == 0 && !scales.is_empty() {
                 true => &mut self.unscaled[..],
                 false => &mut self.network.means_mut()[range.clone()],
             };
-            descend(range, values, size, if decays { decay } else { 0.0 });
+            let sizes = [rate * size, if decays { decay } else { 0.0 }];
+            self.optimizers[index].step_and_shrink(values, &self.gradient[range], sizes)?;
         }
-        descend(len..len + scales.len(), &mut self.factors, 1.0, decay);
+        let of_factors = &mut self.optimizers[self.tensors.len()];
+        of_factors.step_and_shrink(&mut self.factors, &self.gradient[len..], [rate, decay])?;
         self.scale_first_layer();
+        Ok(())
     }
 
     fn scale_first_layer(&mut self) {
@@ -230,32 +232,4 @@ fn squared_length(examples: &Examples, scales: &[f32]) -> f32 {
         features.iter().zip(scales).map(|(feature, scale)| feature * scale * feature * scale)
     });
     squares.sum::<f32>() / rows.len() as f32
-}
-
-/// Adam with β = (0.9, 0.95), which suits short runs, after shrinking the values by the share `decay`.
-fn adamw(
-    isa: Isa,
-    (step, rate, decay): (u64, f32, f32),
-    values: &mut [f32],
-    gradient: &[f32],
-    [first, second]: [&mut [f32]; 2],
-) {
-    let seen = |keep: f64| 1.0 - real::exp(real::ln(keep) * step as f64);
-    let rate = rate * (real::sqrt(seen(0.95)) / seen(0.9)) as f32;
-    elementwise!(isa, |s| (d = gradient) -> (value = values, mean = first, square = second) {
-        // The small terms keep the moments from becoming subnormal, which is slow.
-        let mean = s.splat(0.9) * mean + s.splat(0.1) * d + s.splat(1e-30);
-        let square = s.splat(0.95) * square + s.splat(0.05) * d * d + s.splat(1e-18);
-        [value * s.splat(1.0 - decay) - s.splat(rate) * mean / s.sqrt(square), mean, square]
-    });
-}
-
-fn diverged(error: Error) -> Error {
-    match error.kind() {
-        ErrorKind::Numeric => Error::new(
-            ErrorKind::Numeric,
-            "training diverged; lower the learning rate, or scale the inputs",
-        ),
-        _ => error,
-    }
 }

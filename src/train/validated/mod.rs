@@ -13,6 +13,7 @@ mod validation;
 
 use super::calibration::{Fit, Validated};
 use super::prior_inputs::PriorInputs;
+use super::progress::WORK_BETWEEN_REPORTS;
 use super::progress::Watcher;
 use super::schedule::Schedule;
 use super::{Epoch, Stage, retyping};
@@ -31,8 +32,6 @@ pub(super) use validation::Validation;
 
 /// How often, at most, a run is validated.
 const CHECKS: usize = 25;
-/// The caller hears of progress, and can stop, after about so many multiplications.
-const WORK_BETWEEN_REPORTS: usize = 1 << 30;
 /// The deviation of a PAC-Bayes prior's last layer, as a share of the length of a unit's weights.
 /// It changes hardly an answer.
 const DEVIATION: f64 = 0.004;

@@ -41,6 +41,11 @@ impl Provenance {
         Ok(read(model.provenance())?)
     }
 
+    /// The model, with this as the first of its warnings.
+    pub(crate) fn with_warning(model: &Model, warning: Warning) -> Result<Model> {
+        Self::amend(model, |record| record.screening.warnings.insert(0, warning))
+    }
+
     /// A model of the current format with its record edited. No digest covers the record.
     pub(crate) fn amend(model: &Model, edit: impl FnOnce(&mut Self)) -> Result<Model> {
         let view = model.view();

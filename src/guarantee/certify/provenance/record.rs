@@ -133,6 +133,11 @@ impl Provenance {
         }
     }
 
+    /// The rows that the certificate is from.
+    pub(crate) fn certified_rows(&self) -> &Identity {
+        self.measurement.as_ref().and_then(|own| own.new_rows.as_ref()).unwrap_or(&self.data)
+    }
+
     /// Whether the model learnt from rows of which there is no record.
     pub(crate) fn is_trained_elsewhere(&self) -> bool {
         self.data.rows == 0 || self.adaptation.is_some_and(|base| base.is_trained_elsewhere)
@@ -152,8 +157,12 @@ impl Provenance {
         let sections = Sections::new(bytes, KNOWN)?;
         let run = &mut sections.read(RUN, |reader| Ok(*reader))?;
         let split = &mut sections.read(SPLIT, |reader| Ok(*reader))?;
+        let format = run.u32()?;
+        if format > VERSION {
+            return Err(ModelError::Unsupported);
+        }
         Ok(Self {
-            format: run.u32()?,
+            format,
             release: run.text()?.into(),
             seed: run.u64()?,
             attempt: run.u32()?,
@@ -250,20 +259,17 @@ pub(super) fn read_inits(reader: &mut ByteReader) -> Result<Vec<Init>, ModelErro
 }
 
 pub(super) fn read_instructions(reader: &mut ByteReader) -> Result<InstructionSet, ModelError> {
-    reader.text()?.parse().map_err(|_| ModelError::Malformed)
+    reader.text()?.parse().map_err(|_| ModelError::Unsupported)
 }
 
 pub(super) fn read_encoding(reader: &mut ByteReader) -> Result<EncodingOptions, ModelError> {
-    let labels = |reader: &mut ByteReader| {
-        (0..reader.count()?).map(|_| reader.text().map(String::from)).collect::<Result<_, _>>()
-    };
     Ok(EncodingOptions {
         features: reader.choice()?,
         ramps: reader.u8()?,
         regress: reader.flag()?,
         range: None,
-        positive: reader.optional(labels)?,
-        classes: reader.optional(labels)?,
+        positive: reader.optional(ByteReader::texts)?,
+        classes: reader.optional(ByteReader::texts)?,
     })
 }
 
@@ -271,8 +277,6 @@ fn write_encoding(options: &EncodingOptions, writer: &mut ByteWriter) {
     let EncodingOptions { features, ramps, regress, range: _, positive, classes } = options;
     writer.u8(*features as u8).u8(*ramps).flag(*regress);
     for labels in [positive, classes] {
-        writer.optional(labels.as_ref(), |writer, labels| {
-            labels.iter().fold(writer.count(labels.len()), |writer, label| writer.text(label))
-        });
+        writer.optional(labels.as_deref(), ByteWriter::texts);
     }
 }

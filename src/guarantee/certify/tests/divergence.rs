@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::guarantee::certify::divergence;
-use crate::learn::tape::{Rule, Sampling, Scheme};
+use crate::learn::tape::{GradientRule, Sampling, Scheme};
 use crate::runtime::graph::Weights;
 
 /// A mean and a spread, the prior's, and the Gaussian and Laplace divergences, worked out to 60 digits.
@@ -40,7 +40,8 @@ fn each_weight_pays_its_divergence_and_32_epsilons_of_the_terms_that_cancel() {
 #[test]
 fn training_descends_the_same_divergence() {
     const WIDTH: usize = 700;
-    let scheme = Scheme { aggregates: true, rule: Rule::Pathwise, sampling: Sampling::Local };
+    let scheme =
+        Scheme { aggregates: true, rule: GradientRule::Pathwise, sampling: Sampling::Local };
     for (family, weights) in [Weights::Gaussian, Weights::Laplace].into_iter().enumerate() {
         let last = Layer::dense(1).weights(weights);
         let of = |[mean, spread]: [f32; 2]| {

@@ -46,7 +46,8 @@ fn an_interval_ends_just_past_the_last_target_that_it_must_hold() {
         let (([_, upper], missed), count) = (interval(&data).unwrap(), data.len() as f64);
         assert_eq!(missed, misses / count);
         let excess = upper - (100.0 + count - misses);
-        assert!(0.0 < excess && excess < 1e-5, "{excess} with {count} rows");
+        // The mean is 0 and the deviation 1, so the clearance is 10⁻⁴·(1 + upper).
+        assert!((excess / upper - 1e-4).abs() < 2e-6, "{excess} with {count} rows");
     }
 }
 

@@ -59,9 +59,10 @@ fn another_machine_may_move_an_interval_s_ends_by_a_ten_thousandth() {
     let data = rows([Field::Number(100.0); 100]);
     let (model, split) = (calibrated(&data).unwrap(), Split::whole(&data));
     let stands = |absent, edit| retest(&model, &split, absent, edit)[0].refutation.is_none();
-    assert!(stands(false, |_| ()) && stands(true, |claim| claim.half_width *= 1.0 - 0.9e-4));
-    assert!(!stands(true, |claim| claim.half_width *= 1.0 - 1.1e-4));
-    assert!(!stands(false, |claim| claim.half_width *= 1.0 - 1e-8));
+    // The ends lie 1.01 ten-thousandths beyond the targets to begin with.
+    assert!(stands(false, |_| ()) && stands(true, |claim| claim.half_width *= 1.0 - 1.9e-4));
+    assert!(!stands(true, |claim| claim.half_width *= 1.0 - 2.1e-4));
+    assert!(!stands(false, |claim| claim.half_width *= 1.0 - 1.1e-4));
 }
 
 /// The row that sets the width lies so near its end that any other rounding may put it outside.
@@ -129,7 +130,8 @@ fn a_cut_off_must_be_the_one_that_the_rows_choose() {
     let data = Dataset::classification(&scores, 1, &[0, 1].repeat(500)).unwrap();
     let model = Assessor::new().positive([1]).max_miss(0.02).assess(&data).unwrap().model;
     let failures = |threshold: f64, misses: f64| {
-        let rule = DecisionRule::write(RuleKind::Threshold, 1, &[threshold]);
+        let cut_off = threshold * (1.0 - f64::from(f32::EPSILON));
+        let rule = DecisionRule::write(RuleKind::Threshold, 1, &[cut_off]);
         let mut contents = model.view().contents();
         contents.sections.insert(tag::DECISION_RULE, &rule);
         for (own, losses) in contents.certificates.iter_mut().zip([misses, 501.0 - threshold]) {

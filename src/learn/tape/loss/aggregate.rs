@@ -1,10 +1,11 @@
 //! `I = E[A(M + s·ε)]` in closed form, with its gradients in `M` and `s`.
 
 use super::head::{HeadGradients, HeadSums};
+use crate::math::kernel::math::normal_cdf;
 use crate::math::kernel::{BLOCK, elementwise, math};
 use crate::math::simd::{Isa, Simd};
 use crate::runtime::graph::Activation;
-use crate::runtime::infer::activation::{normal_cdf, sign};
+use crate::runtime::infer::activation::sign;
 use core::f32::consts::FRAC_1_SQRT_2;
 
 /// So many deviations out, `Φ` is 0 or 1 for every purpose, yet still a normal `f32`.
@@ -22,8 +23,7 @@ pub(crate) fn standardised<S: Simd>(s: S, mean: S::F32, deviation: S::F32) -> (S
 /// `φ(z)`, or 0 where it is so small that products of it would be subnormal, and slow.
 #[inline(always)]
 pub(crate) fn normal_pdf<S: Simd>(s: S, z: S::F32) -> S::F32 {
-    const PEAK: f32 = 0.398_942_3;
-    let density = s.splat(PEAK) * math::exp(s, s.splat(-0.5) * z * z);
+    let density = math::normal_density(s, z);
     s.select(s.lt(density, s.splat(1e-15)), s.splat(0.0), density)
 }
 

@@ -2,9 +2,9 @@
 
 use super::aggregate::{normal_pdf, standardised};
 use super::head::{HeadGradients, HeadSums};
+use crate::math::kernel::math::normal_cdf;
 use crate::math::kernel::{BLOCK, Line};
 use crate::math::simd::{Isa, Simd, dispatch};
-use crate::runtime::infer::activation::normal_cdf;
 
 /// For each row, a number in `[0, 1]` whose mean over `normals` is the chance of a wrong class.
 ///

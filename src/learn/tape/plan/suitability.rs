@@ -3,7 +3,7 @@
 //! A refusal advises only estimators that were tried in its place and passed, so following it
 //! never leads to another refusal.
 
-use super::{MAX_EXACT_WIDTH, Route, Rule, Sampling, Scheme};
+use super::{GradientRule, MAX_EXACT_WIDTH, Route, Sampling, Scheme};
 use crate::base::error::{Result, bail};
 use crate::learn::tape::loss::{AnyLoss, StandardLoss};
 use crate::runtime::graph::{Activation, Node, Weights};
@@ -20,21 +20,22 @@ const MAX_KEPT_DRAWS: usize = 1 << 12;
 impl Scheme {
     /// The estimators worth advising, in their usual forms. Any network that has one has one of these.
     pub(crate) const GENERAL: [(&str, Self); 4] = {
-        const fn scheme(aggregates: bool, rule: Rule, sampling: Sampling) -> Scheme {
+        const fn scheme(aggregates: bool, rule: GradientRule, sampling: Sampling) -> Scheme {
             Scheme { aggregates, rule, sampling }
         }
-        let sign_scores = Rule::SignScores { baseline: true, summed: true };
+        let sign_scores = GradientRule::SignScores { baseline: true, summed: true };
         [
-            ("monte-carlo", scheme(false, Rule::Pathwise, Sampling::Local)),
-            ("partial-aggregate", scheme(true, Rule::Pathwise, Sampling::Local)),
+            ("monte-carlo", scheme(false, GradientRule::Pathwise, Sampling::Local)),
+            ("partial-aggregate", scheme(true, GradientRule::Pathwise, Sampling::Local)),
             ("conditional-sign", scheme(true, sign_scores, Sampling::Local)),
-            ("reinforce", scheme(false, Rule::WeightScores, Sampling::Direct)),
+            ("reinforce", scheme(false, GradientRule::WeightScores, Sampling::Direct)),
         ]
     };
 
     /// Fails unless the scheme can estimate the loss's value with so many draws.
     pub(crate) fn check_value(&self, nodes: &[Node], loss: &AnyLoss, draws: usize) -> Result<()> {
-        let keeps_draws = self.has_baseline() || self.rule == Rule::Tree { is_exact: false };
+        let keeps_draws =
+            self.has_baseline() || self.rule == GradientRule::Tree { is_exact: false };
         let most = if keeps_draws { MAX_KEPT_DRAWS } else { MAX_DRAWS };
         if !(1..=most).contains(&draws) {
             bail!(Settings, "the number of samples must be from 1 to {most}, not {draws}");
@@ -82,9 +83,9 @@ impl Scheme {
     /// A rule that goes layer by layer needs a chain of sign layers.
     fn chain_fault(&self, nodes: &[Node]) -> Option<String> {
         let (name, most) = match self.rule {
-            Rule::Exact => ("exact", MAX_EXACT_WIDTH),
-            Rule::Tree { is_exact: true } => ("exact tree", MAX_EXACT_WIDTH),
-            Rule::Tree { is_exact: false } => ("tree", usize::MAX),
+            GradientRule::Exact => ("exact", MAX_EXACT_WIDTH),
+            GradientRule::Tree { is_exact: true } => ("exact tree", MAX_EXACT_WIDTH),
+            GradientRule::Tree { is_exact: false } => ("tree", usize::MAX),
             _ => return None,
         };
         nodes.iter().find_map(|node| {
@@ -108,7 +109,7 @@ impl Scheme {
         let (_, hidden) = nodes.split_last()?;
         let has_layers = hidden.iter().any(|node| node.parameters().is_some());
         let has_signs = hidden.iter().any(|node| node.activation == Activation::Sign);
-        (matches!(self.rule, Rule::SignScores { .. }) && has_layers && !has_signs)
+        (matches!(self.rule, GradientRule::SignScores { .. }) && has_layers && !has_signs)
             .then(|| "conditional-sign is for sign activations, and no hidden layer has one".into())
     }
 
@@ -120,16 +121,16 @@ impl Scheme {
         let is_local = |node: &Node| self.route(node, false) == Route::Row(Draw::Outputs);
         let have_densities = nodes.iter().filter_map(Node::family).all(Weights::has_spread);
         let fault = match self.rule {
-            Rule::Pathwise if signs.next().is_some() => {
+            GradientRule::Pathwise if signs.next().is_some() => {
                 "sign activations have no pathwise gradient"
             }
-            Rule::Pathwise if is_step && !self.aggregates => {
+            GradientRule::Pathwise if is_step && !self.aggregates => {
                 "a sampled sign or argmax output has no pathwise gradient"
             }
-            Rule::SignScores { .. } if !signs.all(is_local) => {
+            GradientRule::SignScores { .. } if !signs.all(is_local) => {
                 "conditional-sign needs its sign layers dense, Gaussian and sampled locally"
             }
-            Rule::WeightScores if !have_densities => {
+            GradientRule::WeightScores if !have_densities => {
                 "reinforce needs Gaussian or Laplace weights, which have a density"
             }
             _ => return None,

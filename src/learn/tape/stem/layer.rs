@@ -15,7 +15,7 @@ use alloc::vec::Vec;
 
 pub(super) struct StemLayer {
     isa: Isa,
-    /// That of the convolution's node.
+    /// The index of the convolution's node.
     pub index: usize,
     pub family: Weights,
     pub layout: FilterLayout,
@@ -29,7 +29,7 @@ pub(super) struct StemLayer {
     sums: Buffer,
     sources: Buffer,
     gradient: Buffer,
-    /// One row's input with its border, which is made again on the way back.
+    /// One row's input with its border, which is made again in the backward pass.
     image: Buffer,
     /// The same as integers going forward, and its gradient going back.
     scratch: Buffer,

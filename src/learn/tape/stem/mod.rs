@@ -2,7 +2,7 @@
 //!
 //! The rest of the tape keeps a block's rows along the vectors, and a block of images does not fit
 //! in cache. Here channels lie along the vectors instead. One image stays in the first-level cache,
-//! pooling happens in registers, and the way back skips what pooling dropped.
+//! pooling happens in registers, and the backward pass skips what pooling dropped.
 
 mod channels;
 mod filters;
@@ -10,7 +10,7 @@ mod kernels;
 mod layer;
 mod layout;
 
-use super::plan::{Rule, Sampling, Scheme};
+use super::plan::{GradientRule, Sampling, Scheme};
 use super::variables::Variables;
 use crate::learn::augmentation::Augmentation;
 use crate::math::kernel::{BLOCK, elementwise, transpose};
@@ -65,7 +65,7 @@ fn stages(nodes: &[Node], scheme: Scheme) -> Vec<(&Node, Window, Value)> {
     while let Some((node, linear)) = next(value).and_then(|node| Some((node, node.linear()?))) {
         let has_one_draw = linear.weights == Weights::Fixed
             || (linear.weights.has_spread() && scheme.sampling == Sampling::Block);
-        let suits = scheme.rule == Rule::Pathwise
+        let suits = scheme.rule == GradientRule::Pathwise
             && has_one_draw
             && matches!(node.activation, Activation::Relu | Activation::Identity);
         let Some(window) = linear.window.filter(|_| suits) else { break };

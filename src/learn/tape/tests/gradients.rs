@@ -5,7 +5,7 @@
 use super::normals;
 use crate::learn::net::{Body, Layer, LayerDefaults, Network, divergence};
 use crate::learn::tape::loss::{AnyLoss, Cost};
-use crate::learn::tape::{BlockTape, Rule, Sampling, Scheme, StandardLoss, Streams};
+use crate::learn::tape::{BlockTape, GradientRule, Sampling, Scheme, StandardLoss, Streams};
 use crate::math::kernel::BLOCK;
 use crate::math::noise::{Purpose, Seed};
 use crate::math::simd::Isa;
@@ -96,7 +96,7 @@ struct GradientCase {
     outputs: usize,
     output: Activation,
     aggregates: bool,
-    rule: Rule,
+    rule: GradientRule,
     loss: StandardLoss,
     rows: usize,
     draws: usize,
@@ -111,7 +111,7 @@ impl GradientCase {
         outputs: 2,
         output: Tanh,
         aggregates: false,
-        rule: Rule::Pathwise,
+        rule: GradientRule::Pathwise,
         loss: StandardLoss::Linear,
         rows: BLOCK + 5,
         draws: 3,
@@ -130,7 +130,7 @@ impl GradientCase {
     fn check(self, body: &Body) {
         let variants = match (self.weights.has_spread(), self.rule) {
             (false, _) => 1,
-            (true, Rule::Pathwise) => usize::MAX,
+            (true, GradientRule::Pathwise) => usize::MAX,
             (true, _) => 2,
         };
         let all = SAMPLINGS.into_iter().flat_map(|sampling| [(sampling, false), (sampling, true)]);
@@ -371,7 +371,7 @@ fn errors() {
 fn sums_over_patterns() {
     let case =
         GradientCase { activation: Sign, aggregates: true, output: Sign, ..GradientCase::SMOOTH };
-    for rule in [Rule::Exact, Rule::Tree { is_exact: true }] {
+    for rule in [GradientRule::Exact, GradientRule::Tree { is_exact: true }] {
         for widths in [&[][..], &[3], &[2, 3], &[3, 1, 2]] {
             for (loss, outputs) in
                 [(StandardLoss::Linear, 2), (StandardLoss::ZeroOne, 1), (StandardLoss::ZeroOne, 3)]
@@ -402,7 +402,7 @@ fn likelihoods() {
 fn divergences() {
     for weights in FAMILIES {
         for (learns_spreads, rule) in
-            [(false, Rule::Pathwise), (true, Rule::Tree { is_exact: true })]
+            [(false, GradientRule::Pathwise), (true, GradientRule::Tree { is_exact: true })]
         {
             let scheme = Scheme { aggregates: true, rule, sampling: Sampling::Local };
             let style = LayerDefaults { weights, learns_spreads, ..LayerDefaults::PAPER };

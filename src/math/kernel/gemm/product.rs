@@ -14,7 +14,7 @@ pub enum Addend<'a> {
     Bias(&'a [f32]),
 }
 
-/// The start and length of each block of `total`. Nothing makes one empty block.
+/// The start and length of each block of `total`. A `total` of 0 gives one empty block.
 pub fn blocks(total: usize, size: usize) -> impl Iterator<Item = (usize, usize)> {
     let starts = core::iter::successors(Some(0), move |start| {
         Some(start + size).filter(|&next| next < total)

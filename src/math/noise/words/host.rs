@@ -2,9 +2,7 @@
 
 use crate::math::kernel::transpose_on;
 use crate::math::noise::chacha::{ChaChaBlock, input, scramble};
-use crate::math::simd::{
-    Isa, MAX_LANES, Simd, View, ViewMut, bits_as_floats, dispatch, vector_starts,
-};
+use crate::math::simd::{Isa, MAX_LANES, Simd, View, ViewMut, dispatch, vector_starts};
 
 const BUFFERED: usize = MAX_LANES * MAX_LANES;
 
@@ -84,7 +82,7 @@ fn blocks_on<S: Simd>(
             s.store(s.with_bits(vector), &mut by_word.0[word * S::LANES..]);
         }
         let from = View::new(&by_word.0, [16, S::LANES], [S::LANES, 1])?;
-        let to = bits_as_floats(out[first_lane..].as_flattened_mut());
+        let to = wide::bytemuck::cast_slice_mut(out[first_lane..].as_flattened_mut());
         transpose_on(s, from, ViewMut::new(to, [S::LANES, 16], [16, 1])?)?;
     }
     Some(())

@@ -50,6 +50,7 @@ list! {
 
 impl Claim {
     /// What the claim counts, such as `error` or `false alarms`, for a table's heading.
+    #[doc(hidden)]
     pub fn loss_name(self) -> &'static str {
         self.definition().wording.loss
     }

@@ -39,7 +39,7 @@ pub(super) fn read_parts(mut plan: ByteReader<'_>) -> Result<(Parts<'_>, &[u8]),
     Ok((parts, history))
 }
 
-/// Whatever lies behind a layer counts as random, even if the layer is fixed.
+/// Format 1 marks every value after a layer as random, even if the layer is fixed.
 pub(super) fn read_value(id: usize, record: &mut ByteReader) -> Result<Value, ModelError> {
     let shape = Shape::from([record.count()?, record.count()?, record.count()?]);
     let (offset, drawn) = (record.count()?, record.flag()?);

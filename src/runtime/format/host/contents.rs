@@ -48,7 +48,8 @@ const FIELDS: [Tag; 10] = [
 ];
 
 impl<'a> ModelView<'a> {
-    /// The provenance stays in the layout of this file's format, so write it anew.
+    /// The model's parts, to write again. A format 1 provenance keeps its old layout, so the
+    /// caller must replace it.
     pub(crate) fn contents(&self) -> Contents<'a> {
         let [posterior, prior] = self.distributions();
         Contents {
@@ -96,7 +97,7 @@ impl Contents<'_> {
         let with_header = |nodes: &[Node], tensors: &Tensors, certificate: Option<&str>| {
             file::assemble(VERSION, &header::metadata(VERSION, certificate), &plan, nodes, tensors)
         };
-        // The header is what a reader finds in the plan, for which the tensors are not needed.
+        // The header's certificate is read back from a file with the plan alone, so the two agree.
         let bare = with_header(&[], &Tensors::of([&[], &[]], &[]), None);
         let certificate = ModelView::reopen(&bare, &Capabilities::ALL)
             .ok()

@@ -9,7 +9,7 @@ use crate::runtime::graph::{Parameters, Values};
 use alloc::vec::Vec;
 
 impl ModelView<'_> {
-    /// Of all that decides a prediction; and of the same with the prior in the posterior's place.
+    /// Two digests: of all that decides a prediction, and of the same with the prior's weights.
     pub(crate) fn digests(&self) -> [u64; 2] {
         let digest = if self.format_version() == 1 { Self::digest_as_file } else { Self::digest };
         self.distributions().map(|layers| digest(self, &layers))

@@ -41,6 +41,7 @@ impl<'a> ModelView<'a> {
 
     /// Whose rows one of the model's certificates is about, such as `class fault, site north`,
     /// unless it is about all.
+    #[doc(hidden)]
     pub fn scope_of(&self, certificate: &Certificate) -> Option<String> {
         let class = certificate.class().and_then(|class| self.label(class));
         let subgroup = certificate.subgroup().and_then(|at| self.subgroups().nth(at));

@@ -27,7 +27,7 @@ impl<'a> ModelView<'a> {
         self.parts.provenance
     }
 
-    /// The course of training. An export has none.
+    /// The training history. An export has none.
     pub(crate) fn history(&self) -> &'a [u8] {
         let history = match Envelope::open(self.as_bytes()) {
             Ok(Envelope { version: 1, rest, .. }) => {

@@ -1,6 +1,6 @@
 //! Passes its input on, for the sake of the node's activation.
 
-use super::operator::{Attributes, Call, Misfit, Operator, Pullback};
+use super::operator::{Attributes, Call, OperandError, Operator, Pullback};
 use crate::base::slices::copy;
 use crate::runtime::graph::Shape;
 
@@ -8,7 +8,7 @@ use crate::runtime::graph::Shape;
 pub(crate) struct Activate;
 
 impl Operator for Activate {
-    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
+    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, OperandError> {
         Ok(input)
     }
 

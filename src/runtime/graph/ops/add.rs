@@ -1,6 +1,6 @@
 //! The sum of two values of one shape.
 
-use super::operator::{Attributes, Call, Misfit, Operator, Pullback};
+use super::operator::{Attributes, Call, OperandError, Operator, Pullback};
 use crate::math::kernel::elementwise;
 use crate::runtime::graph::Shape;
 
@@ -10,8 +10,8 @@ pub(crate) struct Add;
 impl Operator for Add {
     const OPERANDS: usize = 2;
 
-    fn shape(&self, input: Shape, other: Shape) -> Result<Shape, Misfit> {
-        if input == other { Ok(input) } else { Err(Misfit::Operands) }
+    fn shape(&self, input: Shape, other: Shape) -> Result<Shape, OperandError> {
+        if input == other { Ok(input) } else { Err(OperandError::Operands) }
     }
 
     fn forward(&self, call: &Call, output: &mut [f32]) {

@@ -1,6 +1,6 @@
 //! One value after the other, as a flat vector.
 
-use super::operator::{Attributes, Call, Misfit, Operator, Pullback, Towards};
+use super::operator::{Attributes, Call, OperandError, Operator, Pullback, WithRespectTo};
 use crate::base::slices::{copy, part, take};
 use crate::runtime::graph::Shape;
 
@@ -10,7 +10,7 @@ pub(crate) struct Concatenate;
 impl Operator for Concatenate {
     const OPERANDS: usize = 2;
 
-    fn shape(&self, input: Shape, other: Shape) -> Result<Shape, Misfit> {
+    fn shape(&self, input: Shape, other: Shape) -> Result<Shape, OperandError> {
         Ok(Shape::flat(input.len().saturating_add(other.len())))
     }
 
@@ -20,7 +20,7 @@ impl Operator for Concatenate {
     }
 
     fn backward(&self, call: &Call, Pullback { gradient, towards, sums, .. }: Pullback) {
-        let start = if towards == Towards::Input { 0 } else { call.input.len() };
+        let start = if towards == WithRespectTo::Input { 0 } else { call.input.len() };
         call.add_scaled(1.0, part(gradient, start, sums.len()), sums);
     }
 

@@ -2,7 +2,7 @@
 
 use super::dense::Dense;
 use super::linear::Linear;
-use super::operator::{Attributes, Misfit, Operator, ParameterShape};
+use super::operator::{Attributes, OperandError, Operator, ParameterShape};
 use crate::runtime::graph::{Shape, Window};
 
 /// How many of the attributes are the filters'.
@@ -15,8 +15,10 @@ pub(crate) struct Convolution {
 }
 
 impl Operator for Convolution {
-    fn shape(&self, input: Shape, other: Shape) -> Result<Shape, Misfit> {
-        self.window.slide(input, self.filters.shape(input, other)?.channels).ok_or(Misfit::Window)
+    fn shape(&self, input: Shape, other: Shape) -> Result<Shape, OperandError> {
+        self.window
+            .slide(input, self.filters.shape(input, other)?.channels)
+            .ok_or(OperandError::Window)
     }
 
     fn window(&self) -> Option<Window> {

@@ -1,7 +1,7 @@
 //! A layer whose units each weigh the whole input.
 
 use super::linear::Linear;
-use super::operator::{Attributes, Misfit, Operator, ParameterShape};
+use super::operator::{Attributes, OperandError, Operator, ParameterShape};
 use crate::runtime::graph::{Shape, Weights};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,8 +12,12 @@ pub(crate) struct Dense {
 }
 
 impl Operator for Dense {
-    fn shape(&self, _: Shape, _: Shape) -> Result<Shape, Misfit> {
-        if self.weights.is_valid() { Ok(Shape::flat(self.units)) } else { Err(Misfit::DropRate) }
+    fn shape(&self, _: Shape, _: Shape) -> Result<Shape, OperandError> {
+        if self.weights.is_valid() {
+            Ok(Shape::flat(self.units))
+        } else {
+            Err(OperandError::DropRate)
+        }
     }
 
     fn linear(&self) -> Option<Linear> {

@@ -1,6 +1,6 @@
 //! The mean of each channel over the whole image: global average pooling.
 
-use super::operator::{Attributes, Call, Misfit, OpGroup, Operator, Pullback};
+use super::operator::{Attributes, Call, OpGroup, OperandError, Operator, Pullback};
 use crate::base::slices::{pieces, pieces_mut};
 use crate::runtime::graph::Shape;
 
@@ -10,7 +10,7 @@ pub(crate) struct GlobalMeanPool;
 impl Operator for GlobalMeanPool {
     const GROUP: OpGroup = OpGroup::Pools;
 
-    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
+    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, OperandError> {
         Ok(Shape::flat(input.channels))
     }
 

@@ -1,6 +1,6 @@
 //! The largest value of each channel in each tile. Padding is left out.
 
-use super::operator::{Attributes, Call, Misfit, OpGroup, Operator, Pullback};
+use super::operator::{Attributes, Call, OpGroup, OperandError, Operator, Pullback};
 use crate::base::slices::{part, part_mut, pieces, pieces_mut};
 use crate::math::kernel::{elementwise, zip};
 use crate::math::simd::{Simd, dispatch, skip, skip_mut, vector_starts};
@@ -36,8 +36,8 @@ fn halve<S: Simd>(s: S, call: &Call, output: &mut [f32]) {
 impl Operator for MaxPool {
     const GROUP: OpGroup = OpGroup::Pools;
 
-    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
-        self.0.slide(input, input.channels).ok_or(Misfit::Window)
+    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, OperandError> {
+        self.0.slide(input, input.channels).ok_or(OperandError::Window)
     }
 
     fn window(&self) -> Option<Window> {

@@ -1,6 +1,6 @@
 //! The mean of each channel in each tile. Padding counts as zeros.
 
-use super::operator::{Attributes, Call, Misfit, OpGroup, Operator, Pullback};
+use super::operator::{Attributes, Call, OpGroup, OperandError, Operator, Pullback};
 use crate::base::slices::{part, part_mut, pieces, pieces_mut};
 use crate::runtime::graph::{Shape, Window};
 
@@ -10,8 +10,8 @@ pub(crate) struct MeanPool(pub Window);
 impl Operator for MeanPool {
     const GROUP: OpGroup = OpGroup::Pools;
 
-    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
-        self.0.slide(input, input.channels).ok_or(Misfit::Window)
+    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, OperandError> {
+        self.0.slide(input, input.channels).ok_or(OperandError::Window)
     }
 
     fn window(&self) -> Option<Window> {

@@ -17,8 +17,8 @@ mod rescale;
 
 pub(crate) use linear::Linear;
 #[cfg(feature = "alloc")]
-pub(crate) use operator::Towards;
-pub(crate) use operator::{Attributes, Call, Misfit, OpGroup, ParameterShape, Pullback};
+pub(crate) use operator::WithRespectTo;
+pub(crate) use operator::{Attributes, Call, OpGroup, OperandError, ParameterShape, Pullback};
 
 use super::{Shape, Window};
 use crate::base::named::named;
@@ -66,7 +66,7 @@ macro_rules! operations {
                 match self { $(Self::$name(_) => $name::OPERANDS,)+ }
             }
 
-            pub(crate) fn shape(&self, input: Shape, other: Shape) -> Result<Shape, Misfit> {
+            pub(crate) fn shape(&self, input: Shape, other: Shape) -> Result<Shape, OperandError> {
                 match self { $(Self::$name(op) => op.shape(input, other),)+ }
             }
 

@@ -1,6 +1,6 @@
 //! The product of two values of one shape, element by element.
 
-use super::operator::{Attributes, Call, Misfit, Operator, Pullback, Towards};
+use super::operator::{Attributes, Call, OperandError, Operator, Pullback, WithRespectTo};
 use crate::math::kernel::elementwise;
 use crate::math::simd::Simd;
 use crate::runtime::graph::Shape;
@@ -11,8 +11,8 @@ pub(crate) struct Multiply;
 impl Operator for Multiply {
     const OPERANDS: usize = 2;
 
-    fn shape(&self, input: Shape, other: Shape) -> Result<Shape, Misfit> {
-        if input == other { Ok(input) } else { Err(Misfit::Operands) }
+    fn shape(&self, input: Shape, other: Shape) -> Result<Shape, OperandError> {
+        if input == other { Ok(input) } else { Err(OperandError::Operands) }
     }
 
     fn forward(&self, call: &Call, output: &mut [f32]) {
@@ -20,7 +20,7 @@ impl Operator for Multiply {
     }
 
     fn backward(&self, call: &Call, Pullback { gradient, towards, sums, .. }: Pullback) {
-        let factor = if towards == Towards::Input { call.other } else { call.input };
+        let factor = if towards == WithRespectTo::Input { call.other } else { call.input };
         elementwise!(call.isa, |s| (d = gradient, a = factor) -> (sum = sums) [s.mul_add(d, a, sum)]);
     }
 

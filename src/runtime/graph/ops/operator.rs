@@ -11,7 +11,7 @@ pub(super) trait Operator: Sized {
     const GROUP: OpGroup = OpGroup::Elementwise;
 
     /// The shape of the result. With one operand, `other` repeats `input`.
-    fn shape(&self, input: Shape, other: Shape) -> Result<Shape, Misfit>;
+    fn shape(&self, input: Shape, other: Shape) -> Result<Shape, OperandError>;
 
     fn window(&self) -> Option<Window> {
         None
@@ -53,7 +53,7 @@ pub(crate) enum OpGroup {
 
 /// Why an operation cannot take its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Misfit {
+pub(crate) enum OperandError {
     Empty,
     Window,
     Operands,
@@ -143,17 +143,17 @@ impl Call<'_> {
 
 /// One step back through an operation.
 pub(crate) struct Pullback<'a> {
-    /// The result of the way forward, and the gradient there, which the last step may use up.
+    /// The forward pass's result, and the gradient there, which a node's last call may overwrite.
     pub output: &'a [f32],
     pub gradient: &'a mut [f32],
-    pub towards: Towards,
+    pub towards: WithRespectTo,
     /// The gradient to add to.
     pub sums: &'a mut [f32],
 }
 
 /// Whose gradient a [`Pullback`] is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Towards {
+pub(crate) enum WithRespectTo {
     /// The weights, and after them the biases.
     Parameters,
     Input,

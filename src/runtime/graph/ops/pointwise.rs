@@ -1,7 +1,7 @@
 //! A function of each value that no [`Activation`](crate::Activation) is. It has attributes, or a
 //! derivative that needs its input.
 
-use super::operator::{Attributes, Call, Misfit, OpGroup, Operator, Pullback};
+use super::operator::{Attributes, Call, OpGroup, OperandError, Operator, Pullback};
 use crate::math::kernel::{elementwise, math};
 use crate::math::simd::{Scalar, Simd};
 use crate::runtime::graph::Shape;
@@ -68,9 +68,9 @@ impl Pointwise {
 impl Operator for Pointwise {
     const GROUP: OpGroup = OpGroup::Imported;
 
-    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
+    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, OperandError> {
         let is_valid = self.parts().1.iter().all(|attribute| attribute.is_finite());
-        if is_valid { Ok(input) } else { Err(Misfit::Operands) }
+        if is_valid { Ok(input) } else { Err(OperandError::Operands) }
     }
 
     fn forward(&self, call: &Call, output: &mut [f32]) {

@@ -1,6 +1,6 @@
 //! The input's values in another order or shape: a transpose, a reshape, a slice or a broadcast.
 
-use super::operator::{Attributes, Call, Misfit, OpGroup, Operator, Pullback};
+use super::operator::{Attributes, Call, OpGroup, OperandError, Operator, Pullback};
 use crate::base::slices::{copy, part, part_mut, pieces, pieces_mut};
 use crate::runtime::graph::Shape;
 
@@ -31,12 +31,12 @@ impl Rearrange {
 impl Operator for Rearrange {
     const GROUP: OpGroup = OpGroup::Imported;
 
-    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
+    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, OperandError> {
         let sides = [self.shape.height, self.shape.width, self.shape.channels];
         let last = sides.iter().zip(self.strides).fold(self.start, |last, (side, stride)| {
             last.saturating_add(side.saturating_sub(1).saturating_mul(stride))
         });
-        if last < input.saturating_len() { Ok(self.shape) } else { Err(Misfit::Operands) }
+        if last < input.saturating_len() { Ok(self.shape) } else { Err(OperandError::Operands) }
     }
 
     fn forward(&self, call: &Call, output: &mut [f32]) {

@@ -1,6 +1,8 @@
 //! A learnt factor and shift for each channel: `(1 + w)·x + b`, so that it starts as no change.
 
-use super::operator::{Attributes, Call, Misfit, Operator, ParameterShape, Pullback, Towards};
+use super::operator::{
+    Attributes, Call, OperandError, Operator, ParameterShape, Pullback, WithRespectTo,
+};
 use crate::base::slices::{pieces, pieces_mut};
 use crate::runtime::graph::{Shape, Weights};
 
@@ -8,7 +10,7 @@ use crate::runtime::graph::{Shape, Weights};
 pub(crate) struct Rescale;
 
 impl Operator for Rescale {
-    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, Misfit> {
+    fn shape(&self, input: Shape, _: Shape) -> Result<Shape, OperandError> {
         Ok(input)
     }
 
@@ -26,7 +28,7 @@ impl Operator for Rescale {
 
     fn backward(&self, call: &Call, Pullback { gradient, towards, sums, .. }: Pullback) {
         let lines = lines(call).zip(pieces(gradient, call.rows));
-        if towards == Towards::Parameters {
+        if towards == WithRespectTo::Parameters {
             let (weights, biases) = sums.split_at_mut(call.input_shape.channels);
             for ((channel, line), gradient) in lines {
                 weights[channel] += line.iter().zip(gradient).map(|(x, d)| x * d).sum::<f32>();

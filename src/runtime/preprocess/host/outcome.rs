@@ -65,10 +65,21 @@ impl<'a> Outcome<'a> {
 impl Vocabulary<'_> {
     /// Each name comes with the key of its value.
     pub(crate) fn write(writer: &mut ByteWriter, entries: &[(String, Key)], matching: Matching) {
+        Self::write_with(writer, entries, matching, |_| None);
+    }
+
+    /// The same, where a name may have one more key.
+    pub(crate) fn write_with(
+        writer: &mut ByteWriter,
+        entries: &[(String, Key)],
+        matching: Matching,
+        alias: impl Fn(&(String, Key)) -> Option<Key>,
+    ) {
         let (mut index, mut ends, mut names) = (Vec::new(), ByteWriter::default(), String::new());
         for (position, (name, key)) in entries.iter().enumerate() {
             let as_text = Key::matching(Field::Text(name), matching);
             index.extend([(*key, false, position), (as_text, true, position)]);
+            index.extend(alias(&entries[position]).map(|key| (key, true, position)));
             names.push_str(name);
             ends.count(names.len());
         }

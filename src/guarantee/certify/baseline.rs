@@ -7,6 +7,7 @@ use crate::data::predict::BatchEngine;
 use crate::data::{BoundRows, Dataset};
 use crate::math::real;
 use crate::runtime::certificate::{Certificate, Claim, Method, PercentUp};
+use crate::runtime::format::ModelView;
 use crate::runtime::model::Model;
 use alloc::vec;
 
@@ -15,7 +16,7 @@ const MOST_ROWS: usize = 2000;
 /// It must leave less than this share of the mean's squared error.
 const MOST_LEFT: f64 = 0.97;
 
-pub(super) fn no_better_than_the_mean(model: &Model, rows: &BoundRows) -> Result<Option<Warning>> {
+pub(crate) fn no_better_than_the_mean(model: &Model, rows: &BoundRows) -> Result<Option<Warning>> {
     let view = model.view();
     let Some(certificate) = view.certificate().filter(|_| view.classes() == 0) else {
         return Ok(None);
@@ -42,16 +43,15 @@ pub(super) fn no_better_than_the_mean(model: &Model, rows: &BoundRows) -> Result
     }))
 }
 
-pub(super) fn no_better_than_guessing(
-    model: &Model,
-    certificate: &Certificate,
+pub(crate) fn no_better_than_guessing(
+    model: &ModelView,
     data: &Dataset,
     has_learnt_prior: bool,
 ) -> Option<Warning> {
+    let (certificate, outcome) = (model.certificate()?, model.outcome);
     if !certificate.claim.is_plain_error() {
-        return None;
+        return no_better_than_a_coin(model, &certificate);
     }
-    let outcome = model.view().outcome;
     let mut counts = vec![0; outcome.classes()];
     (0..data.len())
         .filter_map(|row| outcome.class_of(data.target(row)))
@@ -64,7 +64,9 @@ pub(super) fn no_better_than_guessing(
     let parts = certificate.breakdown();
     let (prior_fraction, method) = (Setting("prior_fraction"), Setting("method"));
     let advice = if parts.empirical_error >= 0.9 * error {
-        message!("The model has learnt little: check the target and the columns")
+        message!("The model has learnt little: check the target, the columns and their scales")
+    } else if certificate.from_new_rows {
+        message!("There are too few rows: supply more")
     } else if certificate.method == Method::Holdout {
         message!("Too few rows are held out: supply more, or lower {prior_fraction}")
     } else if has_learnt_prior {
@@ -82,6 +84,26 @@ pub(super) fn no_better_than_guessing(
              time. {advice}. Another run on these rows is a second attempt: to keep the best \
              of several, divide {} by their number, or certify on new rows",
             Setting("delta")
+        )
+    })
+}
+
+/// Flagging rows at random gives misses and false alarms that add up to 1.
+fn no_better_than_a_coin(model: &ModelView, certificate: &Certificate) -> Option<Warning> {
+    let sides = [*certificate, model.companion()?];
+    let rate = |claim| sides.iter().find(|own| own.claim == claim).map(|own| own.empirical_error);
+    let [misses, false_alarms] = [rate(Claim::Miss)?, rate(Claim::FalseAlarm)?];
+    let advice = match model.is_assessed() {
+        true => message!("Check that the score is that of the {} class", Setting("positive")),
+        false => message!("Check the target and the columns, or supply more rows"),
+    };
+    (misses + false_alarms >= 1.0).then(|| {
+        warning!(
+            NoBetterThanGuessing,
+            "with {:.2} % of misses and {:.2} % of false alarms, the model meets the requirement \
+             no better than flagging rows at random. {advice}",
+            100.0 * misses,
+            100.0 * false_alarms
         )
     })
 }
