@@ -41,3 +41,10 @@ pub(crate) fn pieces_mut(mut values: &mut [f32], len: usize) -> impl Iterator<It
 pub(crate) fn copy(from: &[f32], to: &mut [f32]) {
     to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
 }
+
+/// Brings bytes into cache. Touching scattered rows before any is used lets their waits overlap.
+#[cfg(feature = "alloc")]
+pub(crate) fn touch(bytes: &[u8]) {
+    const CACHE_LINE: usize = 64;
+    core::hint::black_box(bytes.iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
+}

@@ -39,6 +39,11 @@ impl<'d> Selection<'d> {
         self.dataset.has_byte_images()
     }
 
+    /// A row's pixels, if the rows are images of bytes.
+    pub(crate) fn bytes(&self, row: usize) -> Option<&'d [u8]> {
+        self.dataset.bytes(self.indices[row] as usize)
+    }
+
     /// One column's value in each row.
     pub(crate) fn column(&self, column: usize) -> impl Iterator<Item = Field<'d>> + use<'d> {
         let dataset = self.dataset;
@@ -87,6 +92,12 @@ impl<'d> Selection<'d> {
 }
 
 impl Dataset {
+    /// A row's pixels, if the rows are images of bytes.
+    pub(crate) fn bytes(&self, row: usize) -> Option<&[u8]> {
+        let Cells::Bytes(bytes) = &self.values else { return None };
+        self.image_shape().map(|_| &bytes[row * self.inputs()..][..self.inputs()])
+    }
+
     /// Images are stored as bytes only if their source declares that type, whatever they hold.
     pub(crate) fn has_byte_images(&self) -> bool {
         self.image_shape().is_some() && matches!(self.values, Cells::Bytes(_))

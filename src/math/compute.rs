@@ -140,6 +140,17 @@ impl Compute {
     pub(crate) fn each<T: Send>(&self, workers: &mut [T], task: impl Fn(usize, &mut T) + Sync) {
         self.enter(workers.len(), || halve(0, workers, &task));
     }
+
+    /// The result of `task` for each of the `shares`, all at once.
+    pub(crate) fn map<T: Send, R: Send>(
+        &self,
+        shares: impl IntoIterator<Item = T>,
+        task: impl Fn(&mut T) -> R + Sync,
+    ) -> impl Iterator<Item = R> {
+        let mut slots = alloc::vec::Vec::from_iter(shares.into_iter().map(|share| (share, None)));
+        self.each(&mut slots, |_, (share, result)| *result = Some(task(share)));
+        slots.into_iter().filter_map(|(_, result)| result)
+    }
 }
 
 fn halve<T: Send>(first: usize, workers: &mut [T], task: &(impl Fn(usize, &mut T) + Sync)) {

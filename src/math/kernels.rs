@@ -145,7 +145,18 @@ impl Kernels {
                 addend,
             );
         } else {
-            self.multiply_through_copies(a, b, c, addend);
+            // A wide panel repays the heap only if many rows of A pass by it.
+            #[cfg(feature = "std")]
+            if let [height, width, depth] = kernel::tuning::PACKED
+                && m >= 2 * height
+                && n >= width
+            {
+                let panel = &mut alloc::vec![0.0; depth * width];
+                self.multiply_through_copies([a, b], c, addend, (panel, width));
+                return Ok(());
+            }
+            let panel = &mut [0.0; kernel::tuning::CACHED];
+            self.multiply_through_copies([a, b], c, addend, (panel, kernel::BLOCK));
         }
         Ok(())
     }
@@ -154,31 +165,28 @@ impl Kernels {
     #[inline(never)]
     fn multiply_through_copies(
         self,
-        a: MatrixView,
-        b: MatrixView,
+        [a, b]: [MatrixView; 2],
         c: MatrixViewMut,
         addend: Addend,
+        (panel, widest): (&mut [f32], usize),
     ) {
-        const DEPTH: usize = 128;
-        const WIDTH: usize = kernel::BLOCK;
-        let ([m, k], [_, n]) = (a.shape, b.shape);
-        let mut panel = [0.0; DEPTH * WIDTH];
-        for front in (0..k.div_ceil(DEPTH)).map(|index| index * DEPTH) {
-            for left in (0..n.div_ceil(WIDTH)).map(|index| index * WIDTH) {
-                let shape @ [depth, width] = [DEPTH.min(k - front), WIDTH.min(n - left)];
+        let ([m, k], [_, n], deepest) = (a.shape, b.shape, panel.len() / widest);
+        for front in (0..k.div_ceil(deepest)).map(|index| index * deepest) {
+            for left in (0..n.div_ceil(widest)).map(|index| index * widest) {
+                let shape @ [depth, width] = [deepest.min(k - front), widest.min(n - left)];
                 let Some((a, b)) = a.part([0, front], [m, depth]).zip(b.part([front, left], shape))
                 else {
                     return super::platform::wrong_shape(c.values);
                 };
-                self.copy(b, MatrixViewMut { values: &mut panel, shape, row_stride: WIDTH });
+                self.copy(b, MatrixViewMut { values: panel, shape, row_stride: widest });
                 let (out, addend) =
                     (skip_mut(c.values, left), if front == 0 { addend } else { Addend::Output });
                 kernel::gemm(
                     self.0,
                     [m, width, depth],
                     strided(a),
-                    &panel,
-                    WIDTH,
+                    panel,
+                    widest,
                     out,
                     c.row_stride,
                     addend,

@@ -64,21 +64,3 @@ impl<'a, T: Copy> Stream<'a, T> {
         self.filled = 0;
     }
 }
-
-impl ModelView<'_> {
-    /// The number of samples in a row, if it is a window of a signal.
-    pub fn window(&self) -> Option<usize> {
-        self.preprocess.signal().map(|signal| signal.window)
-    }
-
-    /// Whether its windows are cut from a table of samples, and do not come as an array.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn cuts_windows(&self) -> bool {
-        self.preprocess.signal().is_some_and(|signal| signal.names().next().is_some())
-    }
-
-    /// The number of samples from the start of one such window to that of the next.
-    pub fn hop(&self) -> Option<usize> {
-        self.preprocess.signal().map(|signal| signal.hop)
-    }
-}

@@ -55,10 +55,15 @@ fn features(
     compute: &Compute,
 ) -> Result<FeatureRows> {
     let width = preprocess.width();
+    let is_large = (width * size_of::<f32>()).saturating_mul(rows.len()) > dense_bytes;
+    if let Some(divisor) = preprocess.raw_divisor().filter(|_| is_large && rows.has_byte_images()) {
+        let pixels = Vec::from_iter((0..rows.len()).filter_map(|row| rows.bytes(row))).concat();
+        return Ok(FeatureRows::Bytes { width, pixels, divisor });
+    }
     let runs = preprocess.columns().flat_map(|column| column.runs());
     let runs: Vec<_> = runs.map(|(len, before, after)| FeatureRun { len, before, after }).collect();
     let (dense, packed) = (width * size_of::<f32>(), runs.len() * size_of::<PackedRun>());
-    if runs.is_empty() || dense.saturating_mul(rows.len()) <= dense_bytes || dense < 2 * packed {
+    if runs.is_empty() || !is_large || dense < 2 * packed {
         let write = |rows: Selection, features: &mut [f32]| rows.preprocess(preprocess, features);
         return Ok(FeatureRows::Dense { width, features: in_shares(rows, width, compute, write)? });
     }
@@ -80,14 +85,11 @@ fn in_shares<T: Clone + Default + Send>(
     let workers =
         compute.workers_for(rows.len() / BLOCK, values.len().saturating_mul(FEATURE_COST));
     let share = rows.len().div_ceil(workers).max(1);
-    let mut shares: Vec<_> = (0..rows.len())
+    let shares = (0..rows.len())
         .step_by(share)
         .map(|first| rows.slice(first..rows.len().min(first + share)))
-        .zip(values.chunks_mut(share * width))
-        .map(|share| (share, Ok(())))
-        .collect();
-    compute.each(&mut shares, |_, ((rows, values), result)| *result = write(*rows, values));
-    shares.into_iter().try_for_each(|(_, result)| result)?;
+        .zip(values.chunks_mut(share * width));
+    compute.map(shares, |(rows, values)| write(*rows, values)).collect::<Result<()>>()?;
     Ok(values)
 }
 
@@ -153,5 +155,21 @@ mod tests {
         assert!(matches!(packed, FeatureRows::Packed { .. }));
         let rows = Vec::from_iter((0..300).rev());
         assert!(dense.get(&rows, &mut Vec::new()).eq(packed.get(&rows, &mut Vec::new())));
+    }
+
+    #[test]
+    fn pixels_that_are_kept_as_bytes_give_the_very_same_features() {
+        let pixels = Vec::from_iter((0..40 * 35).map(|at| (at * 37) as u8));
+        let data = Dataset::images(&pixels, [5, 7, 1], &[0, 1].repeat(20)).unwrap();
+        let encoding =
+            Encoding::fit(&Split::new(&data, 0, 20).prior(), &Default::default()).unwrap();
+        let preprocess = Preprocess::parse(&encoding.preprocess).unwrap();
+        let all: Vec<u32> = (0..40).rev().collect();
+        let [dense, bytes] = [usize::MAX, 0].map(|limit| {
+            features(Selection::new(&data, &all), &preprocess, limit, &Compute::default()).unwrap()
+        });
+        assert!(matches!((&dense, &bytes), (FeatureRows::Dense { .. }, FeatureRows::Bytes { .. })));
+        let rows = [3, 39, 0, 3];
+        assert!(dense.get(&rows, &mut Vec::new()).eq(bytes.get(&rows, &mut Vec::new())));
     }
 }

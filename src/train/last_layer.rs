@@ -32,11 +32,8 @@ pub(super) fn inputs(network: &Network, examples: &Examples, compute: &Compute) 
         (network.nodes[network.nodes.len() - 1].input, Vec::from_iter(0..examples.len()));
     let workers = compute.workers_for(rows.len(), rows.len() * network.multiplications());
     let share = rows.len().div_ceil(workers).max(1);
-    let mut shares: Vec<_> = rows.chunks(share).map(|rows| (rows, Vec::new())).collect();
-    compute.each(&mut shares, |_, (rows, values)| {
-        *values = network.values(input, (examples, rows), compute.isa);
-    });
-    let features = shares.into_iter().flat_map(|(_, values)| values).collect();
+    let values = |rows: &mut &[usize]| network.values(input, (examples, rows), compute.isa);
+    let features = compute.map(rows.chunks(share), values).flatten().collect();
     let (targets, weights) = (examples.targets().to_vec(), examples.weights().to_vec());
     let features = FeatureRows::Dense { width: input.len(), features };
     Examples::from_parts(features, targets, weights, examples.units())

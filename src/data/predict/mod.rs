@@ -15,6 +15,7 @@ pub use predictions::Predictions;
 pub use score::{ClassScore, Score, ValueScore};
 
 use crate::base::error::Result;
+use crate::base::slices::touch;
 use crate::base::warning::{Warning, sentences};
 use crate::data::{Dataset, InputRanges, Layout};
 use crate::math::compute::Compute;
@@ -150,13 +151,12 @@ impl<'m> BatchEngine<'m> {
         };
         let work =
             self.model.multiplications().saturating_mul(rows.len() * predictor.draws() as usize);
-        let mut shares = shares(&self.compute, rows, work, || Ok(Predictions::new(self.model)));
-        self.compute.each(&mut shares, |_, share| {
-            share.result = self.predict_share(data, share.first, share.rows, predictor)
-        });
-        self.predictions += rows.len() as u64;
+        let predict = |&mut (first, rows): &mut _| self.predict_share(data, first, rows, predictor);
         let mut all = Predictions::new(self.model);
-        shares.into_iter().try_for_each(|share| share.result.map(|part| all.append(part)))?;
+        for part in self.compute.map(shares(&self.compute, rows, work), predict) {
+            all.append(part?);
+        }
+        self.predictions += rows.len() as u64;
         Ok(all)
     }
 
@@ -212,38 +212,25 @@ impl ModelView<'_> {
     pub fn layout(&self) -> Layout {
         Layout::of_model(&self.preprocess, &self.outcome)
     }
-
-    /// About how many multiplications one row and draw takes.
-    pub(crate) fn multiplications(&self) -> usize {
-        self.nodes().map(|node| node.multiplications()).sum()
-    }
 }
 
 /// Preprocesses up to a block of a data set's rows into a pass.
 pub(crate) fn load(pass: &mut Pass, data: &Dataset, rows: &[u32]) -> Result<()> {
     let mut fields = Vec::new();
+    rows.iter().filter_map(|&row| data.bytes(row as usize)).for_each(touch);
     rows.iter().map(|&row| row as usize).enumerate().try_for_each(|(lane, row)| {
         pass.load(lane, data.row(row, &mut fields)).map_err(|error| data.explain(row, error))
     })
 }
 
-/// One thread's rows, and what it made of them.
-pub(crate) struct Share<'r, T> {
-    /// The position of its first row among all, which is a whole number of blocks.
-    pub first: usize,
-    pub rows: &'r [u32],
-    pub result: T,
-}
-
-/// Divides `rows` among as many threads as so many multiplications are worth.
-pub(crate) fn shares<'r, T>(
+/// Divides `rows` among as many threads as so many multiplications are worth. Each share comes with
+/// the position of its first row, which is a whole number of blocks.
+pub(crate) fn shares<'r>(
     compute: &Compute,
     rows: &'r [u32],
     multiplications: usize,
-    blank: impl Fn() -> T,
-) -> Vec<Share<'r, T>> {
+) -> impl Iterator<Item = (usize, &'r [u32])> + use<'r> {
     let blocks = rows.len().div_ceil(BLOCK).max(1);
     let len = blocks.div_ceil(compute.workers_for(blocks, multiplications)) * BLOCK;
-    let share = |(index, rows)| Share { first: index * len, rows, result: blank() };
-    rows.chunks(len).enumerate().map(share).collect()
+    (0..).step_by(len).zip(rows.chunks(len))
 }

@@ -181,8 +181,16 @@ fn values<'d>(model: &ModelView, rows: Selection<'d>, column: usize) -> Vec<Fiel
         return rows.column(column).collect();
     }
     let summary = |row| {
-        let numbers = rows.slice(row..row + 1).fields().filter_map(Field::number);
-        let sums = numbers.fold([0.0; 2], |[sum, squares], x| [sum + x, squares + x * x]);
+        let sums = match rows.bytes(row) {
+            // Whole numbers add up in any order, and so many at a time.
+            Some(bytes) => [1, 2].map(|power| {
+                bytes.iter().map(|&x| u64::from(u16::from(x).pow(power))).sum::<u64>() as f64
+            }),
+            None => {
+                let numbers = rows.slice(row..row + 1).fields().filter_map(Field::number);
+                numbers.fold([0.0; 2], |[sum, squares], x| [sum + x, squares + x * x])
+            }
+        };
         let [mean, square] = sums.map(|sum| sum / model.inputs() as f64);
         Field::Number([mean, real::sqrt((square - mean * mean).max(0.0))][column])
     };

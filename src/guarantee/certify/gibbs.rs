@@ -27,12 +27,11 @@ pub(super) fn errors(
     let (isa, classes) = (compute.isa, units::classes(model, rows));
     let seed = rows.noise_seed(seed);
     let work = model.multiplications().saturating_mul(rows.len()).saturating_mul(draws as usize);
-    let mut shares = shares(compute, rows.indices(), work, || Ok(Vec::new()));
-    compute.each(&mut shares, |_, share| {
+    let errors = compute.map(shares(compute, rows.indices(), work), |&mut (start, share)| {
         let mut scratch = Buffer::zeros(Pass::scratch_len(model, Lanes::block(isa)));
         let mut pass = Pass::new(model, Lanes::block(isa), &mut &mut scratch[..]);
-        let mut blocks = (share.first..).step_by(BLOCK).zip(share.rows.chunks(BLOCK));
-        share.result = blocks.try_fold(Vec::new(), |mut errors, (first, block)| {
+        let mut blocks = (start..).step_by(BLOCK).zip(share.chunks(BLOCK));
+        blocks.try_fold(Vec::new(), |mut errors, (first, block)| {
             let mut noise = NoiseStream::new(isa, seed, purpose, 0, first as u64);
             let classes = &classes[first..first + block.len()];
             errors.extend(
@@ -40,9 +39,9 @@ pub(super) fn errors(
                     [..block.len()],
             );
             Ok(errors)
-        });
+        })
     });
-    Ok(shares.into_iter().map(|share| share.result).collect::<Result<Vec<Vec<f64>>>>()?.concat())
+    Ok(errors.collect::<Result<Vec<Vec<f64>>>>()?.concat())
 }
 
 fn block_errors(

@@ -83,6 +83,8 @@ impl Reference {
         let (mut sums, mut variances) =
             (vec![0.0; node.output.len() * rows], vec![0.0; node.output.len() * rows]);
         let (ones, mut drawn) = (vec![1.0; rows], vec![0.0; (fan_in + 1) * rows]);
+        let inputs = Vec::from_iter(self.operand(node.input).chunks_exact(rows));
+        let is_zero = Vec::from_iter(inputs.iter().map(|line| line.iter().all(|&x| x == 0.0)));
         for unit in 0..linear.units {
             if !is_local {
                 draw_standard(linear.weights, &mut drawn, noise);
@@ -101,11 +103,11 @@ impl Reference {
                 };
                 add(bias.mean.at(unit), bias.spread.at(unit), fan_in, &ones);
                 for run in patches.runs(position) {
-                    let inputs = self.operand(node.input)[run.in_input * rows..].chunks_exact(rows);
-                    let slots = (run.in_patch..run.in_patch + run.len).zip(inputs);
-                    for (slot, inputs) in slots.filter(|(_, own)| own.iter().any(|&x| x != 0.0)) {
-                        let index = unit * fan_in + slot;
-                        add(weight.mean.at(index), weight.spread.at(index), slot, inputs);
+                    for (slot, at) in (run.in_patch..).zip(run.in_input..run.in_input + run.len) {
+                        if !is_zero[at] {
+                            let index = unit * fan_in + slot;
+                            add(weight.mean.at(index), weight.spread.at(index), slot, inputs[at]);
+                        }
                     }
                 }
             }

@@ -20,7 +20,7 @@ const SAMPLED_ROWS: [usize; 2] = [256, 64];
 /// Runs some of the rows in `f32` and in `f64` with the same noise, both as certification runs them
 /// and as prediction does, and fails if their errors differ by more than [`ROUNDING`] on average.
 pub(super) fn check(model: &ModelView, rows: &BoundRows, seed: Seed, isa: Isa) -> Result<()> {
-    let classes = units::classes(model, rows);
+    let classes = units::classes(model, &rows.first(rows.units().min(SAMPLED_ROWS[0])));
     for (lanes, most) in [Lanes::block(isa), Lanes::one(isa)].into_iter().zip(SAMPLED_ROWS) {
         // The rows are in shuffled order, so the first are a sample.
         let sample = &rows.indices()[..most.min(rows.len())];

@@ -32,7 +32,8 @@ use crate::learn::tape::{GradientRule, MAX_EXACT_WIDTH, Sampling, Scheme};
 use crate::math::noise::Seed;
 use core::fmt::Debug;
 
-/// A way to estimate a network's mean output and its gradient. It cannot be implemented elsewhere.
+/// A way to estimate a network's mean output and its gradient. It names one of the tape's own rules,
+/// so it cannot be implemented elsewhere: the example `own_estimator` shows the way for yours.
 pub trait Estimator: Copy + Debug + Send + Sync + sealed::Sealed {
     /// Prepares to estimate with `samples` draws a row, the paper's `T`.
     fn on(self, network: &Network, samples: usize, seed: impl Into<Seed>) -> Result<Estimates<'_>> {

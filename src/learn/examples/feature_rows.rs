@@ -1,5 +1,7 @@
-//! The features of all training rows, in a form that stays small for tables with many categories.
+//! The features of all training rows, in a form that stays small for images and for many categories.
 
+use crate::base::slices::touch;
+use crate::math::simd::{Isa, dispatch};
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -17,6 +19,8 @@ pub(crate) struct FeatureRun {
 pub(crate) enum FeatureRows {
     /// Every feature, row after row.
     Dense { width: usize, features: Vec<f32> },
+    /// Pixels, row after row, and what they are divided by.
+    Bytes { width: usize, pixels: Vec<u8>, divisor: f32 },
     /// For each run of each row, its one place and the feature there.
     Packed { width: usize, runs: Vec<FeatureRun>, places: Vec<PackedRun> },
 }
@@ -30,11 +34,12 @@ pub(crate) struct PackedRun {
 
 impl FeatureRows {
     pub(crate) fn width(&self) -> usize {
-        let (Self::Dense { width, .. } | Self::Packed { width, .. }) = self;
+        let (Self::Dense { width, .. } | Self::Bytes { width, .. } | Self::Packed { width, .. }) =
+            self;
         *width
     }
 
-    /// The features of these rows, in order. Packed rows are spread out in `buffer`.
+    /// The features of these rows, in order. All but dense rows are spread out in `buffer`.
     pub(crate) fn get<'a>(
         &'a self,
         rows: &'a [usize],
@@ -42,6 +47,15 @@ impl FeatureRows {
     ) -> impl Iterator<Item = &'a [f32]> {
         let (width, features, is_dense) = match self {
             Self::Dense { width, features } => (*width, features, true),
+            Self::Bytes { width, pixels, divisor } => {
+                let images = || rows.iter().map(|row| &pixels[row * width..][..*width]);
+                images().for_each(touch);
+                buffer.resize(rows.len() * width, 0.0);
+                for (image, out) in images().zip(buffer.chunks_exact_mut(*width)) {
+                    dispatch!(Isa::best(), |_s| divide(image, *divisor, out));
+                }
+                (*width, &*buffer, false)
+            }
             Self::Packed { width, runs, places } => {
                 buffer.resize(rows.len() * width, 0.0);
                 for (&row, out) in rows.iter().zip(buffer.chunks_exact_mut(*width)) {
@@ -74,6 +88,14 @@ pub(crate) fn pack<E>(
         }
     }
     Ok(())
+}
+
+/// The compiler vectorises this itself, given a token's features. Every instruction set divides alike.
+#[inline(always)]
+fn divide(pixels: &[u8], divisor: f32, out: &mut [f32]) {
+    for (out, &pixel) in out.iter_mut().zip(pixels) {
+        *out = f32::from(pixel) / divisor;
+    }
 }
 
 fn unpack(runs: &[FeatureRun], places: &[PackedRun], mut out: &mut [f32]) {

@@ -23,6 +23,7 @@ mod shards;
 mod shared_weights;
 mod signs;
 mod stem;
+mod streams;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -34,6 +35,6 @@ pub(crate) use block_tape::BlockTape;
 pub use loss::StandardLoss;
 pub use plan::Sampling;
 pub(crate) use plan::{GradientRule, MAX_EXACT_WIDTH, Scheme};
-pub(crate) use shared_weights::Streams;
 pub(crate) use stem::StemTraining;
+pub(crate) use streams::Streams;
 pub(crate) use variables::Variables;

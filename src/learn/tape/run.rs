@@ -2,7 +2,7 @@
 
 use super::block_tape::BlockTape;
 use super::loss::StandardLoss;
-use super::shared_weights::Streams;
+use super::streams::Streams;
 use super::variables::{LayerGradients, Variables};
 use super::weight_gradient;
 use crate::math::kernel::{BLOCK, Line, elementwise, transpose};

@@ -4,7 +4,7 @@
 //! with noise addressed by step and block, and the shards are added in order.
 
 use super::block_tape::BlockTape;
-use super::shared_weights::Streams;
+use super::streams::Streams;
 use super::variables::Variables;
 use crate::learn::examples::Examples;
 use crate::math::compute::Compute;

@@ -6,10 +6,10 @@
 use super::input_gradient::InputGradient;
 use super::layer::{Backward, Signal, scores};
 use super::plan::Sampling;
+use super::streams::Streams;
 use super::weight_gradient::{self, add_weight_gradient};
 use crate::base::slices::take;
 use crate::math::kernel::{BLOCK, elementwise};
-use crate::math::noise::{NoiseStream, Purpose, Seed};
 use crate::math::simd::{Isa, Simd};
 use crate::runtime::format::Values;
 use crate::runtime::infer::affine::Affine;
@@ -48,26 +48,6 @@ pub(super) fn scratch_len(layer: &LayerPass) -> usize {
     let products =
         weight_gradient::scratch_len(layer).max(Affine::scratch_len(layer.lanes, layer.node));
     values + products + Kept::lengths(layer)[3]
-}
-
-/// The noise of a block's own rows, and that which every block of a batch draws alike.
-pub(crate) struct Streams {
-    pub(super) rows: NoiseStream,
-    /// Few networks need it, so it is made on demand, from the address.
-    batch: Option<NoiseStream>,
-    address: (Seed, Purpose, u64),
-}
-
-impl Streams {
-    pub(crate) fn new(isa: Isa, seed: Seed, purpose: Purpose, step: u64, block: usize) -> Self {
-        let rows = NoiseStream::new(isa, seed, purpose, step, block as u64);
-        Self { rows, batch: None, address: (seed, purpose, step) }
-    }
-
-    fn batch(&mut self, isa: Isa) -> &mut NoiseStream {
-        let (seed, purpose, step) = self.address;
-        self.batch.get_or_insert_with(|| NoiseStream::new(isa, seed, purpose, step, u64::MAX))
-    }
 }
 
 /// The layer, the spreads of its weights and biases, and how it draws them.

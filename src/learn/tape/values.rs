@@ -2,7 +2,7 @@
 
 use super::block_tape::{BlockTape, span};
 use super::loss::{AnyLoss, Cost, StandardLoss};
-use super::shared_weights::Streams;
+use super::streams::Streams;
 use crate::learn::estimator::MonteCarlo;
 use crate::learn::examples::Examples;
 use crate::learn::net::Network;

@@ -101,6 +101,27 @@ impl<'a> ModelView<'a> {
         self.preprocess.columns()
     }
 
+    /// The number of samples in a row, if it is a window of a signal.
+    pub fn window(&self) -> Option<usize> {
+        self.preprocess.signal().map(|signal| signal.window)
+    }
+
+    /// Whether its windows are cut from a table of samples, and do not come as an array.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn cuts_windows(&self) -> bool {
+        self.preprocess.signal().is_some_and(|signal| signal.names().next().is_some())
+    }
+
+    /// The number of samples from the start of one such window to that of the next.
+    pub fn hop(&self) -> Option<usize> {
+        self.preprocess.signal().map(|signal| signal.hop)
+    }
+
+    /// Whether a prediction draws anything.
+    pub(crate) fn has_noise(&self) -> bool {
+        !self.is_integer() && self.layers().any(|(node, _)| node.output.drawn)
+    }
+
     /// The height, width and channels of a row, if it is an image.
     pub fn image_shape(&self) -> Option<[usize; 3]> {
         self.preprocess.image().map(|(shape, _)| shape)

@@ -150,13 +150,6 @@ impl<'a> Prepared<'a> {
     }
 }
 
-impl ModelView<'_> {
-    /// Whether a prediction draws anything.
-    pub(crate) fn has_noise(&self) -> bool {
-        !self.is_integer() && self.layers().any(|(node, _)| node.output.drawn)
-    }
-}
-
 impl core::fmt::Debug for Engine<'_> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.debug_struct("Engine").field("predictions", &self.predictions).finish_non_exhaustive()

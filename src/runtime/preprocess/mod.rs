@@ -138,6 +138,13 @@ impl<'a> Preprocess<'a> {
         }
     }
 
+    /// What pixels are divided by, if they are the features.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn raw_divisor(&self) -> Option<f32> {
+        let InputKind::Image(image) = self.kind else { return None };
+        (image.features() == Features::Raw).then_some(image.divisor)
+    }
+
     /// A table's columns in input order. Images have none.
     pub(crate) fn columns(&self) -> impl Iterator<Item = Column<'a>> + use<'a> {
         self.table().into_iter().flat_map(Table::columns)

@@ -8,7 +8,8 @@ use super::element::Element;
 use crate::math::kernel::{BLOCK, Line};
 use crate::math::simd::{Isa, Scalar, Simd, dispatch, skip, skip_mut, vector_starts};
 
-/// Two terms of a sum. Column j of the product counts in units of `steps[j % BLOCK]`.
+/// Two terms of a sum. Column j of the product counts in units of `steps[j]`. If it has
+/// other than [`BLOCK`] columns, all steps must be equal.
 #[derive(Clone, Copy)]
 pub struct Narrow<'a> {
     pub steps: &'a Line,
@@ -24,7 +25,7 @@ impl Element for Narrow<'_> {
 
     #[inline(always)]
     fn finish<S: Simd>(self, s: S, sums: S::F32, left: usize) -> S::F32 {
-        let lane = left / S::LANES % (BLOCK / S::LANES) * S::LANES;
+        let lane = (left % BLOCK).min(BLOCK - S::LANES);
         s.to_float(s.bits(sums)) * s.load(skip(self.steps, lane))
     }
 }

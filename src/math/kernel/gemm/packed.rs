@@ -7,7 +7,7 @@ use super::element::Float;
 use super::product::{Product, Segment, blocks};
 use super::tile::{Summands, tile};
 use super::tuning::PACKED;
-use crate::math::simd::{Isa, MAX_LANES, Simd, View, dispatch, skip, skip_mut};
+use crate::math::simd::{Isa, MAX_LANES, Simd, View, dispatch, skip};
 use alloc::vec;
 
 /// Whether the copies would be read often enough to repay making them.
@@ -29,15 +29,16 @@ pub fn multiply(isa: Isa, product: &mut Product) -> Option<()> {
     for (front, depth) in blocks(k, depth) {
         for (left, width) in blocks(tiled_n, width) {
             let mut block = product.part([0, left, front], [tiled_m, width, depth])?;
-            dispatch!(isa, |s| copy_panels(s, block.b, b_copy))?;
+            dispatch!(isa, |s| copy_panels(block.b, tile_shape(s)[1], b_copy))?;
             for (top, height) in blocks(tiled_m, height) {
                 let part = block.window([top, 0], [height, width])?;
                 if part.a.is_row_major() {
                     copy_rows(part.a, a_copy, PACKED[2]);
-                    dispatch!(isa, |s| by_panels::<_, { PACKED[2] }, 1>(s, part, a_copy, b_copy))?;
+                    dispatch!(isa, |s| by_panels::<_, true>(s, part, a_copy, b_copy))?;
                 } else {
-                    copy_rows(part.a.transposed(), a_copy, PACKED[0]);
-                    dispatch!(isa, |s| by_panels::<_, 1, { PACKED[0] }>(s, part, a_copy, b_copy))?;
+                    let a = part.a.transposed();
+                    dispatch!(isa, |s| copy_panels(a, tile_shape(s)[0], a_copy))?;
+                    dispatch!(isa, |s| by_panels::<_, false>(s, part, a_copy, b_copy))?;
                 }
             }
         }
@@ -51,16 +52,13 @@ fn tile_shape<S: Simd>(_: S) -> [usize; 2] {
     [S::TILE[0], S::TILE[1] * S::LANES]
 }
 
-/// Copies B as panels, each as wide as a tile.
+/// Copies a matrix as panels of this width, one after another.
 #[inline(always)]
-fn copy_panels<S: Simd>(s: S, b: View, to: &mut [f32]) -> Option<()> {
-    let ([depth, _], [_, width]) = (b.shape(), tile_shape(s));
+fn copy_panels(from: View, width: usize, to: &mut [f32]) -> Option<()> {
+    let [depth, _] = from.shape();
     for p in 0..depth {
-        for (panel, from) in b.row(p).chunks_exact(width).enumerate() {
-            let to = to.get_mut((panel * depth + p) * width..)?.get_mut(..width)?;
-            for lane in (0..S::TILE[1]).map(|j| j * S::LANES) {
-                s.store(s.load(skip(from, lane)), skip_mut(to, lane));
-            }
+        for (panel, from) in from.row(p).chunks_exact(width).enumerate() {
+            to.get_mut((panel * depth + p) * width..)?.get_mut(..width)?.copy_from_slice(from);
         }
     }
     Some(())
@@ -75,7 +73,7 @@ fn copy_rows(from: View, to: &mut [f32], stride: usize) {
 
 /// The strides of A's copy are constants, so that a tile needs one pointer for all its rows.
 #[inline(always)]
-fn by_panels<S: Simd, const DOWN: usize, const ACROSS: usize>(
+fn by_panels<S: Simd, const IS_BY_ROWS: bool>(
     s: S,
     mut product: Product,
     a: &[f32],
@@ -89,7 +87,10 @@ fn by_panels<S: Simd, const DOWN: usize, const ACROSS: usize>(
     for top in (0..m / rows).map(|i| i * rows) {
         for left in (0..n / width).map(|j| j * width) {
             let mut part = product.window([top, left], [rows, width])?;
-            part.a = View::new(skip(a, top * DOWN), [rows, k], [DOWN, ACROSS])?;
+            part.a = match IS_BY_ROWS {
+                true => View::new(skip(a, top * PACKED[2]), [rows, k], [PACKED[2], 1])?,
+                false => View::new(skip(a, top * k), [rows, k], [1, rows])?,
+            };
             part.b = View::new(skip(panels, left * k), [k, width], [width, 1])?;
             if const { S::TILE[0] == 6 } {
                 tile::<S, _, 6, 2>(s, part, terms, left)?;

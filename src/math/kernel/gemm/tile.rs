@@ -30,12 +30,13 @@ pub fn multiply<E: Element>(isa: Isa, product: &mut Product, terms: Summands<E>)
             }
         )*};
     }
-    // Four rows need less setting up than six, but have no slack to wait for memory.
-    if k > BLOCK && (m + n) * k > SMALL_OPERANDS {
+    // Short strips need less setting up than six rows, but have no slack to wait for memory, nor,
+    // with floats, for each other's sums.
+    if (E::SUMS_FLOATS && n != BLOCK) || (k > BLOCK && (m + n) * k > SMALL_OPERANDS) {
         cover!(6: tall_strips);
     }
     if n == BLOCK {
-        cover!(4: block_strips);
+        cover!(5: narrow_block_strips, 4: block_strips);
     }
     cover!(4: short_strips, 2: strips::<_, _, 2, 4>, 1: strips::<_, _, 1, 4>);
     (top == m).then_some(())
@@ -55,6 +56,20 @@ fn block_strips<S: Simd, E: Element>(
 ) -> Option<usize> {
     let [m, ..] = product.shape();
     short_strips(s, product.window([0; 2], [m, BLOCK])?, terms)
+}
+
+/// Integers take two instructions a term, and leave the processor less time to fetch and count.
+#[inline(always)]
+fn narrow_block_strips<S: Simd, E: Element>(
+    s: S,
+    mut product: Product,
+    terms: Summands<E>,
+) -> Option<usize> {
+    if const { E::SUMS_FLOATS || S::TILE[0] != 6 } {
+        return Some(0);
+    }
+    let [m, ..] = product.shape();
+    strips::<S, E, 5, 2>(s, product.window([0; 2], [m, BLOCK])?, terms)
 }
 
 #[inline(always)]
@@ -81,23 +96,30 @@ fn strips<S: Simd, E: Element, const ROWS: usize, const VECTORS: usize>(
     if !(product.b.is_row_major() && product.c.is_row_major() && product.c.shape() == [m, n]) {
         return None;
     }
+    // A row that ends within a vector ends in a tile of two that overlap, so none is partial.
+    let ragged = if n > S::LANES && n % S::LANES > 0 { S::LANES + n % S::LANES } else { 0 };
     for top in (0..m / ROWS).map(|i| i * ROWS) {
         let mut strip = product.window([top, 0], [ROWS, n])?;
         let mut left = 0;
-        while let Some(part) = strip.window([0, left], [ROWS, VECTORS * S::LANES]) {
+        while left + VECTORS * S::LANES <= n - ragged {
+            let part = strip.window([0, left], [ROWS, VECTORS * S::LANES])?;
             tile::<S, E, ROWS, VECTORS>(s, part, terms, left)?;
             left += VECTORS * S::LANES;
         }
-        while left < n {
-            let part = strip.window([0, left], [ROWS, S::LANES.min(n - left)])?;
-            tile::<S, E, ROWS, 1>(s, part, terms, left)?;
+        while left + S::LANES <= n - ragged {
+            tile::<S, E, ROWS, 1>(s, strip.window([0, left], [ROWS, S::LANES])?, terms, left)?;
             left += S::LANES;
+        }
+        if ragged > S::LANES {
+            tile::<S, E, ROWS, 2>(s, strip.window([0, left], [ROWS, ragged])?, terms, left)?;
+        } else if n < S::LANES {
+            tile::<S, E, ROWS, 1>(s, strip, terms, 0)?;
         }
     }
     Some(m / ROWS * ROWS)
 }
 
-/// The micro-kernel, for columns of C from `left` on. The last vector of a row may be partial.
+/// The micro-kernel, for columns of C from `left` on. Only a single vector may be partial.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "constant ranges unroll, so the sums are registers")]
 pub fn tile<S: Simd, E: Element, const ROWS: usize, const VECTORS: usize>(
@@ -106,7 +128,10 @@ pub fn tile<S: Simd, E: Element, const ROWS: usize, const VECTORS: usize>(
     Summands { element, segments }: Summands<E>,
     left: usize,
 ) -> Option<()> {
-    let mut sums = [[s.splat(0.0); VECTORS]; ROWS];
+    let (mut sums, width) = ([[s.splat(0.0); VECTORS]; ROWS], b.shape()[1]);
+    if c.shape()[1] != width || (VECTORS > 1 && width <= (VECTORS - 1) * S::LANES) {
+        return None;
+    }
     if let (Addend::Bias(bias), true) = (start, E::SUMS_FLOATS) {
         let bias = bias.first_chunk::<ROWS>()?;
         for i in 0..ROWS {
@@ -122,7 +147,7 @@ pub fn tile<S: Simd, E: Element, const ROWS: usize, const VECTORS: usize>(
     }
     for i in 0..ROWS {
         for j in 0..VECTORS {
-            sums[i][j] = element.finish(s, sums[i][j], left + j * S::LANES);
+            sums[i][j] = element.finish(s, sums[i][j], left + start_of::<S, VECTORS>(j, width));
         }
     }
     // C is read last, so that the sums need not wait for it.
@@ -143,7 +168,7 @@ pub fn tile<S: Simd, E: Element, const ROWS: usize, const VECTORS: usize>(
     }
     for i in 0..ROWS {
         for j in 0..VECTORS {
-            s.store_partial(sums[i][j], skip_mut(c.row_mut(i), j * S::LANES));
+            s.store_partial(sums[i][j], skip_mut(c.row_mut(i), start_of::<S, VECTORS>(j, width)));
         }
     }
     Some(())
@@ -171,7 +196,17 @@ fn add_term<S: Simd, E: Element, const ROWS: usize, const VECTORS: usize>(
 fn load<S: Simd, const VECTORS: usize>(s: S, row: &[f32]) -> [S::F32; VECTORS] {
     let mut vectors = [s.splat(0.0); VECTORS];
     for (j, vector) in vectors.iter_mut().enumerate() {
-        *vector = s.load_partial(skip(row, j * S::LANES));
+        *vector = s.load_partial(skip(row, start_of::<S, VECTORS>(j, row.len())));
     }
     vectors
+}
+
+/// The last of several vectors ends where the row does. What it shares with its neighbour, both compute.
+#[inline(always)]
+fn start_of<S: Simd, const VECTORS: usize>(vector: usize, width: usize) -> usize {
+    if vector > 0 && vector + 1 == VECTORS {
+        width.wrapping_sub(S::LANES)
+    } else {
+        vector * S::LANES
+    }
 }

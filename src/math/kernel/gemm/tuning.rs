@@ -1,4 +1,4 @@
-//! Every constant that tunes a product. They were measured on a Zen 3 core with AVX2, whose caches
+//! The thresholds and block sizes of the matrix product. They were measured on a Zen 3 core with AVX2, whose caches
 //! hold 32 KB and 512 KB.
 
 /// How many elements of B stay in the first-level cache while all of A passes by.

@@ -59,9 +59,8 @@ impl Importance {
         // Each worker takes some of the parts, so no sum depends on the number of threads.
         let workers = compute.workers_for(inputs.len(), cost.saturating_mul(swaps));
         let shares = inputs.chunks(inputs.len().div_ceil(workers).max(1));
-        let mut shares: Vec<_> = shares.map(|parts| (parts, Ok(Vec::new()))).collect();
-        compute.each(&mut shares, |_, (parts, found)| *found = effects(model, data, parts, &pairs));
-        let effects = shares.into_iter().map(|(_, found)| found).collect::<Result<Vec<_>>>()?;
+        let effects = compute.map(shares, |parts| effects(model, data, parts, &pairs));
+        let effects = effects.collect::<Result<Vec<_>>>()?;
         Ok(Some(Self { parts, effects: effects.concat(), swaps }))
     }
 }

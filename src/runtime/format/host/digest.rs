@@ -35,7 +35,8 @@ impl ModelView<'_> {
         digest.finish()
     }
 
-    /// Format 1's is that of a file with these layers, and no certificate.
+    /// Format 1's is that of a file with these layers, and no certificate. So what the functions
+    /// here write for version 1 is frozen.
     fn digest_as_file(&self, layers: &[Parameters]) -> u64 {
         let nodes: Vec<_> = self.nodes().collect();
         let tensors = Tensors::of([layers, &[]], &nodes);

@@ -1,7 +1,7 @@
 //! The JSON header, which other programs read: writing it, and checking it against the plan.
 
 use crate::base::bytes::ByteReader;
-use crate::runtime::certificate::{Certificate, JsonText, Names};
+use crate::runtime::certificate::JsonText;
 use crate::runtime::format::ModelView;
 use crate::runtime::format::envelope::plan_start;
 use crate::runtime::format::table::{Location, RECORD_LEN};
@@ -29,30 +29,6 @@ const ESSENTIAL: &[&str] = &[
 ];
 
 impl<'a> ModelView<'a> {
-    /// The certificate as a JSON object, as the file's header has it. With one for each class or
-    /// subgroup, it is that with the largest bound, and its member `per_class` or `per_subgroup`
-    /// lists them all.
-    pub fn certificate_json(&self) -> Option<String> {
-        let (subgroup_column, subgroups) =
-            (self.subgroup_column().unwrap_or_default(), self.subgroups().collect());
-        Names { outcome: self.outcome, rule: self.rule, subgroup_column, subgroups }
-            .json(&self.certificates().collect::<Vec<_>>())
-    }
-
-    /// Whose rows one of the model's certificates is about, such as `class fault, site north`,
-    /// unless it is about all.
-    #[doc(hidden)]
-    pub fn scope_of(&self, certificate: &Certificate) -> Option<String> {
-        let class = certificate.class().and_then(|class| self.label(class));
-        let subgroup = certificate.subgroup().and_then(|at| self.subgroups().nth(at));
-        let column = self.subgroup_column().filter(|name| !name.is_empty()).unwrap_or("subgroup");
-        let parts = [
-            class.map(|label| format!("class {label}")),
-            subgroup.map(|name| format!("{column} {name}")),
-        ];
-        parts.into_iter().flatten().reduce(|class, subgroup| format!("{class}, {subgroup}"))
-    }
-
     /// Whether all that the header says is what the plan says. It may say less, since releases
     /// add members to the certificate.
     pub(crate) fn header_agrees(&self) -> bool {

@@ -4,7 +4,7 @@
 //! ReLU at rest costs nothing.
 
 use crate::math::kernel::{Addend, BLOCK, Strided, density, gemm, is_wide, transpose};
-use crate::math::simd::{Isa, View};
+use crate::math::simd::{Isa, Simd, View, dispatch, lanes};
 use crate::runtime::graph::Values;
 
 /// The length of a line of so many units, padded so that every vector is aligned.
@@ -35,7 +35,12 @@ pub(super) fn multiply(
     let by_row = &mut scratch[..BLOCK * width];
     biases.decode(0, &mut by_row[..units]);
     by_row[units..width].fill(0.0);
-    (1..BLOCK).for_each(|row| by_row.copy_within(..width, row * width));
+    let (first, others) = by_row.split_at_mut(width);
+    dispatch!(isa, |s| for row in others.chunks_exact_mut(width) {
+        for (to, from) in row.chunks_exact_mut(lanes(s)).zip(first.chunks_exact(lanes(s))) {
+            s.store(s.load(from), to);
+        }
+    });
     let rows = Strided { data: patch, row_stride: 1, column_stride: BLOCK };
     gemm(isa, [BLOCK, width, fan_in], rows, weights, width, by_row, width, Addend::Output);
     transpose(isa, [BLOCK, units], by_row, width, output, BLOCK);
