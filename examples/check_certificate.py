@@ -350,7 +350,10 @@ def counted_units(claim: Json, args: argparse.Namespace) -> list[list[Json]]:
 
 def unit_losses(claim: Json, units: list[list[Json]]) -> Floats:
     """The mean loss of each unit that has rows which the claim counts."""
-    loss, positive = LOSSES[claim["claim"].removeprefix("class-")], value(claim.get("positive_class"))
+    loss, positive = (
+        LOSSES[claim["claim"].removeprefix("class-")],
+        value(claim.get("positive_class")),
+    )
     label, subgroup, means = value(claim.get("class")), value(claim.get("subgroup")), []
     for rows in units:
         rows = [

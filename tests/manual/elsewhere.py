@@ -26,14 +26,13 @@ BLOCKS = {
     ("README.md", "python"): ".ci/python",
     ("README.md", "rust"): ".ci/package",
     ("docs/python.md", "python"): ".ci/python",
-    # An example that .ci/examples runs has these three lines, with another name for the network.
-    ("docs/library.md", "rust"): "examples/own_loop/posterior.rs",
 }
 
 # Pages whose Python or Rust is quoted: each line must stand in one of these files, which are run.
 QUOTED = {
     "python/README.md": ["README.md"],
     "docs/embedded.md": ["src/runtime/infer/engine.rs"],
+    "docs/library.md": ["examples/own_loop/posterior.rs"],
     "docs/other-models.md": ["docs/python.md", "benches/peers/onnx_runtime_peer.py"],
     "docs/paper.md": ["src/learn/estimator/mod.rs"],
 }
