@@ -10,6 +10,7 @@ use std::path::PathBuf;
 
 /// Show a model's layers, preprocessing, certificate and sizes
 #[derive(Args)]
+#[command(after_help = "Examples:\n  certinet inspect model.safetensors")]
 pub struct Inspect {
     /// The model file
     model: PathBuf,

@@ -11,7 +11,7 @@ fn short_help_fits_a_screen_and_has_examples() {
         let widest = short.text().lines().map(|line| line.chars().count()).max().unwrap();
         assert!(short.text().lines().count() <= 30 && widest <= 80, "{}", short.stdout);
         let has_examples = [short, long].iter().all(|help| help.text().contains("Examples:\n"));
-        assert!(has_examples || subcommand == "inspect", "{subcommand}");
+        assert!(has_examples, "{subcommand}");
     }
     assert!(!folder.run("train -h").text().contains("--estimator"));
     folder.run("").assert_refused("Usage:");

@@ -3,6 +3,8 @@
 use super::number::Marks;
 use super::options::{Options, ReadingFor};
 use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
+use crate::base::warning::warning;
 use crate::data::Layout;
 use crate::data::layout::{ColumnChoice, Header};
 use crate::data::origin::Origin;
@@ -37,7 +39,22 @@ impl ColumnPlan {
     ) -> Result<Self> {
         let plan =
             Self::of_columns(header, padding, options, purpose).map_err(|error| error.at(file))?;
-        Ok(Self { origin: Origin { file: Some(file.into()), ..Origin::default() }, ..plan })
+        let is_by_position =
+            |own: &Layout| own.image.is_none() && own.inputs > 1 && !own.is_named();
+        let ignores_names =
+            plan.header.is_named() && options.layout.as_ref().is_some_and(is_by_position);
+        let warnings = Vec::from_iter(ignores_names.then(|| {
+            warning!(
+                AmbiguousFile,
+                "{file} names its columns, but the model has no names, and takes them by position; \
+                 an import gets names from {}",
+                Setting("columns")
+            )
+        }));
+        Ok(Self {
+            origin: Origin { file: Some(file.into()), warnings, ..Origin::default() },
+            ..plan
+        })
     }
 
     /// For a file whose rows are known by their lines.
@@ -66,14 +83,13 @@ impl ColumnPlan {
         }
         let (layout, ColumnChoice { mut inputs, target }) = match &options.layout {
             Some(layout) => {
-                let mut selection =
+                let mut choice =
                     layout.locate(&header, padding, purpose == ReadingFor::Features)?;
-                if target.is_some() && selection.inputs.contains(&target) {
+                if target.is_some() && choice.inputs.contains(&target) {
                     bail!(Settings, "the column given as the target is one of the model's inputs");
                 }
-                selection.target =
-                    target.or(selection.target).filter(|_| purpose == ReadingFor::Table);
-                (Layout { conventions: options.conventions(), ..layout.clone() }, selection)
+                choice.target = target.or(choice.target).filter(|_| purpose == ReadingFor::Table);
+                (Layout { conventions: options.conventions(), ..layout.clone() }, choice)
             }
             None => {
                 let unused = padding.iter().chain(&group).chain(&subgroups);

@@ -71,7 +71,8 @@ impl<'a> TextRows<'a> {
         if !options.is_format_1() && purpose != ReadingFor::Stream {
             lines.end_at_totals();
         }
-        (plan.marks, plan.origin.warnings) = (Some(marks), std::mem::take(&mut top.warnings));
+        plan.marks = Some(marks);
+        plan.origin.warnings.append(&mut top.warnings);
         let rules = Rules { name, delimiter: sample.delimiter, marks, top, purpose };
         Ok(Self { lines, rules, plan, compute: options.compute.clone().unwrap_or_default() })
     }

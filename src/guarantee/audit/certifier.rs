@@ -134,7 +134,6 @@ impl Certifier {
         let (provenance, terms) = (Provenance::of(&view)?, self.terms(&view)?);
         let data = &*data.relabelled(&view.layout())?;
         let mut warnings = checks::test_targets(data, &view.outcome)?;
-        warnings.extend(nameless_columns(&view, &provenance));
         checks::targets_within(data, view.outcome.range())?;
         // Different rows may well have the same outputs, so those tell nothing of copies.
         let mut screening = match view.is_assessed() {
@@ -273,18 +272,4 @@ pub(crate) fn class_of_positive(model: &ModelView, labels: &[String]) -> Result<
             listed(own)
         ),
     }
-}
-
-/// Nothing would notice if a table for such a network had its columns in another order.
-fn nameless_columns(model: &ModelView, provenance: &Provenance) -> Option<Warning> {
-    let is_imported = provenance.data.rows == 0 && !model.is_assessed();
-    let is_nameless = model.columns().nth(1).is_some_and(|column| column.name().is_empty());
-    (is_imported && is_nameless).then(|| {
-        warning!(
-            AmbiguousFile,
-            "the model takes its columns by position, whatever their names; to match them by name, \
-             import it with {}",
-            Setting("columns")
-        )
-    })
 }
