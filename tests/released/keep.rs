@@ -1,7 +1,7 @@
 //! The kinds of model, and how a file of each is added for a new format version.
 
-use crate::{DRAWS, figures, root};
-use certinet::audit::{Certifier, Inspection};
+use crate::{decisions, figures, predictors, root};
+use certinet::audit::{Certifier, Inspection, Verifier};
 use certinet::data::Dataset;
 use certinet::data::io::Reader;
 use certinet::{
@@ -11,9 +11,10 @@ use certinet::{
 use serde_json::{Value, json};
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 /// The folder of the format version that this release writes.
-const FOLDER: &str = "format-1";
+const FOLDER: &str = "format-2";
 
 /// A name, a data file and the settings.
 pub fn kinds() -> Vec<(&'static str, &'static str, Trainer)> {
@@ -78,27 +79,64 @@ fn train(name: &str, file: &'static str, trainer: Trainer) -> (Model, &'static s
     (certifier.certify(&model, &read(file)).unwrap().model, file, read(file))
 }
 
-/// With `CERTINET_KEEP` set, it writes the files that are missing, and never replaces one.
+/// Runs a line of `commands.txt`.
+fn run(name: &str, line: &'static str) -> (Model, Option<&'static str>) {
+    let (folder, output) = (root().join(FOLDER), format!("{name}.safetensors"));
+    let mut command = Command::new(option_env!("CARGO_BIN_EXE_certinet").unwrap_or("certinet"));
+    command.current_dir(&folder).env("CERTINET_INSTRUCTION_SET", "scalar");
+    command.args(line.split(' ')).args(["-o", &output]);
+    if line.starts_with("train") {
+        command.args(["--epochs", "40"]);
+    }
+    let ended = command.output().unwrap();
+    assert!(ended.status.success(), "{line}: {}", String::from_utf8_lossy(&ended.stderr));
+    let data = line.split(' ').find(|word| word.ends_with(".csv") || word.ends_with(".idx"));
+    (Model::load(folder.join(output)).unwrap(), data)
+}
+
+/// Whether a kind must be made. That takes `CERTINET_KEEP`, and never replaces a file.
+fn is_missing(name: &str) -> bool {
+    let is_missing = !root().join(FOLDER).join(name).with_extension("json").exists();
+    assert!(!is_missing || std::env::var_os("CERTINET_KEEP").is_some(), "{name} is missing");
+    is_missing
+}
+
+fn keep(name: &str, model: &Model, file: &str, data: &Dataset) {
+    let record = root().join(FOLDER).join(name).with_extension("json");
+    model.save(record.with_extension("safetensors")).unwrap();
+    model.export().save(record.with_extension("export.safetensors")).unwrap();
+    let mut expected = json!({
+        "data": file,
+        "certificate": model.view().certificate_json().unwrap().parse::<Value>().unwrap(),
+        "epochs": model.view().epochs().len(),
+        "parameters": Inspection::of(model).unwrap().parameters(),
+        "decisions": decisions(model, data),
+    });
+    for predictor in predictors(model) {
+        expected[predictor.name()] = figures(model, data, predictor).into();
+    }
+    fs::write(record, format!("{expected}\n")).unwrap();
+}
+
 #[test]
 fn every_kind_is_kept() {
-    for (name, file, trainer) in kinds() {
-        let record = root().join(FOLDER).join(name).with_extension("json");
-        if record.exists() {
-            continue;
-        }
-        assert!(std::env::var_os("CERTINET_KEEP").is_some(), "{record:?} is missing");
+    for (name, file, trainer) in kinds().into_iter().filter(|kind| is_missing(kind.0)) {
         let (model, file, data) = train(name, file, trainer);
-        model.save(record.with_extension("safetensors")).unwrap();
-        model.export().save(record.with_extension("export.safetensors")).unwrap();
-        let mut expected = json!({
-            "data": file,
-            "certificate": model.view().certificate_json().unwrap().parse::<Value>().unwrap(),
-            "epochs": model.view().epochs().len(),
-            "parameters": Inspection::of(&model).unwrap().parameters(),
-        });
-        for predictor in [Predictor::MeanWeights, Predictor::Average { draws: DRAWS }] {
-            expected[predictor.name()] = figures(&model, &data, predictor).into();
+        keep(name, &model, file, &data);
+    }
+    let lines = include_str!("commands.txt").lines().filter(|line| !line.starts_with('#'));
+    let (steps, kinds): (Vec<_>, Vec<_>) =
+        lines.map(|line| line.split_once(": ").unwrap()).partition(|line| line.0.starts_with('.'));
+    let missing = Vec::from_iter(kinds.into_iter().filter(|kind| is_missing(kind.0)));
+    let steps = if missing.is_empty() { &[][..] } else { &steps };
+    for &(name, line) in steps.iter().chain(&missing) {
+        if let (model, Some(file)) = run(name, line) {
+            let data =
+                with_labels(Verifier::reader(&model).unwrap(), &root().join(FOLDER).join(file));
+            keep(name, &model, file, &data);
         }
-        fs::write(record, format!("{expected}\n")).unwrap();
+    }
+    for (name, _) in steps {
+        fs::remove_file(root().join(FOLDER).join(format!("{name}.safetensors"))).unwrap();
     }
 }

@@ -14,8 +14,9 @@ mod new_rows;
 use certinet::audit::{Inspection, Verifier};
 use certinet::data::Dataset;
 use certinet::{BatchEngine, Model, Prediction, Predictor};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::fs;
+use std::iter::repeat;
 use std::path::{Path, PathBuf};
 
 const PREDICTED_ROWS: [usize; 4] = [0, 1, 2, 3];
@@ -68,6 +69,26 @@ fn figures(model: &Model, data: &Dataset, predictor: Predictor) -> Vec<f64> {
     predictions.iter().flat_map(of_row).collect()
 }
 
+/// The first draws no noise.
+fn predictors(model: &Model) -> Vec<Predictor> {
+    match model.view().is_assessed() {
+        true => vec![Predictor::Assessed],
+        false => vec![Predictor::MeanWeights, Predictor::Average { draws: DRAWS }],
+    }
+}
+
+/// For the first rows, the answer or its absence, and any set, as a requirement's rule gives them.
+fn decisions(model: &Model, data: &Dataset) -> Option<Value> {
+    model.view().decision_rule()?;
+    let rows = data.select(&Vec::from_iter(0..60)).unwrap();
+    let predictions = BatchEngine::new(model, 1).predict(&rows, predictors(model)[0]).unwrap();
+    let of_row = |prediction: Prediction| {
+        let class = prediction.class().unwrap();
+        json!([class.answer(), class.set().map(Vec::from_iter)])
+    };
+    Some(predictions.iter().map(of_row).collect())
+}
+
 /// Later releases may add members.
 fn contains(now: &Value, then: &Value) -> bool {
     match (now, then) {
@@ -96,12 +117,14 @@ fn every_model_and_its_export_still_predict_the_same() {
     // The draws of a seed may change, so averages are compared. Each term spans at most about 1,
     // so by Hoeffding two means differ by this much with a chance below 1e-9.
     let noise = (2e9_f64.ln() / f64::from(DRAWS)).sqrt();
-    let predictors = [(Predictor::MeanWeights, 1e-4), (Predictor::Average { draws: DRAWS }, noise)];
     for kept in Kept::all() {
         let export = Model::load(kept.path.with_extension("export.safetensors")).unwrap();
-        let cases =
-            [(&kept.model, predictors[0]), (&export, predictors[0]), (&export, predictors[1])];
-        for (model, (predictor, tolerance)) in cases {
+        assert_eq!(json!(decisions(&export, &kept.data())), kept.expected["decisions"]);
+        let all = predictors(&export);
+        for (model, predictor) in
+            [(&kept.model, all[0])].into_iter().chain(repeat(&export).zip(all))
+        {
+            let tolerance = if predictor.draws() > 1 { noise } else { 1e-4 };
             let now = figures(model, &kept.data(), predictor);
             let then = kept.expected[predictor.name()].as_array().unwrap();
             let is_near =

@@ -1,5 +1,6 @@
 //! A kept model takes a certificate from new rows, and is then a file of today's format.
 
+use crate::keep::kinds;
 use crate::{Kept, figures};
 use certinet::audit::{Certifier, Verifier};
 use certinet::data::Dataset;
@@ -38,7 +39,10 @@ fn new_rows(kept: &Kept) -> Dataset {
 
 #[test]
 fn every_model_is_certified_again_and_stays_the_same_predictor() {
-    for kept in Kept::all() {
+    // The other kinds' requirements and columns do not suit rows of shuffled cells.
+    let is_plain =
+        |kept: &Kept| kinds().iter().any(|kind| kept.path.file_stem() == Some(kind.0.as_ref()));
+    for kept in Kept::all().into_iter().filter(is_plain) {
         let (path, rows) = (&kept.path, new_rows(&kept));
         let again = Certifier::new().certify(&kept.model, &rows);
         let model = again.unwrap_or_else(|error| panic!("{path:?}: {error}")).model;
@@ -55,8 +59,8 @@ fn every_model_is_certified_again_and_stays_the_same_predictor() {
 
 #[test]
 fn every_model_still_knows_its_training_rows() {
-    // Certifying replaced the data that this one's record names.
-    let is_first = |kept: &Kept| kept.path.file_stem().is_some_and(|name| name != "new-rows");
+    // Certifying replaced the data that the others' records name.
+    let is_first = |kept: &Kept| !kept.model.certificate().unwrap().is_from_new_rows();
     for kept in Kept::all().into_iter().filter(is_first) {
         assert!(Certifier::new().certify(&kept.model, &kept.data()).is_err(), "{:?}", kept.path);
     }
