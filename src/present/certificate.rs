@@ -108,8 +108,7 @@ fn describe_decision(page: &mut Page, model: &ModelView, worst: &Certificate) {
         |cost: Certificate| cost.empirical_error() == 0.0 && worst.empirical_error() > 0.0;
     if let Some(cost) = model.companion().filter(|&cost| is_free(cost)) {
         page.paragraph(format!(
-            "The cut-off uses all that the requirement allows, though the rows showed no {}. A \
-             stricter requirement may cost nothing.",
+            "The rows showed no {} at this cut-off, so a stricter requirement may cost nothing.",
             cost.claim().loss_name()
         ));
     }

@@ -22,7 +22,7 @@ use alloc::vec::Vec;
 
 const RATES_FOR_NUMBERS: &[f32] = &[0.001, 0.005, 0.02, 0.05, 0.1, 0.2];
 const RATES_FOR_CLASSES: &[f32] = &[0.02, 0.1, 0.2, 0.35, 0.5];
-/// The share of the prior's rows that held_out the trials, and the fewest units that can.
+/// The share of the prior's rows that judge the trials, and the fewest units that can.
 const VALIDATION_SHARE: f64 = 0.2;
 const FEWEST_HELD_OUT: usize = 4;
 const VALIDATION_DRAWS: u32 = 30;
@@ -81,7 +81,7 @@ fn work(fitting: Fitting, rows: &PriorRows) -> Result<f64> {
     Ok(per_pass * passes * rows.len() as f64)
 }
 
-/// Minus the log-likelihood of the `held_out`, up to a constant. An open τ is set to minimise it.
+/// Minus the log-likelihood of the `held_out` rows, up to a constant. An open τ is set to minimise it.
 fn judge(fitting: Fitting, model: &Model, held_out: &PriorRows, plan: &mut Plan) -> Result<f64> {
     let (view, predictor) = (model.view(), Predictor::Average { draws: VALIDATION_DRAWS });
     // `TRIAL_WORK` keeps this copy small.

@@ -36,7 +36,7 @@ impl Trainer {
                     .map_err(|error| test.explain(row, error))?;
             }
         }
-        checks::test_targets(&test, &outcome)
+        Ok([test.warnings(), &checks::test_targets(&test, &outcome)?].concat())
     }
 
     /// The sentences of [`test_set_warnings`](Self::test_set_warnings).

@@ -69,7 +69,9 @@ fn a_network_without_column_names_says_that_order_matters() {
         folder.run(&format!("import net.onnx {flags} -o imported")).text();
         let certified = folder.run("certify imported numbers.csv -o model");
         assert!(certified.text().contains("Certificate"));
-        for ended in [certified, folder.run("predict model numbers.csv")] {
+        let others =
+            ["predict", "monitor"].map(|verb| folder.run(&format!("{verb} model numbers.csv")));
+        for ended in [certified].into_iter().chain(others) {
             assert_eq!(ended.stderr.contains("by position"), warns, "{ended:#?}");
         }
     }

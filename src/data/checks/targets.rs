@@ -44,6 +44,9 @@ pub(super) fn targets(dataset: &Dataset) -> Result<Vec<Tally<'_>>> {
     let mut missing = (0..dataset.len()).filter(|&row| dataset.target(row) == Field::Missing);
     if let Some(row) = missing.next() {
         let (place, count) = (target_place(dataset, row), missing.count() + 1);
+        if count == dataset.len() {
+            bail!(Data, "{}: no row has a target", dataset.source());
+        }
         bail!(
             Data,
             "{place}: the target is missing; fill in or remove such rows ({count} in all), leave \

@@ -37,10 +37,13 @@ impl Dataset {
                 .warnings
                 .push(warning!(SkippedRows, "{place} holds totals, and is left out"));
         }
-        let drops = self.layout.conventions.drops_unlabelled && self.has_targets();
-        let is_kept = |&row: &usize| !drops || self.target(row) != Field::Missing;
+        let is_labelled = |row: usize| self.target(row) != Field::Missing;
+        let drops = self.layout.conventions.drops_unlabelled
+            && self.has_targets()
+            && (!is_for_model || (0..rows).any(is_labelled));
+        let is_kept = |&row: &usize| !drops || is_labelled(row);
         let count = (0..rows).filter(is_kept).count();
-        if count == self.len() || (count == 0 && is_for_model) {
+        if count == self.len() {
             return Ok(self);
         }
         if count == 0 {

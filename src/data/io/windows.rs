@@ -77,7 +77,7 @@ fn check_settings(options: &Options) -> Result<()> {
             Settings,
             "windows of one recording are not independent, so a certificate counts recordings or \
              groups; name their column with {recording} or {group}. One long recording cannot \
-             be certified: it takes separate sessions, 59 of them for a bound of 5 %"
+             be certified: it takes separate sessions, and for a bound of 5 % at least 59 held out"
         );
     }
     Ok(())

@@ -142,10 +142,8 @@ impl Certifier {
         };
         let data = &*screening.apply(data)?;
         warnings.append(&mut screening.warnings);
+        overlap::check_groups(&provenance, data)?;
         if let Err(cause) = overlap::check(&view, &provenance, data) {
-            if provenance.certified_rows().is_grouped && !data.has_groups() {
-                bail!(Data, "{cause}; name their column with {group}", group = Setting("group"));
-            }
             bail!(Data, "{cause}");
         }
         warnings.extend(InputRanges::check(&view, data));

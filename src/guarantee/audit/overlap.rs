@@ -1,21 +1,20 @@
 //! Whether rows that are said to be new were among a model's training rows.
 
 use super::Finding;
+use crate::base::error::{Result, bail};
+use crate::base::message::Setting;
 use crate::data::{Dataset, SharedRows};
 use crate::guarantee::certify::Provenance;
 use crate::runtime::format::ModelView;
-use alloc::format;
+use alloc::{format, string::String};
 
 /// Also refuses rows that are new, but from groups that are not. `data` has the model's columns.
 ///
 /// It never picks out the new rows: some would match by chance, and the rest be no fair sample.
 pub(crate) fn check(model: &ModelView, provenance: &Provenance, data: &Dataset) -> Finding {
     let shared = provenance.seen.shared_with(data, model);
-    if provenance.certified_rows().is_grouped && !data.has_groups() {
-        return Err(format!(
-            "the model's rows came in groups, so {} needs its groups too",
-            data.source()
-        ));
+    if provenance.data.is_grouped && !data.has_groups() {
+        return Err(lacks_groups(data));
     }
     let finding = check_rows(data, &shared)?;
     match shared.known_group {
@@ -26,6 +25,19 @@ pub(crate) fn check(model: &ModelView, provenance: &Provenance, data: &Dataset) 
             data.place(row)
         )),
     }
+}
+
+/// Rows that are to be certified need groups if any of the model's earlier rows had them.
+pub(crate) fn check_groups(provenance: &Provenance, data: &Dataset) -> Result<()> {
+    if (provenance.data.is_grouped || provenance.certified_rows().is_grouped) && !data.has_groups()
+    {
+        bail!(Data, "{}; name their column with {}", lacks_groups(data), Setting("group"));
+    }
+    Ok(())
+}
+
+fn lacks_groups(data: &Dataset) -> String {
+    format!("the model's rows came in groups, so {} needs its groups too", data.source())
 }
 
 pub(super) fn check_rows(data: &Dataset, shared: &SharedRows) -> Finding {

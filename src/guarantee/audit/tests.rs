@@ -358,3 +358,25 @@ fn a_model_without_a_certificate_is_refused() {
     let refusal = Verifier::new(1).verify(&bare, &data).unwrap_err();
     assert!(alloc::format!("{refusal}").contains("has no certificate"));
 }
+
+#[test]
+fn labels_whose_names_were_swapped_are_found_out() {
+    let (features, targets) = rows();
+    let labels = Vec::from_iter(targets.iter().map(|&it| if it > 0.0 { "hot" } else { "icy" }));
+    let [old, new] = [0..600, 600..ROWS].map(|rows| {
+        Dataset::classification(&features[2 * rows.start..2 * rows.end], 2, &labels[rows]).unwrap()
+    });
+    let model = super::Certifier::new().certify(&train(quick(), &old), &new).unwrap().model;
+    let contents = model.view().contents();
+    let stands = |names: &[u8]| {
+        let start = contents.outcome.strip_suffix(b"hoticy").unwrap();
+        let outcome = &[start, names].concat();
+        let forged =
+            Model::from_contents(&Contents { outcome, ..model.view().contents() }).unwrap();
+        let digests = Digests::of(&forged.view());
+        let forged =
+            Provenance::amend(&forged, |own| own.measurement.as_mut().unwrap().digests = digests);
+        Verifier::new(1).verify(&forged.unwrap(), &new).unwrap().stands()
+    };
+    assert!(stands(b"hoticy") && !stands(b"icyhot"));
+}

@@ -136,7 +136,11 @@ impl Verifier {
         let data = &*screening.apply(unseen)?;
         let split = if format == 1 { Split::by_seed_alone } else { Split::new };
         let split = split(data, seed, prior_units as usize);
-        found.record(Topic::File, check_header(view, &measurement.release));
+        found.record(
+            Topic::File,
+            check_header(view, &measurement.release)
+                .and_then(|finding| check_names(view).and(Ok(finding))),
+        );
         found.record(Topic::Weights, check_digests(view, measurement.digests));
         let rows = check_rows(&split, &provenance, &measurement);
         let is_about_other_rows = rows.is_err();
@@ -234,6 +238,16 @@ fn check_header(model: &ModelView, release: &str) -> Finding {
         finding += &format!(", or it takes certinet {}, which wrote them", quoted(release));
     }
     Err(finding)
+}
+
+/// Errors are counted by the keys of labels, and predictions are printed by their names.
+fn check_names(model: &ModelView) -> Result<(), String> {
+    let (outcome, conventions) = (model.outcome, model.layout().conventions);
+    let is_positive = |name| outcome.class_of(conventions.label(name)) == Some(1);
+    let agree = outcome.has_keys_of_names()
+        && outcome.positive().into_iter().flatten().all(is_positive)
+        && model.columns().all(|column| column.has_keys_of_names());
+    agree.then_some(()).ok_or("a label or a category is stored under another's name".into())
 }
 
 fn check_digests(model: &ModelView, certified: Digests) -> Finding {

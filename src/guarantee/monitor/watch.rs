@@ -184,6 +184,7 @@ impl Monitor {
             )
         }));
         warnings.extend(training_rows(&view, data));
+        warnings.extend_from_slice(data.warnings());
         Ok(Monitoring {
             alpha,
             seed: self.seed,

@@ -36,6 +36,11 @@ impl<'a> Vocabulary<'a> {
         well_formed(self.names().count() == self.len())
     }
 
+    #[cfg(feature = "alloc")]
+    pub(super) fn entries(&self) -> impl Iterator<Item = (Key, usize)> {
+        self.index.iter().map(entry)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.ends.len()
     }

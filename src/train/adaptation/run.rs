@@ -34,11 +34,9 @@ pub(in crate::train) fn adapt(
     let (record, adaptation) = (Provenance::of(view)?, Adaptation::of(view)?);
     let data = &*record.seen.leave_out(given)?;
     let mut setup = Setup::new(Outline::new(trainer, data)?, data)?;
+    overlap::check_groups(&record, data)?;
     // Copies would hide an overlap, so the rows are compared once any are dropped.
     if let Err(cause) = overlap::check(view, &record, setup.split.dataset()) {
-        if record.certified_rows().is_grouped && !data.has_groups() {
-            bail!(Data, "{cause}; name their column with {}", Setting("group"));
-        }
         bail!(Data, "the bound cannot count rows that the {} has seen: {cause}", Setting("prior"));
     }
     if data.len() < given.len() {

@@ -14,7 +14,7 @@ use alloc::vec::Vec;
 /// About how many rows a trial learns from, and how many judge it, at most.
 const MOST_TRAINING_ROWS: f64 = 1500.0;
 const MOST_HELD_OUT: f64 = 1500.0;
-/// With fewer held_out than this, chance would decide, so no image is changed.
+/// With fewer rows held out than this, chance would decide, so no image is changed.
 const FEWEST_HELD_OUT: usize = 20;
 /// A trial shows at most so many images, and at most this share of what the final training shows.
 const MOST_SHOWN: usize = 15_000;

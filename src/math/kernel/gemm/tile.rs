@@ -112,7 +112,7 @@ fn strips<S: Simd, E: Element, const ROWS: usize, const VECTORS: usize>(
         }
         if ragged > S::LANES {
             tile::<S, E, ROWS, 2>(s, strip.window([0, left], [ROWS, ragged])?, terms, left)?;
-        } else if n < S::LANES {
+        } else if 0 < n && n < S::LANES {
             tile::<S, E, ROWS, 1>(s, strip, terms, 0)?;
         }
     }

@@ -1,7 +1,7 @@
 //! Writes a model's target and its lists of names, and finds a label's class.
 
 use crate::base::bytes::ByteWriter;
-use crate::runtime::preprocess::key::{Key, Matching};
+use crate::runtime::preprocess::key::{Key, Matching, trim};
 use crate::runtime::preprocess::outcome::{CLASSES, EXACT, POSITIVE, QUANTITY, Task};
 use crate::runtime::preprocess::vocabulary::Vocabulary;
 use crate::runtime::preprocess::{Field, Outcome};
@@ -9,6 +9,16 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 impl<'a> Outcome<'a> {
+    /// Whether the labels are found under their own names.
+    pub(crate) fn has_keys_of_names(&self) -> bool {
+        match self.kind {
+            Task::Classes(labels) | Task::Positive(labels) => {
+                labels.has_keys_of_names(self.matching)
+            }
+            Task::Quantity { .. } => true,
+        }
+    }
+
     /// The target column's name; empty if it had none.
     pub(crate) fn name(&self) -> &'a str {
         self.name
@@ -66,6 +76,19 @@ impl Vocabulary<'_> {
     /// Each name comes with the key of its value.
     pub(crate) fn write(writer: &mut ByteWriter, entries: &[(String, Key)], matching: Matching) {
         Self::write_with(writer, entries, matching, |_| None);
+    }
+
+    /// Whether the index is what the names give. Rows are looked up by the one, and people read
+    /// the other.
+    pub(super) fn has_keys_of_names(&self, matching: Matching) -> bool {
+        let as_text = |name| Key::matching(Field::Text(name), matching);
+        let is_own = |(key, position)| {
+            let name = self.name(position).unwrap_or_default();
+            let numbers =
+                trim(name).parse().into_iter().flat_map(|it: f64| [it, (it as f32).into()]);
+            numbers.map(Key::of_number).chain([as_text(name)]).any(|own| own == key)
+        };
+        self.entries().all(is_own) && self.names().all(|name| self.find(as_text(name)).is_some())
     }
 
     /// The same, where a name may have one more key.

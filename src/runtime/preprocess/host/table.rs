@@ -43,6 +43,11 @@ impl Column<'_> {
         writer.text(name).count(position).u8(reading as u8).flag(marks_missing);
     }
 
+    /// Whether any categories are found under their own names.
+    pub(crate) fn has_keys_of_names(&self) -> bool {
+        !matches!(self.rule, ColumnRule::Category(list) if !list.has_keys_of_names(self.matching))
+    }
+
     /// Whether the value is read as the category "unknown".
     pub(crate) fn is_unknown(&self, field: Field<'_>) -> bool {
         let (key, is_missing) = self.key(field);
