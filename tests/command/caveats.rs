@@ -110,12 +110,19 @@ fn training_names_the_other_labels_and_the_channels() {
 }
 
 #[test]
-fn lines_are_skipped_in_the_training_file_alone_and_every_row_is_predicted() {
+fn lines_are_skipped_in_the_training_file_alone() {
     let folder = Folder::new();
     folder.write("new.csv", table(200, 2));
     let flags = "--skip-lines 100-150 --test new.csv";
     let trained = folder.run(&format!("train data.csv {flags} {QUICK} -o model"));
     assert!(trained.text().contains("Test set of 200 rows"));
-    folder.write("rows.csv", "colour,size,load\nred,1,0\nred,0,1\nblue,1,1\ntotal,0,0\n");
-    assert_eq!(folder.run("predict model rows.csv").rows().len(), 4);
+}
+
+#[test]
+fn predict_says_that_it_leaves_out_a_line_of_totals() {
+    let folder = Folder::with_model();
+    folder.write("rows.csv", "colour,size,load\nred,1,0\nred,0,1\nblue,1,1\nTotal,2,2\n");
+    let predicted = folder.run("predict model rows.csv");
+    assert_warns(&predicted, "line 5 holds totals");
+    assert_eq!(predicted.rows().len(), 3);
 }

@@ -226,8 +226,8 @@ impl Reader {
         self
     }
 
-    /// Reads rows to predict, as [`chunks`](Self::chunks) does: no column is the target, and no row
-    /// is left out, be it empty or one of totals.
+    /// Reads rows to predict: no column is the target, and no row is left out, be it empty or one
+    /// of totals.
     pub fn every_row(mut self, every_row: bool) -> Self {
         self.options.keeps_every_row = every_row;
         self

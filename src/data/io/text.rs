@@ -67,8 +67,7 @@ impl<'a> TextRows<'a> {
             Err(error) => return Err(first_fault(&mut lines, sample, error)),
         };
         lines.skip_to(top.last_line);
-        // Rows to predict are never left out: a last one may be of a category named "total".
-        if !options.is_format_1() && purpose != ReadingFor::Stream {
+        if !options.is_format_1() && !options.keeps_every_row {
             lines.end_at_totals();
         }
         plan.marks = Some(marks);
