@@ -1,5 +1,7 @@
 //! The kernels as callers see them, with every shape checked.
 
+#[cfg(feature = "std")]
+use super::kernel::tuning::PACKED;
 use super::kernel::{self, Addend, Strided};
 use super::matrix::{MatrixView, MatrixViewMut};
 use super::shape::ShapeError;
@@ -147,15 +149,14 @@ impl Kernels {
         } else {
             // A wide panel repays the heap only if many rows of A pass by it.
             #[cfg(feature = "std")]
-            if let [height, width, depth] = kernel::tuning::PACKED
-                && m >= 2 * height
-                && n >= width
-            {
+            if m >= 2 * PACKED[0] && n >= PACKED[1] {
+                let [_, width, depth] = PACKED;
                 let panel = &mut alloc::vec![0.0; depth * width];
                 self.multiply_through_copies([a, b], c, addend, (panel, width));
                 return Ok(());
             }
-            let panel = &mut [0.0; kernel::tuning::CACHED];
+            const DEPTH: usize = 128;
+            let panel = &mut [0.0; DEPTH * kernel::BLOCK];
             self.multiply_through_copies([a, b], c, addend, (panel, kernel::BLOCK));
         }
         Ok(())

@@ -1,9 +1,9 @@
 //! A claim must survive the same rows in another precision, and other files at the same seed.
 
-use certinet::audit::{Assessor, Certifier};
+use certinet::audit::Certifier;
 use certinet::data::Dataset;
 use certinet::math::{Generator, Tensor};
-use certinet::{BatchEngine, Body, Model, Predictor, Recipe, Trainer};
+use certinet::{BatchEngine, Body, Recipe, Trainer};
 
 fn uniforms(seed: u64, count: usize) -> Tensor {
     let mut values = Tensor::zeros([count]);
@@ -55,11 +55,12 @@ fn an_interval_ends_clear_of_tied_targets() {
 #[cfg(feature = "io")]
 #[test]
 fn an_assessed_threshold_treats_a_score_alike_in_both_precisions() {
+    use certinet::audit::Assessor;
     let rows = (0..900).map(|row| ["0.1,0\n", "0.3,0\n", "0.9,1\n"][row % 3]);
     let text = format!("p,y\n{}", String::from_iter(rows));
     let data = certinet::data::io::Reader::new().read_from("scores", text.as_bytes()).unwrap();
     let threshold = |assessor: Assessor| {
-        let model: Model = assessor.score(["p"]).positive([1]).assess(&data).unwrap().model;
+        let model = assessor.score(["p"]).positive([1]).assess(&data).unwrap().model;
         model.view().decision_rule().unwrap().threshold().unwrap()
     };
     let above = threshold(Assessor::new().max_false_alarm(0.05));
@@ -71,6 +72,7 @@ fn an_assessed_threshold_treats_a_score_alike_in_both_precisions() {
 #[cfg(feature = "io")]
 #[test]
 fn a_fractional_category_is_known_as_an_f32() {
+    use certinet::Predictor;
     use certinet::data::{ColumnKind, io::Reader};
     let rows = (0..400).map(|row| ["0.1,a\n", "0.2,b\n", "0.3,a\n", "0.7,b\n"][row % 4]);
     let text = format!("dose,y\n{}", String::from_iter(rows));
