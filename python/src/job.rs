@@ -37,9 +37,9 @@ pub fn watch<T: Send + 'static, P: Send + 'static>(
     show: impl Fn(P) -> PyResult<()>,
 ) -> Result<T> {
     let latest = Arc::new(Mutex::new(None));
-    let noticeboard = ProgressSlot(Arc::downgrade(&latest));
+    let slot = ProgressSlot(Arc::downgrade(&latest));
     let (sender, mut receiver) = mpsc::channel();
-    let job = move || drop(sender.send(guarded(|| work(&noticeboard))));
+    let job = move || drop(sender.send(guarded(|| work(&slot))));
     std::thread::Builder::new().name("certinet".into()).spawn(job).map_err(PyErr::from)?;
     loop {
         let waiting = &mut receiver;

@@ -24,13 +24,13 @@ pub fn train(
     show: Bound<PyAny>,
 ) -> Result<(NativeModel, Described)> {
     let (data, prior) = (rows.0.clone(), prior.map(|prior| prior.model.clone()));
-    let work = move |noticeboard: &ProgressSlot<Progress>| {
+    let work = move |slot: &ProgressSlot<Progress>| {
         let trainer = Trainer::new().compute(&settings.compute()?);
         let trainer = configured!(trainer, settings, parsed[regress], lists[positive, classes]);
         let trainer = prior.iter().fold(trainer, |trainer, prior| trainer.prior(prior));
         let trainer = settings.rest().try_fold(trainer, |all, (name, it)| all.set(&name, &it))?;
         let mut trained = trainer.train_with(&data, |&progress| {
-            noticeboard.post(progress);
+            slot.post(progress);
             ControlFlow::Continue(())
         })?;
         if let Some(user) = reused_by {

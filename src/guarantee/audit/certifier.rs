@@ -242,10 +242,7 @@ impl Certifier {
 
 /// The class that these labels name. A model's classes cannot be regrouped.
 pub(crate) fn class_of_positive(model: &ModelView, labels: &[String]) -> Result<usize> {
-    let own: Vec<&str> = match model.outcome.positive() {
-        Some(labels) => labels.collect(),
-        None => (0..model.classes()).filter_map(|class| model.label(class)).collect(),
-    };
+    let own = model.outcome.stored_labels();
     let conventions = model.layout().conventions;
     let class_of = |text: &String| model.outcome.class_of(conventions.label(text));
     let classes: Vec<_> = labels.iter().map(class_of).collect();

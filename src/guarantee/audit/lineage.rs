@@ -232,11 +232,7 @@ fn folded_categories(stored: &[u8]) -> Vec<u8> {
 }
 
 fn folded_labels(stored: &[u8]) -> Vec<u8> {
-    let Ok(outcome) = Outcome::parse(stored) else { return stored.into() };
-    match outcome.positive() {
-        Some(labels) => folded(stored, labels),
-        None => folded(stored, (0..outcome.classes()).filter_map(|class| outcome.label(class))),
-    }
+    folded(stored, Outcome::parse(stored).into_iter().flat_map(|own| own.stored_labels()))
 }
 
 /// `stored` with these `names`, which lie within it, in lower case. Two files of one table may

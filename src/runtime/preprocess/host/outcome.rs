@@ -9,6 +9,14 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 impl<'a> Outcome<'a> {
+    /// The labels that are stored: the classes' own, or those that form class 1.
+    pub(crate) fn stored_labels(&self) -> Vec<&'a str> {
+        match self.kind {
+            Task::Classes(labels) | Task::Positive(labels) => labels.names().collect(),
+            Task::Quantity { .. } => Vec::new(),
+        }
+    }
+
     /// Whether the labels are found under their own names.
     pub(crate) fn has_keys_of_names(&self) -> bool {
         match self.kind {
